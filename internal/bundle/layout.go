@@ -1,0 +1,170 @@
+package bundle
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+)
+
+const (
+	layoutMarkerPath = "images/oci-layout"
+	layoutIndexPath  = "images/index.json"
+	layoutBlobDir    = "images/blobs/sha256/"
+	layoutMarker     = `{"imageLayoutVersion":"1.0.0"}`
+
+	refNameAnnotation  = "org.opencontainers.image.ref.name"
+	baseNameAnnotation = "org.opencontainers.image.base.name"
+)
+
+// addImages resolves every image for every architecture, so that Select need not.
+func (p *Package) addImages(entries []Entry) error {
+	if len(p.Images) == 0 {
+		return nil
+	}
+	images := layout{}
+	for _, e := range entries {
+		images[e.Path] = e
+	}
+	var index v1.IndexManifest
+	if err := images.decode(layoutIndexPath, &index); err != nil {
+		return err
+	}
+	compression := p.Definition.Spec.Config.ImageConfig.Compression
+	p.imageFiles, p.archives = map[string][]File{}, map[string]imageArchive{}
+	for _, reference := range p.Images {
+		name, err := parseImageName(reference)
+		if err != nil {
+			return err
+		}
+		for _, arch := range p.Architectures {
+			image, err := images.resolve(named(index, reference, name), arch)
+			if err != nil {
+				return fmt.Errorf("image %s for %s: %w", reference, arch, err)
+			}
+			archive, err := newImageArchive(name, image, compression)
+			if err != nil {
+				return fmt.Errorf("image %s for %s: %w", reference, arch, err)
+			}
+			file := File{
+				Target: path.Join(p.imageDir(), imageFileName(reference, compression)),
+				Mode:   0o644, Size: archive.size(), Digest: archive.id, Kind: KindImage, Image: name.lookups()[0],
+			}
+			p.archives[file.Digest] = archive
+			p.imageFiles[arch] = append(p.imageFiles[arch], file)
+		}
+	}
+	return nil
+}
+
+func (p *Package) imageDir() string {
+	switch dir := p.Definition.Spec.Config.ImageConfig.Path; {
+	case dir != "":
+		return dir
+	case p.Distro == "upstream":
+		return "/etc/kubernetes/images"
+	}
+	return "/var/lib/rancher/" + p.Distro + "/agent/images"
+}
+
+// named lists the index entries for a reference: as written, then in full.
+func named(index v1.IndexManifest, reference string, name imageName) []v1.Descriptor {
+	var found []v1.Descriptor
+	for _, spelling := range []string{reference, name.String()} {
+		for _, d := range index.Manifests {
+			if d.Annotations[refNameAnnotation] == spelling || d.Annotations[baseNameAnnotation] == spelling {
+				found = append(found, d)
+			}
+		}
+	}
+	return found
+}
+
+// layout is the OCI image layout of a package, by entry path.
+type layout map[string]Entry
+
+// resolvedImage is one image for one platform, with all its blobs present.
+type resolvedImage struct {
+	descriptor v1.Descriptor
+	manifest   v1.Manifest
+}
+
+func (l layout) resolve(candidates []v1.Descriptor, arch string) (resolvedImage, error) {
+	visited := map[v1.Hash]bool{}
+	for i := 0; i < len(candidates); i++ {
+		d := candidates[i]
+		if visited[d.Digest] || (d.Platform != nil && !runsOn(d.Platform.OS, d.Platform.Architecture, arch)) {
+			continue
+		}
+		visited[d.Digest] = true
+		if err := l.check(d); err != nil {
+			return resolvedImage{}, err
+		}
+		if d.MediaType.IsIndex() {
+			var nested v1.IndexManifest
+			if err := l.decode(blobPath(d), &nested); err != nil {
+				return resolvedImage{}, err
+			}
+			candidates = append(candidates, nested.Manifests...)
+			continue
+		}
+		if image, ok, err := l.image(d, arch); ok || err != nil {
+			return image, err
+		}
+	}
+	return resolvedImage{}, errors.New("it is missing from the package")
+}
+
+// image reads a manifest, and reports whether it is for arch.
+func (l layout) image(d v1.Descriptor, arch string) (resolvedImage, bool, error) {
+	image := resolvedImage{descriptor: v1.Descriptor{MediaType: d.MediaType, Digest: d.Digest, Size: d.Size}}
+	if err := l.decode(blobPath(d), &image.manifest); err != nil {
+		return image, false, err
+	}
+	if d.Platform == nil {
+		var config v1.Platform
+		if err := l.decode(blobPath(image.manifest.Config), &config); err != nil || !runsOn(config.OS, config.Architecture, arch) {
+			return image, false, err
+		}
+	}
+	for _, blob := range image.blobs() {
+		if err := l.check(blob); err != nil {
+			return image, false, err
+		}
+	}
+	return image, true, nil
+}
+
+func (i resolvedImage) blobs() []v1.Descriptor {
+	return append([]v1.Descriptor{i.descriptor, i.manifest.Config}, i.manifest.Layers...)
+}
+
+// runsOn takes an image that names no platform to run anywhere, as runtimes do.
+func runsOn(imageOS, imageArch, arch string) bool {
+	return (imageOS == "" || imageOS == "linux") && (imageArch == "" || imageArch == arch)
+}
+
+func blobPath(d v1.Descriptor) string { return layoutBlobDir + d.Digest.Hex }
+
+func (l layout) check(d v1.Descriptor) error {
+	switch e, ok := l[blobPath(d)]; {
+	case !ok:
+		return fmt.Errorf("%s is missing from the package", blobPath(d))
+	case e.Digest != d.Digest.Hex || e.Size != d.Size:
+		return damaged("%s does not have the digest and size that its image gives", e.Path)
+	}
+	return nil
+}
+
+func (l layout) decode(name string, into any) error {
+	e, ok := l[name]
+	if !ok {
+		return fmt.Errorf("%s is missing from the package", name)
+	}
+	if err := json.Unmarshal(e.Data, into); err != nil {
+		return fmt.Errorf("%s is not image metadata of up to %d MiB: %w", name, maxImageJSON>>20, err)
+	}
+	return nil
+}

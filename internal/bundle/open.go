@@ -1,0 +1,135 @@
+package bundle
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// Limits on what is held in memory while an archive streams past.
+const (
+	maxImageJSON = 4 << 20
+	maxHeld      = 64 << 20
+)
+
+// Options are the settings for Open.
+type Options struct {
+	// CacheDir holds verified indexes, and packages while they are unpacked.
+	// The default is cargoship in the user's cache directory.
+	CacheDir string
+	// Reverify reads the archive even if its index is cached.
+	Reverify bool
+}
+
+// Open verifies the package at a local path, without unpacking it. An archive
+// that has not changed since it was last verified is not read again.
+func Open(ctx context.Context, source string, opts Options) (*Package, error) {
+	p, err := open(ctx, source, opts)
+	if err != nil {
+		return nil, fmt.Errorf("reading package %s: %w", withoutCredentials(source), err)
+	}
+	return p, nil
+}
+
+func open(ctx context.Context, source string, opts Options) (*Package, error) {
+	if strings.Contains(source, "://") {
+		return nil, errors.New("only a local file can be read; download the package and give its path")
+	}
+	source, err := filepath.Abs(source)
+	if err != nil {
+		return nil, err
+	}
+	// Before opening, which would block on a named pipe.
+	switch info, err := os.Stat(source); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%w; check the path, or build the package with `package create`", fs.ErrNotExist)
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a file; give the .tar.zst or .tar that `package create` builds")
+	}
+	file, err := os.Open(source)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // Only read from.
+
+	cache := newCache(opts.CacheDir)
+	p, err := readVerified(ctx, file, cache, opts.Reverify)
+	if err != nil {
+		return nil, err
+	}
+	p.store.source, p.store.cacheDir = source, cache.dir
+	return p, nil
+}
+
+func readVerified(ctx context.Context, file *os.File, cache cache, reverify bool) (*Package, error) {
+	before, err := stampOf(file)
+	if err != nil {
+		return nil, err
+	}
+	if entries, ok := cache.load(before); ok && !reverify {
+		// A damaged index fails here, and the archive has the last word.
+		if p, err := verify(entries); err == nil {
+			return p, nil
+		}
+	}
+	settled := before.settle()
+	entries, err := scan(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	p, err := verify(entries)
+	if err != nil {
+		return nil, err
+	}
+	if after, err := stampOf(file); err == nil && after == before && settled {
+		// Without the index the next Open is slower, and no less right.
+		_ = cache.save(before, entries)
+	}
+	return p, nil
+}
+
+// scan hashes every file, and keeps the content of those that describe others.
+func scan(ctx context.Context, r io.Reader) ([]Entry, error) {
+	var (
+		entries []Entry
+		held    int64
+		peeker  = bufio.NewReader(nil)
+	)
+	err := walkArchive(ctx, r, func(name string, size int64, content io.Reader) error {
+		peeker.Reset(content)
+		// A failed read is reported by the walk.
+		first, _ := peeker.Peek(int(min(size, 64)))
+		var data bytes.Buffer
+		sink := io.Discard
+		if isText := name == definitionName || name == checksumsName; isText || isImageJSON(name, size, first) {
+			if size > yamldoc.MaxSize {
+				return fmt.Errorf("%s is over the limit of %d MiB", name, yamldoc.MaxSize>>20)
+			}
+			if held += size; held > maxHeld {
+				return fmt.Errorf("%s takes the package over the limit of %d MiB of metadata", name, maxHeld>>20)
+			}
+			sink = &data
+		}
+		_, digest, err := copyHashed(ctx, sink, peeker)
+		entries = append(entries, Entry{Path: name, Size: size, Digest: digest, Data: data.Bytes()})
+		return err
+	})
+	return entries, err
+}
+
+// isImageJSON goes by content, because a manifest may come before the index
+// that says it is one.
+func isImageJSON(name string, size int64, first []byte) bool {
+	return strings.HasPrefix(name, "images/") && size <= maxImageJSON && bytes.HasPrefix(bytes.TrimSpace(first), []byte("{"))
+}

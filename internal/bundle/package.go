@@ -1,0 +1,166 @@
+// Package bundle reads, verifies and builds distro packages: the archives that
+// carry an engine, its configuration and its images to hosts with no network.
+package bundle
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// Package is a verified package. Its methods are safe for concurrent use, and
+// its fields must not be changed.
+type Package struct {
+	Name    string
+	Version string
+	// Distro is spec.type: k3s, rke2 or upstream.
+	Distro string
+	// EngineVersion is spec.version as written.
+	EngineVersion string
+	// Digest is "sha256:" and the hash of distro.yaml, which holds the hash of
+	// every other file. Recompressing the archive does not change it.
+	Digest        string
+	Architectures []string
+	Definition    Definition
+	Engine        Engine
+	// Manifests are host paths of packaged files, to be applied in order.
+	Manifests []string
+	// Images are the references as written.
+	Images []string
+
+	files      []packagedFile
+	imageFiles map[string][]File       // by architecture
+	archives   map[string]imageArchive // by File.Digest
+	store      *store
+}
+
+// Entry is one file of an archive.
+type Entry struct {
+	// Path is the place in the archive, such as os/0/kubeadm.
+	Path string `json:"path"`
+	Size int64  `json:"size"`
+	// Digest is the SHA-256 of the content, in hex.
+	Digest string `json:"digest"`
+	// Data is the content where it is held in memory. It must be, for
+	// images/index.json and the manifests that this leads to.
+	Data []byte `json:"data,omitempty"`
+}
+
+// NewEntry makes an entry that holds its content.
+func NewEntry(path string, data []byte) Entry {
+	return Entry{Path: path, Size: int64(len(data)), Digest: hexSum(data), Data: append([]byte{}, data...)}
+}
+
+type packagedFile struct {
+	File
+	selector Selector
+}
+
+// New makes a package from a definition and the entries it needs, with no I/O.
+// Content serves those entries that hold their data.
+func New(def Definition, entries ...Entry) (*Package, error) {
+	if err := def.validate(); err != nil {
+		return nil, err
+	}
+	text, err := yamldoc.Marshal(def)
+	if err != nil {
+		return nil, err
+	}
+	config := def.Spec.Config
+	p := &Package{
+		Name:          def.Metadata.Name,
+		Version:       def.Metadata.Version,
+		Distro:        def.Spec.Type,
+		EngineVersion: def.Spec.Version,
+		Digest:        "sha256:" + hexSum(append(text, formatChecksums(entries)...)),
+		Architectures: def.architectures(),
+		Definition:    def,
+		Engine:        config.Engine,
+		Manifests:     config.Manifests,
+		Images:        config.ImageConfig.Images,
+		store:         newStore(entries),
+	}
+	if len(p.Architectures) == 0 {
+		return nil, errors.New("the package names no architecture; set metadata.architecture")
+	}
+	sorted := slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	for _, declared := range def.files() {
+		if !declared.reaches(p.Architectures) {
+			continue
+		}
+		if err := p.addFile(declared, sorted); err != nil {
+			return nil, fmt.Errorf("%s (%s): %w", declared.field, declared.Target, err)
+		}
+	}
+	for i, manifest := range p.Manifests {
+		if !p.suppliesControllers(path.Clean(manifest)) {
+			return nil, fmt.Errorf("spec.config.manifests[%d] is %q, which is not the target of a file that controllers get", i, manifest)
+		}
+	}
+	if err := p.addImages(entries); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// addFile adds the entry of a declared file, or all entries below it if the
+// source was a directory.
+func (p *Package) addFile(declared declaredFile, sorted []Entry) error {
+	add := func(target string, e Entry) {
+		file := File{Target: target, Mode: declared.mode(), Size: e.Size, Digest: e.Digest, Kind: declared.kind(target)}
+		p.files = append(p.files, packagedFile{file, declared.Selector})
+	}
+	byPath := func(e Entry, name string) int { return strings.Compare(e.Path, name) }
+	if i, ok := slices.BinarySearchFunc(sorted, declared.entry, byPath); ok {
+		add(declared.hostPath(), sorted[i])
+		return declared.checkDigest(sorted[i].Digest)
+	}
+	prefix, before := declared.entry+"/", len(p.files)
+	first, _ := slices.BinarySearchFunc(sorted, prefix, byPath)
+	for _, e := range sorted[first:] {
+		below, ok := strings.CutPrefix(e.Path, prefix)
+		if !ok {
+			break
+		}
+		add(path.Join(declared.Target, below), e)
+	}
+	if len(p.files) == before {
+		return fmt.Errorf("%s is missing from the package", declared.entry)
+	}
+	return nil
+}
+
+func (p *Package) suppliesControllers(target string) bool {
+	return slices.ContainsFunc(p.files, func(f packagedFile) bool {
+		return f.selector.Profile != roleWorker && (f.Target == target || path.Dir(f.Target) == target)
+	})
+}
+
+func (f declaredFile) mode() fs.FileMode {
+	if f.Executable {
+		return 0o755
+	}
+	return 0o644
+}
+
+func (f declaredFile) kind(target string) Kind {
+	switch method, ext := f.Selector.Package, path.Ext(target); {
+	case !f.engine:
+		return KindFile
+	case method == MethodApt && ext == ".deb", method == MethodRPM && ext == ".rpm":
+		return KindPackage
+	}
+	return KindEngine
+}
+
+func hexSum(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,131 @@
+package bundle
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+)
+
+const (
+	roleController = "controller"
+	roleWorker     = "worker"
+)
+
+// Family groups operating systems by their package manager.
+type Family string
+
+// The families.
+const (
+	FamilyOther  Family = ""
+	FamilyDebian Family = "debian"
+	FamilyEL     Family = "el"
+)
+
+// Method is how a host gets the engine.
+type Method string
+
+// The install methods, spelled as in selector.package.
+const (
+	MethodBinary Method = "binary"
+	MethodApt    Method = "apt"
+	MethodRPM    Method = "rpm"
+)
+
+// Kind is what a file is for.
+type Kind string
+
+// The kinds of file.
+const (
+	// KindFile comes from spec.config.files.
+	KindFile Kind = "file"
+	// KindEngine comes from spec.config.os.files, and is only copied.
+	KindEngine Kind = "engine"
+	// KindPackage is a .deb to install under apt, or an .rpm under rpm.
+	KindPackage Kind = "package"
+	// KindImage is the archive of one image.
+	KindImage Kind = "image"
+)
+
+// Target is what selectors know about a host.
+type Target struct {
+	// Arch is in Go's spelling, such as amd64.
+	Arch string
+	// Role is controller or worker.
+	Role   string
+	Family Family
+}
+
+// Selection is what one host gets.
+type Selection struct {
+	Method Method
+	// Files are in the definition's order: files, os.files, then images.
+	Files []File
+}
+
+// File is one file for a host.
+type File struct {
+	Target string
+	Mode   fs.FileMode
+	// Size is exact, except for a compressed image, where it is an upper bound.
+	Size int64
+	// Digest is the SHA-256 of the content, in hex. For an image it identifies
+	// the content, and is not the hash of the archive.
+	Digest string
+	Kind   Kind
+	// Image is the full name that a KindImage archive is imported under.
+	Image string
+}
+
+var errTargetClash = errors.New("two different files have the same target")
+
+// Select returns the install method and the files for a host. It does no I/O.
+func (p *Package) Select(t Target) (Selection, error) {
+	if !slices.Contains(p.Architectures, t.Arch) {
+		return Selection{}, fmt.Errorf("the host is %s, but package %s is built for %s; use a package that includes %[1]s",
+			t.Arch, p.Name, strings.Join(p.Architectures, ", "))
+	}
+	if t.Role != roleController && t.Role != roleWorker {
+		return Selection{}, fmt.Errorf("selecting files: role %q is neither controller nor worker", t.Role)
+	}
+	method, err := p.method(t)
+	if err != nil {
+		return Selection{}, err
+	}
+	files := make([]File, 0, len(p.files)+len(p.Images))
+	for _, f := range p.files {
+		if f.selector.allows(t) && (f.Kind == KindFile || f.selector.Package == method) {
+			files = append(files, f.File)
+		}
+	}
+	files = append(files, p.imageFiles[t.Arch]...)
+
+	unique, at := files[:0], make(map[string]int, len(files))
+	for _, f := range files {
+		if i, ok := at[f.Target]; !ok {
+			at[f.Target] = len(unique)
+			unique = append(unique, f)
+		} else if unique[i] != f {
+			return Selection{}, fmt.Errorf("%w, %s, on an %s %s; give them different targets or selectors", errTargetClash, f.Target, t.Arch, t.Role)
+		}
+	}
+	return Selection{Method: method, Files: unique}, nil
+}
+
+func (p *Package) method(t Target) (Method, error) {
+	offers := func(m Method) bool {
+		return slices.ContainsFunc(p.files, func(f packagedFile) bool {
+			return f.Kind != KindFile && f.selector.Package == m && f.selector.allows(t)
+		})
+	}
+	switch {
+	case t.Family == FamilyDebian && offers(MethodApt):
+		return MethodApt, nil
+	case t.Family == FamilyEL && offers(MethodRPM):
+		return MethodRPM, nil
+	case !offers(MethodBinary) && (offers(MethodApt) || offers(MethodRPM)):
+		return "", fmt.Errorf("package %s has the engine only for a package manager that this host does not use; add os.files with selector.package binary", p.Name)
+	}
+	return MethodBinary, nil
+}

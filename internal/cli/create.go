@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"terraform-provider-cargoship/internal/bundle"
+)
+
+func createCommand() *cobra.Command {
+	opts := bundle.CreateOptions{RegistryOverrides: map[string]string{}}
+	command := &cobra.Command{
+		Use:   "create DIR",
+		Short: "Build a package from DIR/distro.yaml, and print its path",
+		Args:  oneArgument("the directory that holds distro.yaml"),
+		RunE: func(command *cobra.Command, args []string) error {
+			opts.Dir, opts.Progress = args[0], command.ErrOrStderr()
+			path, err := bundle.Create(command.Context(), opts)
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(command.OutOrStdout(), path)
+			return err
+		},
+	}
+	flags := command.Flags()
+	flags.StringVarP(&opts.Output, "output", "o", ".", "a directory, or a file ending in .tar.zst or .tar")
+	flags.StringSliceVar(&opts.Architectures, "arch", nil, "architectures to build for (default: those in distro.yaml, else this machine's)")
+	flags.Func("registry-override", "pull images through a mirror, given as `PREFIX=REPLACEMENT`; may be repeated", func(value string) error {
+		prefix, replacement, _ := strings.Cut(value, "=")
+		if prefix == "" || replacement == "" || strings.Contains(value, "://") {
+			return errors.New("write it as PREFIX=REPLACEMENT with no scheme, such as docker.io=mirror.example.com/hub")
+		}
+		opts.RegistryOverrides[prefix] = replacement
+		return nil
+	})
+	return command
+}

@@ -1,0 +1,157 @@
+// Package yamldoc is the one place where YAML written by users is read, and
+// where YAML for hosts is written. It accepts files as editors really save
+// them, and bounds the work that one document can cause.
+package yamldoc
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"gopkg.in/yaml.v3"
+)
+
+// Map is a YAML mapping. Nested mappings are Maps too, and lists are []any.
+type Map = map[string]any
+
+// Parse reads one document that is a mapping. An empty input gives nil.
+func Parse(data []byte) (Map, error) {
+	doc, err := single(data)
+	if err != nil || doc == nil {
+		return nil, err
+	}
+	return mapping(doc)
+}
+
+// ParseAll reads a stream of mappings, leaving out empty documents.
+func ParseAll(data []byte) ([]Map, error) {
+	docs, err := Documents(data)
+	if err != nil {
+		return nil, err
+	}
+	var maps []Map
+	for _, doc := range docs {
+		m, err := mapping(&doc)
+		if err != nil {
+			return nil, err
+		}
+		maps = append(maps, m)
+	}
+	return maps, nil
+}
+
+// Decode reads one document into out, by its yaml tags. Keys that out has no
+// field for are ignored, and an empty input leaves out as it is.
+func Decode(data []byte, out any) error {
+	doc, err := single(data)
+	if err != nil || doc == nil {
+		return err
+	}
+	return doc.Decode(out)
+}
+
+// Document is one document of a stream, within the limits and not yet typed.
+type Document struct{ root *yaml.Node }
+
+// Decode stores the document in out, by its yaml tags.
+func (d Document) Decode(out any) error {
+	return plain(d.root.Decode(out))
+}
+
+// Documents splits a stream, leaving out empty documents.
+func Documents(data []byte) ([]Document, error) {
+	text, err := utf8Text(data)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		docs    []Document
+		budget  walker
+		decoder = yaml.NewDecoder(bytes.NewReader(text))
+	)
+	for {
+		var node yaml.Node
+		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
+			return docs, nil
+		} else if err != nil {
+			return nil, plain(err)
+		}
+		if len(node.Content) == 0 || node.Content[0].ShortTag() == "!!null" {
+			continue
+		}
+		if err := budget.walk(node.Content[0], 1); err != nil {
+			return nil, err
+		}
+		docs = append(docs, Document{node.Content[0]})
+	}
+}
+
+func single(data []byte) (*Document, error) {
+	docs, err := Documents(data)
+	if err != nil || len(docs) == 0 {
+		return nil, err
+	}
+	if len(docs) > 1 {
+		return nil, fmt.Errorf("line %d: a second YAML document starts here, and only one is allowed", docs[1].root.Line)
+	}
+	return &docs[0], nil
+}
+
+func mapping(doc *Document) (Map, error) {
+	if doc.root.Kind != yaml.MappingNode {
+		found := "a single value"
+		if doc.root.Kind == yaml.SequenceNode {
+			found = "a list"
+		}
+		return nil, fmt.Errorf("line %d: expected a mapping of \"key: value\" lines, found %s", doc.root.Line, found)
+	}
+	var m Map
+	if err := doc.Decode(&m); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// utf8Text honours a byte order mark, and drops it.
+func utf8Text(data []byte) ([]byte, error) {
+	if len(data) > MaxSize {
+		return nil, fmt.Errorf("the YAML is %d bytes, over the limit of %d MiB", len(data), MaxSize>>20)
+	}
+	// The decoder would turn bad bytes after a UTF-8 mark into U+FFFD in silence.
+	data = bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, fmt.Errorf("decoding the text: %w", err)
+	}
+	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		number := 0
+		for line := range bytes.Lines(text) {
+			number++
+			if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+				break
+			}
+		}
+		return nil, fmt.Errorf("line %d: the text is not UTF-8; save the file as UTF-8", number)
+	}
+	return text, nil
+}
+
+// plain puts the library's error on one line, without its prefix.
+func plain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if typed, ok := errors.AsType[*yaml.TypeError](err); ok {
+		return errors.New(strings.Join(typed.Errors, "; "))
+	}
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.Contains(message, "cannot start any token") {
+		message += " (indent with spaces, not tabs, and quote a value that starts with @, ` or %)"
+	}
+	return errors.New(message)
+}
