@@ -1,0 +1,65 @@
+apiVersion: colonel-byte.dev/v1alpha1
+kind: Distro
+metadata:
+  name: lab-upstream
+  version: "{{.Version}}"
+  description: Kubernetes for lab hosts, without CoreDNS or kube-proxy
+  architecture: amd64
+spec:
+  type: upstream
+  version: "{{.Version}}"
+  config:
+    imageConfig:
+      path: /etc/kubernetes/images
+      images:
+{{- range .Images}}
+        - {{.}}
+{{- end}}
+    engine:
+      kubeadm:
+        # This check reads the real machine's kernel configuration, which a lab host often cannot see.
+        ignorePreflightErrors: [SystemVerification]
+      config:
+        dns: {disabled: true}
+        proxy: {disabled: true}
+        # Several control planes share a few cores. These timings keep a stall from costing a leader.
+        etcd:
+          local:
+            extraArgs:
+              - {name: heartbeat-interval, value: "250"}
+              - {name: election-timeout, value: "2500"}
+              # Stopping a lab host does not lose the page cache.
+              - {name: unsafe-no-fsync, value: "true"}
+        controllerManager:
+          extraArgs:
+            - {name: leader-elect-lease-duration, value: 40s}
+            - {name: leader-elect-renew-deadline, value: 30s}
+            - {name: leader-elect-retry-period, value: 3s}
+        scheduler:
+          extraArgs:
+            - {name: leader-elect-lease-duration, value: 40s}
+            - {name: leader-elect-renew-deadline, value: 30s}
+            - {name: leader-elect-retry-period, value: 3s}
+      # Disk, memory and swap are the real machine's, and a collected image could not be pulled again.
+      kubelet:
+        failSwapOn: false
+        imageGCHighThresholdPercent: 100
+        evictionHard:
+          memory.available: 0%
+          nodefs.available: 0%
+          nodefs.inodesFree: 0%
+          imagefs.available: 0%
+          imagefs.inodesFree: 0%
+    files:
+      - {source: config.toml, target: /etc/containerd/config.toml}
+      - {source: 10-bridge.conflist, target: /etc/cni/net.d/10-bridge.conflist}
+    os:
+      sysctl:
+        net.ipv4.ip_forward: "1"
+      files:
+{{- range $target, $source := .Binaries}}
+        - {source: {{printf "%q" $source}}, target: {{$target}}, executable: true, selector: {package: binary}}
+{{- end}}
+        - {source: containerd.service, target: /etc/systemd/system/containerd.service, selector: {package: binary}}
+        - {source: kubelet.service, target: /etc/systemd/system/kubelet.service, selector: {package: binary}}
+        - {source: 10-kubeadm.conf, target: /etc/systemd/system/kubelet.service.d/10-kubeadm.conf, selector: {package: binary}}

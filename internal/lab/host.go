@@ -1,0 +1,165 @@
+package lab
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/netip"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const bootTimeout = 3 * time.Minute
+
+//go:embed scripts/boot.sh
+var bootScript string
+
+// Exec runs a command as root on a host, without SSH, and returns its standard output. stdin may be nil.
+// When the command fails, the error quotes its standard error and wraps an [exec.ExitError].
+func (l *Lab) Exec(ctx context.Context, host string, stdin io.Reader, argv ...string) (string, error) {
+	cmd, err := l.Command(ctx, host, argv...)
+	if err != nil {
+		return "", err
+	}
+	cmd.Stdin = stdin
+	return output(cmd, fmt.Sprintf("running %q on %s", argv, host))
+}
+
+// Command is Exec for a caller that wants to connect the streams itself.
+func (l *Lab) Command(ctx context.Context, host string, argv ...string) (*exec.Cmd, error) {
+	if _, err := l.hostAddress(host); err != nil {
+		return nil, err
+	}
+	if !exists(filepath.Join(l.runcRoot(), host)) {
+		return nil, fmt.Errorf("host %s is stopped: power it on with `lab start %s %s`", host, l.Name, host)
+	}
+	return command(ctx, "runc", append([]string{"--root", l.runcRoot(), "exec", host}, argv...)...), nil
+}
+
+// Stop cuts a host's power: its processes die without warning, its address goes silent, and its disk stays.
+func (l *Lab) Stop(ctx context.Context, host string) error {
+	if _, err := l.hostAddress(host); err != nil {
+		return err
+	}
+	// The cable goes first, or the kernel would close the host's connections politely.
+	if err := l.unplug(ctx, host); err != nil {
+		return fmt.Errorf("stopping %s: %w", host, err)
+	}
+	if err := l.kill(ctx, host); err != nil {
+		return fmt.Errorf("stopping %s: %w", host, err)
+	}
+	return nil
+}
+
+// Start powers a host on, unless it is running, and returns once it accepts SSH.
+func (l *Lab) Start(ctx context.Context, host string) error {
+	addr, err := l.hostAddress(host)
+	if err != nil {
+		return err
+	}
+	if !l.running(ctx, host) {
+		// A host that shut itself down leaves its container and namespace behind.
+		if err := l.Stop(ctx, host); err != nil {
+			return err
+		}
+		if err := l.boot(ctx, host, addr); err != nil {
+			return fmt.Errorf("starting %s: %w", host, err)
+		}
+	}
+	return l.waitBooted(ctx, host)
+}
+
+// Rebuild replaces a host with a fresh machine, with new host keys, at the same address.
+func (l *Lab) Rebuild(ctx context.Context, host string) error {
+	if err := l.Stop(ctx, host); err != nil {
+		return err
+	}
+	if err := l.createDisk(ctx, host); err != nil {
+		return fmt.Errorf("creating the disk of %s: %w", host, err)
+	}
+	return l.Start(ctx, host)
+}
+
+func (l *Lab) boot(ctx context.Context, host string, addr netip.Addr) error {
+	if err := l.plug(ctx, host, addr); err != nil {
+		return err
+	}
+	config, err := json.Marshal(l.containerSpec(host))
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(l.hostDir(host), "config.json"), config, 0o600); err != nil {
+		return err
+	}
+	// Neither ctx nor Ctrl-C may interrupt runc, which could then leave a process that it has no record of.
+	cmd := command(context.WithoutCancel(ctx), "unshare", "--mount",
+		"sh", "-c", bootScript, "boot.sh", l.image, l.hostDir(host), l.runcRoot(), host)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	_, err = output(cmd, "boot.sh")
+	return err
+}
+
+func (l *Lab) waitBooted(ctx context.Context, host string) error {
+	ctx, cancel := context.WithTimeout(ctx, bootTimeout)
+	defer cancel()
+	for {
+		// This fails until systemd listens, and on a host with a failed unit, which has booted all the same.
+		out, err := l.Exec(ctx, host, nil, "systemctl", "is-system-running", "--wait")
+		if state := strings.TrimSpace(out); state == "running" || state == "degraded" {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return fmt.Errorf("waiting for %s to boot: %w (last: %w)", host, ctx.Err(), err)
+		}
+		if !l.running(context.WithoutCancel(ctx), host) {
+			console, _ := os.ReadFile(filepath.Join(l.hostDir(host), "console.log"))
+			return fmt.Errorf("host %s died while booting: %s", host, console)
+		}
+		time.Sleep(200 * time.Millisecond)
+	}
+}
+
+func (l *Lab) running(ctx context.Context, host string) bool {
+	out, err := output(command(ctx, "runc", "--root", l.runcRoot(), "state", host), "runc state")
+	var state struct {
+		Status string `json:"status"`
+	}
+	return err == nil && json.Unmarshal([]byte(out), &state) == nil && state.Status == "running"
+}
+
+// kill ends a host's processes and removes its cgroups.
+func (l *Lab) kill(ctx context.Context, host string) error {
+	var err error
+	// runc gives up after ten seconds, which a busy host can take to die.
+	for range 3 {
+		if !exists(filepath.Join(l.runcRoot(), host)) {
+			return nil
+		}
+		if err = run(ctx, "runc", "--root", l.runcRoot(), "delete", "--force", host); err == nil {
+			break
+		}
+	}
+	return err
+}
+
+func (l *Lab) runcRoot() string { return filepath.Join(l.dir, "runc") }
+
+func (l *Lab) hostAddress(host string) (netip.Addr, error) {
+	if host == balancerHost {
+		return netip.ParseAddr(l.LoadBalancer)
+	}
+	h, ok := l.Hosts[host]
+	if !ok {
+		return netip.Addr{}, fmt.Errorf("lab %q has no host %q: it has %s", l.Name, host,
+			strings.Join(slices.Sorted(maps.Keys(l.Hosts)), ", "))
+	}
+	return netip.ParseAddr(h.Address)
+}

@@ -1,0 +1,151 @@
+package lab
+
+import (
+	"archive/tar"
+	"bytes"
+	"context"
+	_ "embed"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"golang.org/x/sync/errgroup"
+)
+
+const imageRegistry = "registry.k8s.io"
+
+var (
+	// etcd has a module file of its own, to stay out of the product's dependencies.
+	//go:embed distro/etcd.mod
+	etcdMod string
+	//go:embed distro/etcd.sum
+	etcdSum string
+	//go:embed distro/pause/main.go
+	pauseSource string
+)
+
+// image is a container image of one layer.
+type image struct {
+	// files maps a path in the image to the executable on this machine that goes there.
+	files      map[string]string
+	entrypoint []string
+}
+
+// compiledPrograms returns a directory holding etcd, etcdctl and pause.
+func compiledPrograms(ctx context.Context) (string, error) {
+	return cached(ctx, "etcd", []string{etcdMod, etcdSum, pauseSource}, func(dir string) error {
+		src := filepath.Join(dir, "src")
+		if err := writeTree(src, map[string]string{"go.mod": etcdMod, "go.sum": etcdSum, "main.go": pauseSource}); err != nil {
+			return err
+		}
+		for program, pkg := range map[string]string{
+			"etcd": "go.etcd.io/etcd/server/v3", "etcdctl": "go.etcd.io/etcd/etcdctl/v3", "pause": ".",
+		} {
+			cmd := command(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, program), pkg)
+			cmd.Dir = src
+			cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off")
+			if _, err := output(cmd, "building "+program); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// kubernetesImages gives the content of each image that this kubeadm asks for, by reference.
+func kubernetesImages(ctx context.Context, version string, p parts) (map[string]image, error) {
+	list, err := output(command(ctx, filepath.Join(p.kubernetes, "bin/kubeadm"),
+		"config", "images", "list", "--kubernetes-version", version), "listing kubeadm's images")
+	if err != nil {
+		return nil, err
+	}
+	pause := image{files: map[string]string{"pause": filepath.Join(p.compiled, "pause")}, entrypoint: []string{"/pause"}}
+	images := map[string]image{PauseImage: pause}
+	for ref := range strings.FieldsSeq(list) {
+		switch program, _, _ := strings.Cut(path.Base(ref), ":"); program {
+		case "pause":
+			images[ref] = pause
+		case "etcd":
+			images[ref] = image{files: map[string]string{
+				"usr/local/bin/etcd":    filepath.Join(p.compiled, "etcd"),
+				"usr/local/bin/etcdctl": filepath.Join(p.compiled, "etcdctl"),
+			}}
+		case "kube-apiserver", "kube-controller-manager", "kube-scheduler":
+			// conda-forge's builds are position-independent: they need the loader, though no library.
+			images[ref] = image{files: map[string]string{
+				"usr/local/bin/" + program:   filepath.Join(p.kubernetes, "bin", program),
+				"lib64/ld-linux-x86-64.so.2": filepath.Join(p.runtime, "lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"),
+			}}
+		}
+	}
+	return images, nil
+}
+
+// pushImages builds the images and pushes them to the registry at addr.
+func pushImages(ctx context.Context, addr string, images map[string]image) error {
+	g, ctx := errgroup.WithContext(ctx)
+	for ref, img := range images {
+		g.Go(func() error {
+			tag, err := name.NewTag(addr + strings.TrimPrefix(ref, imageRegistry))
+			if err != nil {
+				return fmt.Errorf("naming image %s: %w", ref, err)
+			}
+			built, err := img.build()
+			if err != nil {
+				return fmt.Errorf("building image %s: %w", ref, err)
+			}
+			if err := remote.Write(tag, built, remote.WithContext(ctx)); err != nil {
+				return fmt.Errorf("pushing image %s: %w", ref, err)
+			}
+			return nil
+		})
+	}
+	return g.Wait()
+}
+
+func (i image) build() (v1.Image, error) {
+	var buf bytes.Buffer
+	tw := tar.NewWriter(&buf)
+	for _, target := range slices.Sorted(maps.Keys(i.files)) {
+		data, err := os.ReadFile(i.files[target])
+		if err != nil {
+			return nil, err
+		}
+		if err := tw.WriteHeader(&tar.Header{Name: target, Mode: 0o755, Size: int64(len(data))}); err != nil {
+			return nil, err
+		}
+		if _, err := tw.Write(data); err != nil {
+			return nil, err
+		}
+	}
+	if err := tw.Close(); err != nil {
+		return nil, err
+	}
+	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader(buf.Bytes())), nil
+	}, tarball.WithCompressedCaching)
+	if err != nil {
+		return nil, err
+	}
+	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+		OS:           "linux",
+		Architecture: "amd64",
+		RootFS:       v1.RootFS{Type: "layers"},
+		Config:       v1.Config{Entrypoint: i.entrypoint, Env: []string{"PATH=/usr/local/bin"}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return mutate.AppendLayers(base, layer)
+}

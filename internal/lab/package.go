@@ -1,0 +1,161 @@
+package lab
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io"
+	"io/fs"
+	"log"
+	"maps"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/google/go-containerregistry/pkg/registry"
+	"golang.org/x/sync/errgroup"
+
+	"terraform-provider-cargoship/internal/bundle"
+)
+
+const (
+	// OldVersion is the Kubernetes version in the "old" package.
+	OldVersion = "1.33.4"
+	// NewVersion is the Kubernetes version in the "new" package.
+	NewVersion = "1.34.3"
+	// PauseImage is in both packages and runs until it is stopped, so it serves as a test workload.
+	PauseImage = imageRegistry + "/pause:3.10"
+)
+
+//go:embed distro/upstream
+var upstreamFiles embed.FS
+
+// imageCode is part of a package's recipe, so that a change to the images rebuilds it.
+//
+//go:embed images.go
+var imageCode string
+
+// parts are the cached directories that a package is put together from.
+type parts struct {
+	kubernetes string
+	runtime    string
+	compiled   string
+}
+
+// Package returns the path of an offline package, built with the product's own builder.
+// The only distro is "upstream"; age is "old" or "new".
+func Package(ctx context.Context, distro, age string) (string, error) {
+	version, ok := map[string]string{"old": OldVersion, "new": NewVersion}[age]
+	if !ok || distro != "upstream" {
+		return "", fmt.Errorf("the lab has no package %q %q: it has upstream old and upstream new", distro, age)
+	}
+	p, err := gatherParts(ctx, version)
+	if err != nil {
+		return "", err
+	}
+	images, err := kubernetesImages(ctx, version, p)
+	if err != nil {
+		return "", err
+	}
+	definition, err := renderDefinition(version, p, slices.Sorted(maps.Keys(images)))
+	if err != nil {
+		return "", fmt.Errorf("writing the package definition: %w", err)
+	}
+	recipe := []string{fmt.Sprint(definition), fmt.Sprint(p), imageCode}
+	dir, err := cached(ctx, "package-upstream-"+version, recipe, func(dir string) error {
+		return buildPackage(ctx, dir, definition, images)
+	})
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, "cargoship-lab-upstream-amd64-"+version+".tar.zst"), nil
+}
+
+func gatherParts(ctx context.Context, version string) (parts, error) {
+	var p parts
+	g, ctx := errgroup.WithContext(ctx)
+	g.Go(func() (err error) {
+		p.kubernetes, err = conda(ctx, "kubernetes", version)
+		return err
+	})
+	g.Go(func() (err error) {
+		p.runtime, err = containerRuntime(ctx)
+		return err
+	})
+	g.Go(func() (err error) {
+		p.compiled, err = compiledPrograms(ctx)
+		return err
+	})
+	err := g.Wait()
+	return p, err
+}
+
+// binaries maps each executable's path on a host to its path on this machine.
+func (p parts) binaries() map[string]string {
+	files := map[string]string{"/usr/local/bin/runc": filepath.Join(p.runtime, "usr/sbin/runc")}
+	for _, name := range []string{"kubeadm", "kubelet", "kubectl"} {
+		files["/usr/local/bin/"+name] = filepath.Join(p.kubernetes, "bin", name)
+	}
+	for _, name := range []string{"containerd", "containerd-shim-runc-v2", "ctr"} {
+		files["/usr/local/bin/"+name] = filepath.Join(p.runtime, "usr/bin", name)
+	}
+	for _, name := range []string{"bridge", "host-local", "loopback"} {
+		files["/opt/cni/bin/"+name] = filepath.Join(p.runtime, "usr/lib/cni", name)
+	}
+	return files
+}
+
+// renderDefinition returns distro.yaml and the files beside it, by name.
+func renderDefinition(version string, p parts, images []string) (map[string]string, error) {
+	data := struct {
+		Version  string
+		Pause    string
+		Images   []string
+		Binaries map[string]string
+	}{Version: version, Images: images, Binaries: p.binaries()}
+	// Where kubeadm wants a newer pause than PauseImage, that one sorts last.
+	for _, ref := range images {
+		if strings.HasPrefix(ref, imageRegistry+"/pause:") {
+			data.Pause = ref
+		}
+	}
+
+	paths, err := fs.Glob(upstreamFiles, "distro/upstream/*")
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]string{}
+	for _, path := range paths {
+		tmpl, err := template.ParseFS(upstreamFiles, path)
+		if err != nil {
+			return nil, err
+		}
+		var text strings.Builder
+		if err := tmpl.Execute(&text, data); err != nil {
+			return nil, err
+		}
+		files[tmpl.Name()] = text.String()
+	}
+	return files, nil
+}
+
+func buildPackage(ctx context.Context, dir string, definition map[string]string, images map[string]image) error {
+	src := filepath.Join(dir, "src")
+	if err := writeTree(src, definition); err != nil {
+		return err
+	}
+	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
+	defer server.Close()
+	addr := server.Listener.Addr().String()
+	if err := pushImages(ctx, addr, images); err != nil {
+		return err
+	}
+	_, err := bundle.Create(ctx, bundle.CreateOptions{
+		Dir:               src,
+		Output:            dir,
+		RegistryOverrides: map[string]string{imageRegistry: addr},
+	})
+	return err
+}
