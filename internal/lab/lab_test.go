@@ -164,7 +164,9 @@ func traces(t *testing.T, l *Lab) map[string]bool {
 	must(t, err)
 	// Both commands fail when something unrelated vanishes under them.
 	cgroups, _ := exec.Command("find", "/sys/fs/cgroup", "-name", prefix+"*", "-prune").Output()
-	processes, _ := exec.Command("sh", "-c", `grep -lsF "$0" /proc/[0-9]*/cgroup`, prefix).Output()
+	// A dead init lingers until the machine's own init reaps it, but has no executable any more.
+	const living = `for f in $(grep -lsF "$0" /proc/[0-9]*/cgroup); do readlink "${f%cgroup}exe"; done`
+	processes, _ := exec.Command("sh", "-c", living, prefix).Output()
 	return map[string]bool{
 		"files":      exists(l.dir),
 		"namespaces": len(namespaces) > 0,

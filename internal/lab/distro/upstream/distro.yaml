@@ -54,8 +54,6 @@ spec:
       - {source: config.toml, target: /etc/containerd/config.toml}
       - {source: 10-bridge.conflist, target: /etc/cni/net.d/10-bridge.conflist}
     os:
-      sysctl:
-        net.ipv4.ip_forward: "1"
       files:
 {{- range $target, $source := .Binaries}}
         - {source: {{printf "%q" $source}}, target: {{$target}}, executable: true, selector: {package: binary}}
