@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func run(t *testing.T, args ...string) (code int, stdout, stderr string) {
+	t.Helper()
+	var out, problems strings.Builder
+	code = Run(t.Context(), "1.2.3", args, strings.NewReader(""), &out, &problems)
+	return code, out.String(), problems.String()
+}
+
+func TestCreatePrintsAPathThatInspectVerifies(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("HOME", dir)
+	t.Setenv("XDG_CACHE_HOME", dir)
+	const definition = `metadata: {name: edge}
+spec:
+  type: upstream
+  version: 1.34.3
+  config:
+    os:
+      kernel: [overlay]
+      files: [{source: distro.yaml, target: /etc/copy, selector: {package: binary, profile: worker}}]
+`
+	if err := os.WriteFile(filepath.Join(dir, "distro.yaml"), []byte(definition), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(dir, "cargoship-edge-multi.tar.zst")
+	if code, stdout, stderr := run(t, "package", "create", dir, "-o", dir, "--arch", "arm64,amd64"); code != 0 || stdout != path+"\n" {
+		t.Fatalf("exit %d, %q, %q", code, stdout, stderr)
+	}
+	_, stdout, stderr := run(t, "package", "inspect", path)
+	for _, want := range []string{"upstream 1.34.3", "amd64, arm64", "sha256:", "/etc/copy  worker, binary", "spec.config.os.kernel"} {
+		if !strings.Contains(stdout, want) {
+			t.Errorf("no %q in %s%s", want, stdout, stderr)
+		}
+	}
+	if err := os.Truncate(path, 100); err != nil {
+		t.Fatal(err)
+	}
+	if code, stdout, stderr := run(t, "package", "inspect", path); code != exitFailed || stdout != "" || !strings.Contains(stderr, "truncated") {
+		t.Errorf("exit %d, %q, %q", code, stdout, stderr)
+	}
+}
+
+func TestMisuseExitsTwoAndPointsToHelp(t *testing.T) {
+	for args, want := range map[string]string{
+		"pakage":                                 `unknown command "pakage"`,
+		"package craete":                         `unknown command "craete"`,
+		"package create":                         "the directory that holds distro.yaml",
+		"package inspect a b":                    "got 2",
+		"package create . --registry-override a": "PREFIX=REPLACEMENT",
+		"version --loud":                         "unknown flag",
+	} {
+		code, stdout, stderr := run(t, strings.Fields(args)...)
+		if code != exitUsage || stdout != "" || !strings.Contains(stderr, want) || !strings.Contains(stderr, "--help") {
+			t.Errorf("%s: exit %d, %q, %q", args, code, stdout, stderr)
+		}
+	}
+}
+
+func TestHelpAndVersionGoToStdout(t *testing.T) {
+	for args, want := range map[string]string{"version": "1.2.3", "--version": "1.2.3", "help": "package", "help package create": "--arch", "package": "inspect"} {
+		if code, stdout, _ := run(t, strings.Fields(args)...); code != 0 || !strings.Contains(stdout, want) {
+			t.Errorf("%s: exit %d, %q", args, code, stdout)
+		}
+	}
+}
