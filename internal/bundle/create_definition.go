@@ -83,6 +83,9 @@ func (d Definition) buildable() error {
 }
 
 func (b *builder) warnOfIdleFields(def Definition) {
+	if asked := def.Spec.Config.ImageConfig.Compression; asked != "" && asked != def.imageCompression() {
+		b.say("warning: spec.config.imageConfig.compression has no effect with kubeadm, whose hosts get plain archives")
+	}
 	for _, f := range def.files() {
 		if f.Perm+f.User+f.Group+f.Data != "" || len(f.Symlinks)+len(f.Selector.Roles) > 0 {
 			b.say("warning: %s: perm, user, group, symlinks, data and selector.roles have no effect", f.field)

@@ -6,6 +6,8 @@ import (
 	"io"
 	"log"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -57,6 +59,9 @@ func TestEachArchitectureGetsADockerArchiveOfItsImage(t *testing.T) {
 	overrides, ids := dockerHub(t)
 	for compression, extension := range map[string]string{"none": ".tar", "gz": ".tar.gz", "zstd": ".tar.zst"} {
 		dir, cacheDir := sourceDir(t, "imageConfig: {images: ['app:1'], path: /images, compression: "+compression+"}"), t.TempDir()
+		text, err := os.ReadFile(filepath.Join(dir, "distro.yaml"))
+		must(t, err)
+		save(t, dir, "distro.yaml", bytes.Replace(text, []byte("upstream"), []byte("k3s"), 1))
 		path, err := Create(t.Context(), CreateOptions{Dir: dir, Output: dir, RegistryOverrides: overrides})
 		must(t, err)
 		p, cached := openAt(t, path, cacheDir), openAt(t, path, cacheDir)
@@ -89,6 +94,18 @@ func TestAnImageThatCannotServeEveryArchitectureFailsTheBuild(t *testing.T) {
 		dir := sourceDir(t, "imageConfig: {images: ['"+image+"']}")
 		_, err := Create(t.Context(), CreateOptions{Dir: dir, Output: dir, RegistryOverrides: overrides})
 		wantError(t, err, want)
+	}
+}
+
+func TestKubeadmHostsGetArchivesThatCtrCanRead(t *testing.T) {
+	overrides, _ := dockerHub(t)
+	dir := sourceDir(t, "imageConfig: {images: ['app:1'], compression: zstd}")
+	path, err := Create(t.Context(), CreateOptions{Dir: dir, Output: dir, RegistryOverrides: overrides})
+	must(t, err)
+	p := openAt(t, path, t.TempDir())
+	f := filesFor(t, p, amd64Controller)[0]
+	if !strings.HasSuffix(f.Target, ".tar") || !bytes.HasPrefix(contentOf(t, p, f), []byte("oci-layout")) {
+		t.Errorf("%s is not a plain archive", f.Target)
 	}
 }
 

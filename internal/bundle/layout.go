@@ -32,7 +32,7 @@ func (p *Package) addImages(entries []Entry) error {
 	if err := images.decode(layoutIndexPath, &index); err != nil {
 		return err
 	}
-	compression := p.Definition.Spec.Config.ImageConfig.Compression
+	compression := p.Definition.imageCompression()
 	p.imageFiles, p.archives = map[string][]File{}, map[string]imageArchive{}
 	for _, reference := range p.Images {
 		name, err := parseImageName(reference)
@@ -57,6 +57,15 @@ func (p *Package) addImages(entries []Entry) error {
 		}
 	}
 	return nil
+}
+
+// imageCompression is none for kubeadm, whose images go in through ctr: that of
+// containerd 1.6 reads only plain archives, and a host need not have zstd.
+func (d Definition) imageCompression() string {
+	if d.Spec.Type == "upstream" {
+		return "none"
+	}
+	return d.Spec.Config.ImageConfig.Compression
 }
 
 func (p *Package) imageDir() string {
