@@ -61,7 +61,7 @@ func (d *Dialer) dialOpenSSH(ctx context.Context, t Target, want trust) (_ link,
 		return nil, err
 	}
 	defer stopAgent()
-	options = append(options, d.masterArgs()...)
+	options = append(options, d.masterArgs(config)...)
 	if t.Bastion != (Endpoint{}) {
 		via, err := d.jump(ctx, bastionID{t.Bastion, OpenSSH})
 		if err != nil {

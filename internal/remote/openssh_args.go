@@ -49,6 +49,7 @@ func destinationArgs(e Endpoint) []string {
 type sshConfig struct {
 	host, port, user, alias string
 	knownHostsFiles         []string
+	forks                   bool
 }
 
 // ssh -G separates paths by spaces, and does not quote the spaces in them.
@@ -71,6 +72,8 @@ func resolveConfig(ctx context.Context, destination []string) (sshConfig, error)
 			c.port = value
 		case "user":
 			c.user = value
+		case "forkafterauthentication":
+			c.forks = value == "yes"
 		case "hostkeyalias":
 			c.alias = value
 		case "userknownhostsfile", "globalknownhostsfile":
@@ -90,15 +93,19 @@ func sshOptions(settings ...string) []string {
 
 // masterArgs override whatever in ssh_config could prompt, detach the master
 // or expose the operator's machine to the host.
-func (d *Dialer) masterArgs() []string {
-	return sshOptions(
+func (d *Dialer) masterArgs(config sshConfig) []string {
+	args := sshOptions(
 		"BatchMode=yes", "ControlPersist=no", "LogLevel=INFO",
-		"IgnoreUnknown=ForkAfterAuthentication,UseKeychain", "ForkAfterAuthentication=no",
 		"ClearAllForwardings=yes", "ForwardAgent=no", "ForwardX11=no", "Tunnel=no",
 		"PermitLocalCommand=no", "RemoteCommand=none", "RequestTTY=no", "AddKeysToAgent=no",
 		fmt.Sprintf("ServerAliveInterval=%d", max(1, d.keepalive/time.Second)),
 		fmt.Sprintf("ServerAliveCountMax=%d", keepaliveMisses),
 	)
+	// Only when needed, since the oldest supported ssh lacks the option.
+	if config.forks {
+		args = append(args, "-o", "ForkAfterAuthentication=no")
+	}
+	return args
 }
 
 // trustArgs give ssh a known_hosts of its own that holds just what want
