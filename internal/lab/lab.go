@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -160,10 +161,15 @@ func (l *Lab) Down(ctx context.Context) error {
 	if err := Supported(); err != nil {
 		return err
 	}
-	if err := l.remove(context.WithoutCancel(ctx)); err != nil {
-		return fmt.Errorf("removing lab %q: %w", l.Name, err)
+	// The children of a process that was just killed may still be adding to the lab.
+	var err error
+	for range 5 {
+		if err = l.remove(context.WithoutCancel(ctx)); err == nil {
+			return nil
+		}
+		time.Sleep(500 * time.Millisecond)
 	}
-	return nil
+	return fmt.Errorf("removing lab %q: %w", l.Name, err)
 }
 
 // remove goes by what exists, not by the state file, which a crash may have left unwritten.

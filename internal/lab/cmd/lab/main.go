@@ -42,6 +42,9 @@ func run() int {
 		packageCommand(),
 	)
 	if err := root.ExecuteContext(ctx); err != nil {
+		if ctx.Err() != nil {
+			err = fmt.Errorf("interrupted: %w", err)
+		}
 		fmt.Fprintln(os.Stderr, "lab:", err)
 		return 1
 	}
