@@ -100,7 +100,8 @@ func (l *Lab) boot(ctx context.Context, host string, addr netip.Addr) error {
 		return err
 	}
 	// Neither ctx nor Ctrl-C may interrupt runc, which could then leave a process that it has no record of.
-	cmd := command(context.WithoutCancel(ctx), "unshare", "--mount",
+	// flock holds the lock, not this process, because the boot goes on if this process is killed.
+	cmd := command(context.WithoutCancel(ctx), "flock", "--shared", "--close", l.bootLock(), "unshare", "--mount",
 		"sh", "-c", bootScript, "boot.sh", l.image, l.hostDir(host), l.runcRoot(), host)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	_, err = output(cmd, "boot.sh")
@@ -149,6 +150,9 @@ func (l *Lab) kill(ctx context.Context, host string) error {
 	}
 	return err
 }
+
+// bootLock is shared by the boots in progress, and taken exclusively to remove the lab.
+func (l *Lab) bootLock() string { return filepath.Join(l.dir, "boot.lock") }
 
 func (l *Lab) runcRoot() string { return filepath.Join(l.dir, "runc") }
 

@@ -17,6 +17,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -174,6 +175,12 @@ func (l *Lab) Down(ctx context.Context) error {
 
 // remove goes by what exists, not by the state file, which a crash may have left unwritten.
 func (l *Lab) remove(ctx context.Context) error {
+	lock := flock.New(l.bootLock())
+	if err := lock.Lock(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	defer lock.Close()
+
 	containers, err := os.ReadDir(l.runcRoot())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
