@@ -1,0 +1,29 @@
+package cluster
+
+import (
+	"maps"
+
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// Settings are what a host can set for itself or take from a profile.
+type Settings struct {
+	Labels map[string]string
+	// Taints is nil when unset, and empty when set to none.
+	Taints       []Taint
+	EngineConfig yamldoc.Map
+}
+
+// Over lays a host's settings over its profile's. Labels and engine
+// configuration merge; taints replace.
+func (s Settings) Over(profile Settings) Settings {
+	out := s
+	out.Labels = map[string]string{}
+	maps.Copy(out.Labels, profile.Labels)
+	maps.Copy(out.Labels, s.Labels)
+	if s.Taints == nil {
+		out.Taints = profile.Taints
+	}
+	out.EngineConfig = yamldoc.Merge(profile.EngineConfig, s.EngineConfig)
+	return out
+}

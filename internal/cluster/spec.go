@@ -1,0 +1,93 @@
+// Package cluster describes the desired state of a cluster, and what the last
+// run remembers of it. It does no I/O.
+package cluster
+
+import (
+	"cmp"
+	"net"
+	"slices"
+	"time"
+
+	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// APIPort is where every engine serves the Kubernetes API.
+const APIPort = "6443"
+
+// Spec is one cluster as its configuration describes it, with profiles
+// already folded into the hosts.
+type Spec struct {
+	Name string
+	// Hosts are in the order SortHosts gives.
+	Hosts        []Host
+	LoadBalancer string
+	TLSSAN       []string
+	EngineConfig yamldoc.Map
+	// Manifests maps a name to Kubernetes YAML.
+	Manifests           map[string]string
+	WaitForNodeReady    bool
+	Timeout             time.Duration
+	AllowUnmanagedNodes bool
+}
+
+// APIHost is the name or address at which clients and nodes reach the API.
+func (s *Spec) APIHost() string {
+	if s.LoadBalancer != "" {
+		return s.LoadBalancer
+	}
+	for _, h := range s.Hosts {
+		if h.Role.IsController() {
+			return h.Target.Address
+		}
+	}
+	return ""
+}
+
+// Endpoint is the URL of the Kubernetes API.
+func (s *Spec) Endpoint() string {
+	return "https://" + net.JoinHostPort(s.APIHost(), APIPort)
+}
+
+// Role says what a host runs.
+type Role string
+
+// The roles a host can have.
+const (
+	Controller       Role = "controller"
+	Worker           Role = "worker"
+	ControllerWorker Role = "controller+worker"
+)
+
+// IsController reports whether the role runs the control plane.
+func (r Role) IsController() bool { return r == Controller || r == ControllerWorker }
+
+// Base is Controller or Worker, the two roles that packages and engines know.
+func (r Role) Base() Role {
+	if r.IsController() {
+		return Controller
+	}
+	return Worker
+}
+
+// Host is one entry of a cluster's hosts.
+type Host struct {
+	Key  string
+	Role Role
+	// Target has no address while that is still unknown.
+	Target           remote.Target
+	Hostname         string
+	PrivateAddress   string
+	PrivateInterface string
+	Settings
+}
+
+// Dialable reports whether there is somewhere to connect to.
+func (h Host) Dialable() bool { return h.Target.Address != "" }
+
+// SortHosts puts controllers first, and each group in key order.
+func SortHosts(hosts []Host) {
+	slices.SortFunc(hosts, func(a, b Host) int {
+		return cmp.Or(cmp.Compare(a.Role.Base(), b.Role.Base()), cmp.Compare(a.Key, b.Key))
+	})
+}

@@ -1,0 +1,142 @@
+package distro
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/record"
+)
+
+// File is a file that a host should have.
+type File struct {
+	Path string
+	Kind record.Kind
+	Mode fs.FileMode
+	Size int64
+	// Source identifies the content, and except for an image is its SHA-256.
+	Source string
+	// Content is that of a rendered file; Packaged names any other.
+	Content  []byte
+	Packaged *bundle.File
+}
+
+// Rendered makes a file from its content.
+func Rendered(path string, kind record.Kind, mode fs.FileMode, content []byte) File {
+	return File{Path: path, Kind: kind, Mode: mode, Size: int64(len(content)), Source: facts.Digest(content), Content: content}
+}
+
+// Desired is what one host should have.
+type Desired struct {
+	Method bundle.Method
+	Files  []File
+	// Manifests are in the order of applying.
+	Manifests []record.Manifest
+}
+
+// Paths lists the files of one kind.
+func (d Desired) Paths(kind record.Kind) []string {
+	var paths []string
+	for _, f := range d.Files {
+		if f.Kind == kind {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+// Desire works out what the observed host n should have. With no package, that
+// is its manifests alone.
+func Desire(d Distro, n Node) (Desired, error) {
+	var want Desired
+	if n.Package != nil {
+		if err := want.addPackage(d, n); err != nil {
+			return Desired{}, err
+		}
+	}
+	if n.Host.Role.IsController() {
+		if err := want.addManifests(d, n); err != nil {
+			return Desired{}, err
+		}
+	}
+	for _, f := range want.Files {
+		// The probe finds paths in the record by their JSON spelling.
+		if strings.ContainsFunc(f.Path, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>`, r) }) {
+			return Desired{}, fmt.Errorf(`cannot place a file at %q: use printable ASCII without ", \, < or >`, f.Path)
+		}
+	}
+	return want, nil
+}
+
+func (d *Desired) addPackage(distro Distro, n Node) error {
+	selection, err := n.Package.Select(bundle.Target{Arch: n.Facts.Arch, Role: string(n.Host.Role.Base()), Family: family(n.Facts)})
+	if err != nil {
+		return err
+	}
+	d.Method = selection.Method
+	for i, f := range selection.Files {
+		d.Files = append(d.Files, File{
+			Path: f.Target, Kind: record.Kind(f.Kind), Mode: f.Mode, Size: f.Size, Source: f.Digest, Packaged: &selection.Files[i],
+		})
+	}
+	rendered, err := distro.Render(n)
+	if err != nil {
+		return err
+	}
+	for _, f := range rendered {
+		if d.file(f.Path) == nil { // a packaged file wins over a generated one
+			d.Files = append(d.Files, f)
+		}
+	}
+	return nil
+}
+
+func (d *Desired) addManifests(distro Distro, n Node) error {
+	if n.Package != nil {
+		for _, path := range n.Package.Manifests {
+			f := d.file(path)
+			if f == nil {
+				return fmt.Errorf("the package lists the manifest %s, but sends no such file to controllers", path)
+			}
+			d.Manifests = append(d.Manifests, record.Manifest{File: path, Source: f.Source, Packaged: true})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(n.Spec.Manifests)) {
+		d.Files = append(d.Files, Rendered(distro.ManifestPath(n, name), record.KindManifest, 0o600, []byte(n.Spec.Manifests[name])))
+	}
+	for _, f := range d.Files {
+		if f.Kind != record.KindManifest {
+			continue
+		}
+		objects, err := cluster.Objects(f.Content)
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.Path, err)
+		}
+		d.Manifests = append(d.Manifests, record.Manifest{File: f.Path, Source: f.Source, Objects: objects})
+	}
+	return nil
+}
+
+func (d *Desired) file(path string) *File {
+	if i := slices.IndexFunc(d.Files, func(f File) bool { return f.Path == path }); i >= 0 {
+		return &d.Files[i]
+	}
+	return nil
+}
+
+func family(h *facts.Host) bundle.Family {
+	for _, id := range strings.Fields(h.OS + " " + h.OSLike) {
+		switch id {
+		case "debian", "ubuntu":
+			return bundle.FamilyDebian
+		case "rhel", "centos", "fedora", "rocky", "almalinux", "ol":
+			return bundle.FamilyEL
+		}
+	}
+	return bundle.FamilyOther
+}

@@ -1,0 +1,68 @@
+// Package distro defines what the lifecycle engine needs from a Kubernetes
+// distribution, and works out the files that a host should have.
+package distro
+
+import (
+	"context"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/facts"
+)
+
+// Distro is one Kubernetes distribution. Methods without a context are pure.
+//
+// Its Detection must define use_<name> to set: binary, units, data_dir,
+// controller, datastore, joined, ca_file and kubelet_certificate; and the
+// functions run_kubectl, kube, etcd_members, leaf_certificates and
+// with_config_files.
+type Distro interface {
+	facts.Detector
+	// Actions is shell that defines admin_kubeconfig, apply_manifest,
+	// remove_member, stop_engine and whatever the methods below call.
+	Actions() string
+
+	// Check finds what is wrong with the configuration that n would get.
+	Check(n Node) (refusals, warnings cluster.Problems)
+	// Render returns the configuration files of n.
+	Render(n Node) ([]File, error)
+	// ManifestPath is where a controller keeps the named manifest.
+	ManifestPath(n Node, name string) string
+	// Directories lists where the engine keeps its data on n.
+	Directories(n Node) Directories
+
+	// Prepare readies a host whose files are in place, short of joining it.
+	Prepare(ctx context.Context, sh Shell, n Node) error
+	// Init starts a new cluster on n, or finishes starting it.
+	Init(ctx context.Context, sh Shell, n Node) error
+	// Join adds n to the cluster of the controller via, or finishes adding it.
+	Join(ctx context.Context, sh Shell, n Node, via Peer) error
+}
+
+// Node is everything that decides how one host is set up.
+type Node struct {
+	Spec    *cluster.Spec
+	Host    cluster.Host
+	Name    string
+	Address string
+	// Package is nil when the configuration names none.
+	Package *bundle.Package
+	Version cluster.Version
+	// Facts is nil for Check on a host that was not observed.
+	Facts *facts.Host
+}
+
+// Peer is a running controller that gives access to the cluster.
+type Peer struct {
+	Shell   Shell
+	Address string
+}
+
+// Directories are those that uninstalling an engine wipes.
+type Directories struct {
+	// Own belong to the engine alone. The first holds its bulk.
+	Own []string
+	// Shared may be another program's, and are wiped only if the host did not
+	// have them before.
+	Shared []string
+}

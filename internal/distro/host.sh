@@ -1,0 +1,116 @@
+# shellcheck shell=sh disable=SC2154
+# What every engine does to a host in the same way.
+
+run_dir=/run/cargoship
+
+fail() { echo "$*" >&2 && exit 1; }
+
+# job runs a command that must not be left half done. It writes to a file, so
+# that losing the connection does not end it, and holds a lock that the next
+# run waits for.
+job() {
+	private_dir "$run_dir"
+	(trap '' HUP && flock 9 || exit; "$@") 9>"$run_dir/job.lock" >"$run_dir/job.log" 2>&1 </dev/null &
+	status=0
+	wait $! || status=$?
+	[ $status = 0 ] || tail -n 25 "$run_dir/job.log" >&2
+	rm -f "$run_dir/job.log"
+	return $status
+}
+
+private_dir() { mkdir -p "$1" && chmod 700 "$1"; }
+
+# write_private replaces a file with stdin, whole or not at all.
+write_private() {
+	(umask 077 && cat >"$1.new") && sync "$1.new" && mv -f "$1.new" "$1"
+}
+
+# load_kernel_settings applies a modules-load file and a sysctl file. A module
+# may be built in or unloadable; the engine says so if it misses one.
+load_kernel_settings() {
+	while read -r module; do modprobe "$module" 2>/dev/null || :; done <"$1"
+	while read -r key _ value; do
+		file=/proc/sys/$(echo "$key" | tr . /)
+		[ ! -w "$file" ] || echo "$value" >"$file"
+	done <"$2"
+}
+
+journal() { journalctl --no-pager -q -o cat -n 15 -u "${units%% *}" | cut -c1-400; }
+
+mounts_below() {
+	while read -r _ mount _; do
+		case $mount in *\\040*) mount=$(printf '%s' "$mount" | sed 's/\\040/ /g') ;; esac
+		case $mount in "$1"*) printf '%s\n' "$mount" ;; esac
+	done </proc/mounts
+}
+
+# unmount detaches every mount whose path begins with one of the arguments.
+unmount() {
+	for prefix; do
+		mounts_below "$prefix" | sort -r | while read -r mount; do
+			umount "$mount" 2>/dev/null || umount -l "$mount" || :
+		done
+	done
+}
+
+# wipe deletes directories and never descends into a mount, which may be a
+# volume. A directory that is itself a mount or a link is emptied.
+wipe() {
+	for top; do
+		[ -d "$top" ] || continue
+		wipe_inside "$(readlink -f "$top")"
+		rmdir "$top" 2>/dev/null || :
+	done
+}
+
+wipe_inside() {
+	[ "$1" != / ] || fail "refusing to wipe /"
+	mounts=$(mounts_below "$1/")
+	for child in "$1"/* "$1"/.[!.]* "$1"/..?*; do
+		case "$newline$mounts$newline" in
+		*"$newline$child$newline"*) ;;
+		*"$newline$child/"*) (wipe_inside "$child") ;;
+		*) rm -rf -- "$child" ;;
+		esac
+	done
+}
+newline='
+'
+
+# kill_containers ends the pods of the containerd that listens on $1, which
+# outlive both it and the kubelet.
+kill_containers() {
+	victims=
+	for process in /proc/[0-9]*; do
+		read -r name 2>/dev/null <"$process/comm" || continue
+		[ "$name" = containerd-shim ] || continue
+		case $(tr '\0' ' ' 2>/dev/null <"$process/cmdline") in
+		*"-namespace k8s.io "*"-address $1"*) victims="$victims $(process_tree "${process#/proc/}")" ;;
+		esac
+	done
+	# shellcheck disable=SC2086
+	[ -z "$victims" ] || kill -9 $victims 2>/dev/null || :
+	systemctl stop kubepods.slice 2>/dev/null || :
+}
+
+process_tree() {
+	echo "$1"
+	grep -l "^PPid:[[:space:]]*$1\$" /proc/[0-9]*/status 2>/dev/null | while IFS=/ read -r _ _ child _; do
+		process_tree "$child"
+	done
+}
+
+# clear_pod_network removes the links and packet rules of the usual network plugins.
+clear_pod_network() {
+	unmount /run/netns/cni-
+	rm -f /run/netns/cni-*
+	for link in cni0 flannel.1 flannel-v6.1 flannel.4096 flannel-v6.4096 flannel-wg flannel-wg-v6 kube-ipvs0 \
+		vxlan.calico vxlan-v6.calico cilium_host cilium_net cilium_vxlan cilium_wg0 nodelocaldns; do
+		[ ! -e "/sys/class/net/$link" ] || ip link delete "$link" || :
+	done
+	for tool in iptables ip6tables; do
+		rules=$("$tool-save" 2>/dev/null) || continue
+		kept=$(printf '%s\n' "$rules" | grep -viE 'KUBE-|CNI-|cali[-:]|CILIUM_|flannel') || :
+		[ "$kept" = "$rules" ] || printf '%s\n' "$kept" | "$tool-restore" || :
+	done
+}

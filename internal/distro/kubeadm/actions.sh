@@ -1,0 +1,109 @@
+# shellcheck shell=sh disable=SC2154,SC2086
+# What is done to a kubeadm host.
+
+config=/etc/kubernetes/kubeadm-config.yaml
+socket=/run/containerd/containerd.sock
+authority='ca.crt ca.key sa.key sa.pub front-proxy-ca.crt front-proxy-ca.key etcd/ca.crt etcd/ca.key'
+
+admin_kubeconfig() { cat $etc/admin.conf; }
+apply_manifest() { kube apply --server-side --force-conflicts --field-manager cargoship -f "$1"; }
+remove_member() { etcd_call cluster/member/remove "{\"ID\":\"$1\"}"; }
+
+# prepare takes the image archives to load.
+prepare() {
+	load_kernel_settings /etc/modules-load.d/cargoship-engine.conf /etc/sysctl.d/90-cargoship-engine.conf
+	systemctl daemon-reload
+	systemctl enable containerd kubelet
+	systemctl restart containerd
+	load_images "$@"
+}
+
+load_images() {
+	for archive; do
+		ctr -n k8s.io images import "$archive"
+	done
+}
+
+point_at() {
+	server=$1 && shift
+	for name; do sed -i "s|^\( *server: \).*|\1$server|" "$etc/$name.conf"; done
+}
+
+# initialise takes this host's API URL, the cluster's, and phases to skip. It
+# can be run again, and then keeps the authorities and the datastore. The load
+# balancer may not exist until the cluster does, so it is named only at the end.
+initialise() {
+	[ -f $etc/manifests/etcd.yaml ] || kubeadm init phase preflight --config $config
+	rm -f $pki/apiserver.crt $pki/apiserver.key $etc/admin.conf $etc/super-admin.conf $etc/kubelet.conf \
+		$etc/scheduler.conf $etc/controller-manager.conf
+	kubeadm init phase certs all --config $config
+	kubeadm init phase kubeconfig all --config $config
+	point_at "$1" admin super-admin kubelet
+	kubeadm init --config $config --skip-token-print --skip-phases "preflight,certs,kubeconfig,show-join-command$3"
+	kube -n kube-public get configmap cluster-info -o yaml | sed "s|^\( *server: \).*|\1$2|; /resourceVersion:/d" | kube replace -f -
+	point_at "$2" admin super-admin
+}
+
+export_authority() {
+	for name in $authority; do
+		content=$(base64 -w0 <"$pki/$name")
+		echo "$name $content"
+	done
+}
+
+# join takes the JoinConfiguration, the discovery kubeconfig and, for a
+# controller, the output of export_authority.
+join() {
+	[ -z "$joined" ] || { systemctl start kubelet && return; }
+	if [ -f $joining ] || [ -f $etc/bootstrap-kubelet.conf ] || [ -n "$datastore" ]; then
+		forget_cluster
+	fi
+	: >$joining
+	trap 'rm -f $run_dir/join.yaml $run_dir/discovery.yaml' EXIT
+	printf '%s' "$1" | write_private $run_dir/join.yaml
+	printf '%s' "$2" | write_private $run_dir/discovery.yaml
+	printf '%s' "$3" | while read -r name content; do
+		mkdir -p $pki/etcd
+		echo "$content" | base64 -d | write_private "$pki/$name"
+	done
+	kubeadm join --config $run_dir/join.yaml
+	rm $joining
+}
+
+stop_pods() {
+	systemctl stop kubelet || :
+	kill_containers $socket
+	if systemctl -q is-active containerd; then
+		for id in $(ctr -n k8s.io containers ls -q); do
+			ctr -n k8s.io tasks rm -f "$id" 2>/dev/null || :
+			ctr -n k8s.io containers rm "$id" 2>/dev/null || :
+		done
+	fi
+	unmount $data_dir/pods/ $data_dir/plugins/ /run/containerd/io.containerd.grpc.v1.cri/ \
+		/run/containerd/io.containerd.runtime.v2.task/k8s.io/
+}
+
+# forget_cluster drops what an earlier join left, and keeps the installation.
+forget_cluster() {
+	stop_pods
+	rm -f $etc/*.conf
+	wipe $etc/manifests $pki $data_dir "$etcd_dir/member"
+	systemctl restart containerd
+}
+
+# stop_engine takes the directories about to be wiped. containerd is left
+# running where its own is not among them, since it was there before us.
+stop_engine() {
+	systemctl disable kubelet 2>/dev/null || :
+	case " $* " in
+	*" /var/lib/containerd "*)
+		systemctl disable --now containerd 2>/dev/null || :
+		stop_pods
+		;;
+	*)
+		stop_pods
+		ctr -n k8s.io images ls -q 2>/dev/null | while read -r image; do ctr -n k8s.io images rm "$image" || :; done
+		;;
+	esac
+	clear_pod_network
+}

@@ -1,0 +1,38 @@
+# shellcheck shell=sh disable=SC2034,SC2317
+# How a probe finds and reads kubeadm. Nothing here writes.
+
+detect_upstream() {
+	command -v kubelet >/dev/null || [ -f /etc/kubernetes/kubelet.conf ] || [ -d /var/lib/etcd/member ]
+}
+
+use_upstream() {
+	etc=/etc/kubernetes pki=/etc/kubernetes/pki
+	binary=$(command -v kubelet)
+	units='kubelet containerd' data_dir=/var/lib/kubelet
+	ca_file=$pki/ca.crt kubelet_certificate=$data_dir/pki/kubelet-client-current.pem
+	joining=$etc/cargoship-joining
+	controller='' datastore='' joined='' etcd_dir=/var/lib/etcd
+	[ ! -f $etc/manifests/kube-apiserver.yaml ] || controller=yes
+	if [ -f $etc/manifests/etcd.yaml ]; then
+		controller=yes
+		etcd_dir=$(sed -n 's/^ *- --data-dir=//p' $etc/manifests/etcd.yaml)
+	fi
+	[ ! -d "$etcd_dir/member" ] || datastore=etcd controller=yes
+	[ ! -f $etc/kubelet.conf ] || [ -f $joining ] || joined=yes
+
+	run_kubectl() { kubectl --cache-dir /dev/null "$@"; }
+	# kube asks this host's own API server, since admin.conf names the load balancer.
+	kube() {
+		run_kubectl --kubeconfig $etc/admin.conf --server "$(sed -n 's/^ *server: //p' $etc/scheduler.conf)" \
+			--tls-server-name kubernetes "$@"
+	}
+	etcd_call() {
+		printf '%s' "$2" | http_client --server https://127.0.0.1:2379 --certificate-authority $pki/etcd/ca.crt \
+			--client-certificate $pki/etcd/healthcheck-client.crt --client-key $pki/etcd/healthcheck-client.key \
+			create --raw "/v3/$1" -f -
+	}
+	etcd_members() { etcd_call cluster/member/list '{}'; }
+	# The kubelet renews its own certificate.
+	leaf_certificates() { [ -z "$controller" ] || certificates $pki/*.crt $pki/etcd/*.crt; }
+	with_config_files() { "$@" $data_dir/config.yaml $etc/manifests/kube-*.yaml $etc/manifests/etcd.yaml; }
+}

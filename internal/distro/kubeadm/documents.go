@@ -1,0 +1,188 @@
+package kubeadm
+
+import (
+	"net"
+	"path"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+const (
+	apiVersion = "kubeadm.k8s.io/v1beta4"
+	// kubeletKey, in engine_config, holds a KubeletConfiguration fragment.
+	kubeletKey = "kubelet"
+)
+
+// nodeConfiguration is an InitConfiguration or a JoinConfiguration.
+type nodeConfiguration struct {
+	APIVersion       string           `yaml:"apiVersion"`
+	Kind             string           `yaml:"kind"`
+	NodeRegistration nodeRegistration `yaml:"nodeRegistration"`
+	Patches          struct {
+		Directory string `yaml:"directory"`
+	} `yaml:"patches"`
+
+	BootstrapTokens []bootstrapToken `yaml:"bootstrapTokens,omitempty"`
+	Local           controlPlane     `yaml:",inline"`
+
+	ControlPlane *controlPlane `yaml:"controlPlane,omitempty"`
+	Discovery    struct {
+		File struct {
+			KubeConfigPath string `yaml:"kubeConfigPath"`
+		} `yaml:"file"`
+	} `yaml:"discovery,omitempty"`
+}
+
+type bootstrapToken struct {
+	TTL string `yaml:"ttl"`
+}
+
+type controlPlane struct {
+	LocalAPIEndpoint struct {
+		AdvertiseAddress string `yaml:"advertiseAddress"`
+	} `yaml:"localAPIEndpoint,omitempty"`
+}
+
+type nodeRegistration struct {
+	Name                  string          `yaml:"name"`
+	CRISocket             string          `yaml:"criSocket"`
+	Taints                []cluster.Taint `yaml:"taints"`
+	KubeletExtraArgs      []arg           `yaml:"kubeletExtraArgs,omitempty"`
+	IgnorePreflightErrors []string        `yaml:"ignorePreflightErrors,omitempty"`
+}
+
+type arg struct {
+	Name  string `yaml:"name"`
+	Value string `yaml:"value"`
+}
+
+func newNodeConfiguration(kind string, n distro.Node) nodeConfiguration {
+	c := nodeConfiguration{APIVersion: apiVersion, Kind: kind, NodeRegistration: nodeRegistration{
+		Name: n.Name, CRISocket: criSocket, Taints: []cluster.Taint{},
+		KubeletExtraArgs:      []arg{{"node-ip", n.Address}},
+		IgnorePreflightErrors: n.Package.Engine.Kubeadm.IgnorePreflightErrors,
+	}}
+	c.Patches.Directory = patchDir
+	if n.Host.Role == cluster.Controller {
+		c.NodeRegistration.Taints = []cluster.Taint{{Key: "node-role.kubernetes.io/control-plane", Effect: "NoSchedule"}}
+	}
+	return c
+}
+
+func initConfiguration(n distro.Node) nodeConfiguration {
+	c := newNodeConfiguration("InitConfiguration", n)
+	c.Local.LocalAPIEndpoint.AdvertiseAddress = n.Address
+	// kubeadm insists on making a token, and each join gets its own.
+	c.BootstrapTokens = []bootstrapToken{{TTL: "1m0s"}}
+	return c
+}
+
+func joinConfiguration(n distro.Node) nodeConfiguration {
+	c := newNodeConfiguration("JoinConfiguration", n)
+	c.Discovery.File.KubeConfigPath = "/run/cargoship/discovery.yaml"
+	// Tainted from the start, so that no pod arrives before the taint does.
+	for _, t := range n.Host.Taints {
+		if !slices.Contains(c.NodeRegistration.Taints, t) {
+			c.NodeRegistration.Taints = append(c.NodeRegistration.Taints, t)
+		}
+	}
+	if n.Host.Role.IsController() {
+		c.ControlPlane = &controlPlane{}
+		c.ControlPlane.LocalAPIEndpoint.AdvertiseAddress = n.Address
+	}
+	return c
+}
+
+// clusterFragment is what the package and the configuration say about the
+// ClusterConfiguration.
+func clusterFragment(n distro.Node) yamldoc.Map {
+	var packaged yamldoc.Map
+	if n.Package != nil {
+		packaged = n.Package.Engine.Config
+	}
+	fragment := yamldoc.Merge(yamldoc.Map{}, packaged, n.Spec.EngineConfig)
+	delete(fragment, kubeletKey)
+	return fragment
+}
+
+func clusterConfiguration(n distro.Node) yamldoc.Map {
+	defaults := yamldoc.Map{}
+	if image := packagedImage(n, "kube-apiserver"); image != "" {
+		defaults["imageRepository"] = path.Dir(image)
+	}
+	c := yamldoc.Merge(defaults, clusterFragment(n), yamldoc.Map{
+		"apiVersion": apiVersion, "kind": "ClusterConfiguration",
+		"kubernetesVersion":    n.Version.String(),
+		"controlPlaneEndpoint": net.JoinHostPort(n.Spec.APIHost(), cluster.APIPort),
+		"apiServer":            yamldoc.Map{},
+	})
+	server := c["apiServer"].(yamldoc.Map)
+	extend := func(key string, item any) {
+		list, _ := server[key].([]any)
+		server[key] = append(list, item)
+	}
+	flag := func(name, value string) {
+		if !slices.ContainsFunc(extraArgs(server), func(a arg) bool { return a.Name == name }) {
+			extend("extraArgs", yamldoc.Map{"name": name, "value": value})
+		}
+	}
+	mount := func(name, hostPath, pathType string) {
+		extend("extraVolumes", yamldoc.Map{
+			"name": name, "hostPath": hostPath, "mountPath": hostPath, "pathType": pathType, "readOnly": pathType == "File",
+		})
+	}
+	for _, name := range n.Spec.TLSSAN {
+		extend("certSANs", name)
+	}
+	if distro.AuditPolicy(n) != nil {
+		flag("audit-policy-file", auditFile)
+		flag("audit-log-path", auditLogDir+"/audit.log")
+		flag("audit-log-maxsize", "100")
+		flag("audit-log-maxbackup", "10")
+		mount("cargoship-audit", auditFile, "File")
+		mount("cargoship-audit-log", auditLogDir, "DirectoryOrCreate")
+	}
+	if distro.PodSecurity(n) != nil {
+		flag("admission-control-config-file", podSecurityFile)
+		mount("cargoship-pod-security", podSecurityFile, "File")
+	}
+	return c
+}
+
+// extraArgs reads the flags of a component's section.
+func extraArgs(section any) []arg {
+	component, _ := section.(yamldoc.Map)
+	list, _ := component["extraArgs"].([]any)
+	var args []arg
+	for _, item := range list {
+		entry, _ := item.(yamldoc.Map)
+		name, _ := entry["name"].(string)
+		value, _ := entry["value"].(string)
+		args = append(args, arg{name, value})
+	}
+	return args
+}
+
+// kubeletConfiguration lays the kubelet sections of engine_config over the package's.
+func kubeletConfiguration(n distro.Node, layers ...yamldoc.Map) yamldoc.Map {
+	c := n.Package.Engine.Kubelet
+	for _, layer := range layers {
+		fragment, _ := layer[kubeletKey].(yamldoc.Map)
+		c = yamldoc.Merge(c, fragment)
+	}
+	return yamldoc.Merge(c, yamldoc.Map{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"})
+}
+
+// packagedImage finds an image by the last part of its repository.
+func packagedImage(n distro.Node, name string) string {
+	for _, image := range n.Package.Images {
+		if strings.HasPrefix(path.Base(image), name+":") {
+			return image
+		}
+	}
+	return ""
+}

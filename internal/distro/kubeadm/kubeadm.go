@@ -1,0 +1,135 @@
+// Package kubeadm runs upstream Kubernetes, set up by kubeadm on containerd.
+package kubeadm
+
+import (
+	"context"
+	"crypto/rand"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"net"
+	"path"
+	"strings"
+	"time"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+var (
+	//go:embed detect.sh
+	detection string
+	//go:embed actions.sh
+	actions string
+)
+
+// Distro is the engine of packages whose type is "upstream".
+type Distro struct{}
+
+var _ distro.Distro = Distro{}
+
+// Name implements distro.Distro.
+func (Distro) Name() string { return "upstream" }
+
+// Detection implements distro.Distro.
+func (Distro) Detection() string { return detection }
+
+// Actions implements distro.Distro.
+func (Distro) Actions() string { return actions }
+
+// ManifestPath implements distro.Distro.
+func (Distro) ManifestPath(_ distro.Node, name string) string {
+	return record.Dir + "/manifests/" + name + ".yaml"
+}
+
+// Directories implements distro.Distro.
+func (Distro) Directories(n distro.Node) distro.Directories {
+	dirs := distro.Directories{
+		Own: []string{"/var/lib/kubelet", etc, "/var/lib/etcd", "/var/log/pods", "/var/log/containers"},
+		Shared: []string{
+			"/var/lib/containerd", "/run/containerd", "/opt/containerd", "/run/nri", "/etc/cni", "/opt/cni", "/var/lib/cni",
+			"/usr/libexec/kubernetes", auditLogDir, "/run/flannel", "/var/lib/calico", "/var/log/calico", "/run/calico",
+		},
+	}
+	if dir, ok := yamldoc.Get(clusterFragment(n), "etcd", "local", "dataDir").(string); ok && n.Host.Role.IsController() {
+		dirs.Own = append(dirs.Own, path.Join(dir, "member"))
+	}
+	return dirs
+}
+
+// Prepare implements distro.Distro.
+func (d Distro) Prepare(ctx context.Context, sh distro.Shell, n distro.Node) error {
+	want, err := distro.Desire(d, n)
+	if err != nil {
+		return err
+	}
+	return sh.Do(ctx, "job prepare", want.Paths(record.KindImage)...)
+}
+
+// Init implements distro.Distro.
+func (Distro) Init(ctx context.Context, sh distro.Shell, n distro.Node) error {
+	skip := ""
+	for _, addon := range [][2]string{{"dns", "coredns"}, {"proxy", "kube-proxy"}} {
+		if yamldoc.Get(clusterFragment(n), addon[0], "disabled") == true {
+			skip += ",addon/" + addon[1]
+		}
+	}
+	return sh.Do(ctx, "job initialise", apiURL(n.Address), n.Spec.Endpoint(), skip)
+}
+
+// Join implements distro.Distro. A controller's authorities are copied over
+// SSH, so that their keys are never stored in the cluster.
+func (Distro) Join(ctx context.Context, sh distro.Shell, n distro.Node, via distro.Peer) error {
+	admin, err := via.Shell.Output(ctx, "admin_kubeconfig")
+	if err != nil {
+		return fmt.Errorf("reading the cluster's CA: %w", err)
+	}
+	credentials, err := distro.ParseKubeconfig(admin)
+	if err != nil {
+		return err
+	}
+	token, err := mintToken(ctx, via.Shell, n.Spec.Timeout)
+	if err != nil {
+		return fmt.Errorf("creating a join token: %w", err)
+	}
+	discovery, err := distro.Credentials{Server: apiURL(via.Address), CA: credentials.CA, Token: token}.Kubeconfig("join")
+	if err != nil {
+		return err
+	}
+	config, err := yamldoc.Marshal(joinConfiguration(n))
+	if err != nil {
+		return err
+	}
+	var authority []byte
+	if n.Host.Role.IsController() {
+		if authority, err = via.Shell.Output(ctx, "export_authority"); err != nil {
+			return fmt.Errorf("reading the cluster's authorities: %w", err)
+		}
+	}
+	return sh.Do(ctx, "job join", string(config), string(discovery), string(authority))
+}
+
+// mintToken makes a bootstrap token for one join. It expires by the
+// controller's clock as well as ours, given the skew that a plan allows.
+func mintToken(ctx context.Context, controller distro.Shell, wait time.Duration) (string, error) {
+	random := strings.ToLower(rand.Text())
+	id, secret := random[:6], random[6:22]
+	body, err := json.Marshal(yamldoc.Map{
+		"metadata": yamldoc.Map{"name": "bootstrap-token-" + id},
+		"type":     "bootstrap.kubernetes.io/token",
+		"stringData": yamldoc.Map{
+			"token-id": id, "token-secret": secret,
+			"expiration":                     time.Now().Add(wait + 5*time.Minute).UTC().Format(time.RFC3339),
+			"usage-bootstrap-authentication": "true",
+			"auth-extra-groups":              "system:bootstrappers:kubeadm:default-node-token",
+		},
+	})
+	if err != nil {
+		return "", err
+	}
+	return id + "." + secret, controller.Feed(ctx, body, "kube", "create", "--raw", "/api/v1/namespaces/kube-system/secrets", "-f", "-")
+}
+
+func apiURL(address string) string { return "https://" + net.JoinHostPort(address, cluster.APIPort) }

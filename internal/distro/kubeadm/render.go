@@ -1,0 +1,75 @@
+package kubeadm
+
+import (
+	"fmt"
+
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+const (
+	etc             = "/etc/kubernetes"
+	configFile      = etc + "/kubeadm-config.yaml"
+	patchDir        = etc + "/cargoship-patches"
+	kubeletPatch    = patchDir + "/kubeletconfiguration+merge.yaml"
+	auditFile       = etc + "/audit.yaml"
+	podSecurityFile = etc + "/pss.yaml"
+	auditLogDir     = "/var/log/kubernetes"
+	containerdFile  = "/etc/containerd/config.toml"
+	criSocket       = "unix:///run/containerd/containerd.sock"
+)
+
+const containerdConfig = `version = 2
+
+[plugins."io.containerd.grpc.v1.cri"]
+%s
+[plugins."io.containerd.grpc.v1.cri".registry]
+  config_path = "/etc/containerd/certs.d"
+
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+  runtime_type = "io.containerd.runc.v2"
+
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]
+  SystemdCgroup = true
+`
+
+// Render implements distro.Distro.
+func (Distro) Render(n distro.Node) ([]distro.File, error) {
+	sandbox := ""
+	if image := packagedImage(n, "pause"); image != "" {
+		sandbox = fmt.Sprintf("  sandbox_image = %q\n", image)
+	}
+	text := func(path, content string) distro.File {
+		return distro.Rendered(path, record.KindConfig, 0o644, []byte(content))
+	}
+	files := []distro.File{
+		text(containerdFile, fmt.Sprintf(containerdConfig, sandbox)),
+		text("/etc/crictl.yaml", "runtime-endpoint: "+criSocket+"\n"),
+		text("/etc/modules-load.d/cargoship-engine.conf", "br_netfilter\noverlay\n"),
+		text("/etc/sysctl.d/90-cargoship-engine.conf", "net.ipv4.ip_forward = 1\n"),
+	}
+	var err error
+	add := func(path string, documents ...any) {
+		if err == nil {
+			var f distro.File
+			f, err = distro.YAML(path, documents...)
+			files = append(files, f)
+		}
+	}
+	// The cluster holds one kubelet configuration for all nodes, so each host's
+	// own is a patch on it.
+	add(kubeletPatch, kubeletConfiguration(n, n.Spec.EngineConfig, n.Host.EngineConfig))
+	if n.Host.Role.IsController() {
+		add(configFile, initConfiguration(n), clusterConfiguration(n), kubeletConfiguration(n, n.Spec.EngineConfig))
+		for _, policy := range []struct {
+			path string
+			body yamldoc.Map
+		}{{auditFile, distro.AuditPolicy(n)}, {podSecurityFile, distro.PodSecurity(n)}} {
+			if policy.body != nil {
+				add(policy.path, policy.body)
+			}
+		}
+	}
+	return files, err
+}

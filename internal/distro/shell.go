@@ -1,0 +1,66 @@
+package distro
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"io"
+	"strings"
+
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+//go:embed host.sh
+var hostLibrary string
+
+// sessions bounds the commands running on one host. A hundred joining workers
+// all ask the same controller, and sshd allows ten sessions by default.
+const sessions = 4
+
+// Shell calls an engine's shell functions on one host.
+type Shell struct {
+	conn    remote.Conn
+	prelude string
+	slots   chan struct{}
+}
+
+// NewShell returns a shell with d's functions, and any others, defined.
+func NewShell(conn remote.Conn, d Distro, libraries ...string) Shell {
+	parts := append([]string{facts.Library, d.Detection(), hostLibrary, d.Actions()}, libraries...)
+	return Shell{conn, strings.Join(parts, "\n") + "\nuse_" + d.Name() + "\nset -e\n", make(chan struct{}, sessions)}
+}
+
+// Do calls a function. Its arguments travel on stdin with the script, and are
+// in no process's argv unless the function puts them there.
+func (s Shell) Do(ctx context.Context, function string, args ...string) error {
+	_, err := s.Pipe(ctx, nil, function, args...)
+	return err
+}
+
+// Output calls a function and returns what it prints.
+func (s Shell) Output(ctx context.Context, function string, args ...string) ([]byte, error) {
+	return s.Pipe(ctx, nil, function, args...)
+}
+
+// Feed calls a function with input on its stdin.
+func (s Shell) Feed(ctx context.Context, input []byte, function string, args ...string) error {
+	_, err := s.Pipe(ctx, bytes.NewReader(input), function, args...)
+	return err
+}
+
+// Pipe calls a function with a stream on its stdin, and returns what it prints.
+func (s Shell) Pipe(ctx context.Context, stdin io.Reader, function string, args ...string) ([]byte, error) {
+	select {
+	case s.slots <- struct{}{}:
+		defer func() { <-s.slots }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	var script strings.Builder
+	script.WriteString(s.prelude + function)
+	for _, arg := range args {
+		script.WriteString(" " + remote.Quote(arg))
+	}
+	return remote.Output(ctx, s.conn, script.String(), stdin)
+}

@@ -1,0 +1,102 @@
+// Package drift compares what a host should have with what it has, and renders
+// the differences. It compares a named set of things and nothing else.
+package drift
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// Reason says how a file differs.
+type Reason string
+
+// The reasons, spelled as in cargoship's receipts.
+const (
+	Missing   Reason = "missing"
+	OutOfSync Reason = "out of sync"
+	WrongMode Reason = "wrong mode"
+	Stale     Reason = "stale"
+)
+
+// File is a file that is not as it should be.
+type File struct {
+	// Want has only a path and a kind when the file is stale.
+	Want   distro.File
+	Reason Reason
+	// Have is the present content, if the probe read it.
+	Have []byte
+}
+
+// Files compares a host's files with those it should have. A file is stale
+// only if the host's record lists it and it is of one of the given kinds.
+func Files(want []distro.File, h *facts.Host, prunable ...record.Kind) []File {
+	var out []File
+	for _, w := range want {
+		have, exists := h.Files[w.Path]
+		switch {
+		case !exists:
+			out = append(out, File{Want: w, Reason: Missing})
+		case !sameContent(w, have, h.Record.File(w.Path)):
+			out = append(out, File{Want: w, Reason: OutOfSync, Have: have.Content})
+		case have.Mode != w.Mode:
+			out = append(out, File{Want: w, Reason: WrongMode})
+		}
+	}
+	if h.Record == nil {
+		return out
+	}
+	for _, known := range h.Record.Files {
+		if slices.Contains(prunable, known.Kind) && !slices.ContainsFunc(want, func(w distro.File) bool { return w.Path == known.Path }) {
+			out = append(out, File{Want: distro.File{Path: known.Path, Kind: known.Kind}, Reason: Stale})
+		}
+	}
+	return out
+}
+
+func sameContent(want distro.File, have facts.File, known *record.File) bool {
+	switch {
+	case have.SHA256 == want.Source:
+		return true
+	case known != nil && known.Source == want.Source && known.SHA256 == have.SHA256:
+		return true // an image, whose source is not its hash
+	}
+	return want.Content != nil && have.Content != nil && path.Ext(want.Path) == ".yaml" && yamldoc.Equal(want.Content, have.Content)
+}
+
+// Manifests names the manifests that are new, changed, dropped, or whose last
+// apply did not finish.
+func Manifests(want distro.Desired, files []File, r *record.Record, packaged bool) []string {
+	var names []string
+	add := func(sign, file string) {
+		names = append(names, sign+strings.TrimSuffix(path.Base(file), ".yaml"))
+	}
+	for _, w := range want.Manifests {
+		switch applied := r.Manifest(w.File); {
+		case applied == nil:
+			add("+", w.File)
+		case applied.Source != w.Source, slices.ContainsFunc(files, func(f File) bool { return f.Want.Path == w.File }):
+			add("~", w.File)
+		}
+	}
+	for _, dropped := range DroppedManifests(want, r, packaged) {
+		add("-", dropped.File)
+	}
+	return names
+}
+
+// DroppedManifests lists those in the record that are no longer wanted. With
+// no package to say otherwise, the ones that came from a package stay.
+func DroppedManifests(want distro.Desired, r *record.Record, packaged bool) []record.Manifest {
+	if r == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.Manifests), func(m record.Manifest) bool {
+		return (m.Packaged && !packaged) || slices.ContainsFunc(want.Manifests, func(w record.Manifest) bool { return w.File == m.File })
+	})
+}

@@ -1,0 +1,63 @@
+package drift
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/facts"
+)
+
+// These annotations list the labels and taints that we set on a Node. They are
+// written in the same request, and only what they list is ever removed.
+const (
+	OwnedLabels = "cargoship/labels"
+	OwnedTaints = "cargoship/taints"
+)
+
+// Labels is how a Node's labels and taints must change.
+type Labels struct {
+	Set    map[string]string
+	Remove []string
+	// Taints is the whole list that the Node should have.
+	Taints []cluster.Taint
+	// Changes says all that in words, and is empty when nothing differs.
+	Changes []string
+}
+
+// CompareLabels compares declared labels and taints with a Node's.
+func CompareLabels(want cluster.Settings, node *facts.Node) Labels {
+	out := Labels{Set: map[string]string{}, Taints: []cluster.Taint{}}
+	for _, key := range slices.Sorted(maps.Keys(want.Labels)) {
+		if have, ok := node.Labels[key]; !ok || have != want.Labels[key] {
+			out.Set[key] = want.Labels[key]
+			out.Changes = append(out.Changes, "set label "+key+"="+want.Labels[key])
+		}
+	}
+	for _, key := range strings.Fields(node.Annotations[OwnedLabels]) {
+		_, wanted := want.Labels[key]
+		if _, present := node.Labels[key]; present && !wanted {
+			out.Remove = append(out.Remove, key)
+			out.Changes = append(out.Changes, "remove label "+key)
+		}
+	}
+
+	owned := strings.Fields(node.Annotations[OwnedTaints])
+	for _, have := range node.Taints {
+		i := slices.IndexFunc(want.Taints, func(t cluster.Taint) bool { return t.ID() == have.ID() })
+		switch {
+		case i < 0 && slices.Contains(owned, have.ID()):
+			out.Changes = append(out.Changes, "remove taint "+have.String())
+		case i < 0, want.Taints[i].Value == have.Value:
+			out.Taints = append(out.Taints, have)
+		}
+	}
+	for _, t := range want.Taints {
+		if !slices.ContainsFunc(out.Taints, func(kept cluster.Taint) bool { return kept.ID() == t.ID() }) {
+			out.Taints = append(out.Taints, t)
+			out.Changes = append(out.Changes, "set taint "+t.String())
+		}
+	}
+	return out
+}

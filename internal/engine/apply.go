@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/step"
+)
+
+// Request asks for a run.
+type Request struct {
+	Spec    *cluster.Spec
+	Memory  cluster.Memory
+	Package *bundle.Package
+	// Reviewed bounds what is done to hosts that have joined.
+	Reviewed []step.Step
+	// Skip names joined hosts that the reviewed plan did not observe.
+	Skip []string
+	// Events is called for the progress of each step, from many goroutines.
+	Events func(step.Event)
+}
+
+// Result is what a run leaves. It is filled as far as the run came.
+type Result struct {
+	// View is the cluster after the run, or nil if the run never began.
+	View *phase.View
+	// Credentials are the administrator's, for the cluster's endpoint.
+	Credentials distro.Credentials
+	Warnings    cluster.Problems
+}
+
+// Apply brings a cluster to its configuration. Whatever stops it, calling it
+// again goes on from what the hosts have.
+func (e Engine) Apply(ctx context.Context, req Request) (Result, error) {
+	needed := func(h cluster.Host) bool {
+		return h.Role.IsController() || slices.ContainsFunc(req.Reviewed, func(s step.Step) bool { return s.Host == h.Key })
+	}
+	var result Result
+	err := e.locked(ctx, req, needed, true, func(ctx context.Context, links *links, in phase.Input) error {
+		plan, err := phase.Apply(in)
+		result.Warnings = plan.Warnings
+		if err == nil {
+			err = plan.Within(req.Reviewed)
+		}
+		if err != nil {
+			return err
+		}
+		r := e.newRun(plan, links, req.Events)
+		err = r.execute(ctx)
+		result.View = plan.View
+		if ctx.Err() == nil && len(plan.Batches) > 0 {
+			result.View = r.review(ctx)
+		}
+		if err == nil && r.leader != nil {
+			result.Credentials, err = r.credentials(ctx)
+		}
+		return err
+	})
+	return result, err
+}
+
+// Destroy uninstalls every host that proves to be part of the cluster.
+func (e Engine) Destroy(ctx context.Context, req Request) (Result, error) {
+	var result Result
+	all := func(cluster.Host) bool { return true }
+	err := e.locked(ctx, req, all, false, func(ctx context.Context, links *links, in phase.Input) error {
+		plan, err := phase.Reset(in)
+		result.Warnings = plan.Warnings
+		if err != nil {
+			return err
+		}
+		result.View = plan.View
+		return e.newRun(plan, links, req.Events).execute(ctx)
+	})
+	return result, err
+}
+
+type lockedFunc func(context.Context, *links, phase.Input) error
+
+// locked connects, locks the needed hosts and any new ones, observes, and calls run.
+func (e Engine) locked(ctx context.Context, req Request, needed func(cluster.Host) bool, awaitNew bool, run lockedFunc) error {
+	in, err := withDistro(phase.Input{Spec: req.Spec, Memory: req.Memory, Package: req.Package, Seen: facts.Snapshot{}, Final: true})
+	if err != nil {
+		return err
+	}
+	links := e.newLinks()
+	defer links.close()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	locks := newLocks(stop)
+	defer locks.release()
+
+	known := req.Memory.Recall(req.Spec.Hosts)
+	var mu sync.Mutex
+	var busy cluster.Problems
+	// attempt does something with the hosts that have not failed yet.
+	attempt := func(hosts []cluster.Host, do func(cluster.Host) error) {
+		var group errgroup.Group
+		group.SetLimit(e.limit())
+		for _, h := range slices.DeleteFunc(slices.Clone(hosts), func(h cluster.Host) bool { return in.Seen[facts.KeyOf(h.Target)].Err != nil }) {
+			group.Go(func() error {
+				err := do(h)
+				mu.Lock()
+				defer mu.Unlock()
+				if errors.Is(err, errLocked) {
+					busy.Addf(h.Key, "Cluster is locked", "%v. Nothing was changed. Wait for that run to end, and plan again.", err)
+				} else if err != nil {
+					in.Seen[facts.KeyOf(h.Target)] = facts.Observation{Err: err}
+				}
+				return nil
+			})
+		}
+		_ = group.Wait() // failures are in Seen and busy
+	}
+	attempt(req.Spec.Hosts, func(h cluster.Host) error {
+		switch {
+		case slices.Contains(req.Skip, h.Key):
+			return errors.New("it did not answer when the plan was made")
+		case known[h.Key] == nil && awaitNew:
+			return links.await(ctx, h, req.Spec.Timeout)
+		}
+		_, err := links.get(ctx, h)
+		return err
+	})
+	toLock := slices.DeleteFunc(slices.Clone(req.Spec.Hosts), func(h cluster.Host) bool {
+		return links.open(h.Key) == nil || (known[h.Key] != nil && !needed(h))
+	})
+	// One host first, so that of two runs that start together, one gets them all.
+	first := min(1, len(toLock))
+	for _, hosts := range [][]cluster.Host{toLock[:first], toLock[first:]} {
+		attempt(hosts, func(h cluster.Host) error { return locks.acquire(ctx, h.Key, links.open(h.Key), req.Spec.Timeout) })
+		if len(busy) > 0 {
+			return busy
+		}
+	}
+
+	in.Seen = e.observe(ctx, links, req.Spec.Hosts, in.Seen)
+	if ctx.Err() != nil {
+		return fmt.Errorf("stopped before any host was changed: %w", context.Cause(ctx))
+	}
+	return run(ctx, links, in)
+}

@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/drift"
+	"terraform-provider-cargoship/internal/record"
+)
+
+// configure installs the engine on a host that is not yet a node.
+func (r *run) configure(ctx context.Context, m *machine) error {
+	dirs := r.Distro.Directories(r.NodeOf(m.Host))
+	absent, err := r.call(ctx, m, "absent", dirs.Shared...)
+	if err != nil {
+		return err
+	}
+	m.record.Directories = union(m.record.Directories, dirs.Own, strings.Fields(string(absent)))
+	if err := r.install(ctx, m); err != nil {
+		return err
+	}
+	return r.bounded(ctx, func(ctx context.Context) error { return r.Distro.Prepare(ctx, m.sh, r.NodeOf(m.Host)) })
+}
+
+// install puts all of a host's files and packages in place, and takes away
+// those that it should no longer have.
+func (r *run) install(ctx context.Context, m *machine) error {
+	if err := r.claim(ctx, m, m.Want.Files); err != nil {
+		return err
+	}
+	// Packages go first, so that our configuration files win over theirs.
+	isPackage := func(f distro.File) bool { return f.Kind == record.KindPackage }
+	if err := r.place(ctx, m, keep(m.Want.Files, isPackage)); err != nil {
+		return err
+	}
+	if err := r.installPackages(ctx, m); err != nil {
+		return fmt.Errorf("installing packages: %w", err)
+	}
+	if err := r.place(ctx, m, slices.DeleteFunc(slices.Clone(m.Want.Files), isPackage)); err != nil {
+		return err
+	}
+	var stale []string
+	for _, f := range m.Files {
+		if f.Reason == drift.Stale {
+			stale = append(stale, f.Want.Path)
+		}
+	}
+	if err := r.prune(ctx, m, stale); err != nil {
+		return err
+	}
+	m.record.EngineVersion, m.record.Declared = r.Version.String(), r.Declared(m.Host)
+	return r.save(ctx, m)
+}
+
+// claim lists files in the record before they exist, so that an uninstall
+// finds them wherever a run stops, and keeps a copy of any that they replace.
+func (r *run) claim(ctx context.Context, m *machine, files []distro.File) error {
+	var fresh []string
+	for _, f := range files {
+		if m.record.File(f.Path) == nil {
+			fresh = append(fresh, f.Path)
+			m.record.Files = append(m.record.Files, record.File{Kind: f.Kind, Path: f.Path})
+		}
+	}
+	if _, err := r.call(ctx, m, "displace", fresh...); err != nil {
+		return fmt.Errorf("keeping a copy of the files to be replaced: %w", err)
+	}
+	return r.save(ctx, m)
+}
+
+// place moves claimed files from staging to their targets.
+func (r *run) place(ctx context.Context, m *machine, files []distro.File) error {
+	if len(files) == 0 {
+		return nil
+	}
+	var args []string
+	for _, f := range files {
+		args = append(args, stagingName(f), f.Path, fmt.Sprintf("%o", f.Mode.Perm()))
+	}
+	out, err := r.call(ctx, m, "place", args...)
+	if err != nil {
+		return fmt.Errorf("placing files: %w", err)
+	}
+	words := strings.Fields(string(out))
+	if len(words) != 2*len(files) {
+		return fmt.Errorf("placing files: the host reported %d of %d", len(words)/2, len(files))
+	}
+	for i, f := range files {
+		*m.record.File(f.Path) = record.File{Kind: f.Kind, Path: f.Path, Source: f.Source, SHA256: words[2*i], Stamp: words[2*i+1]}
+	}
+	return nil
+}
+
+// prune removes files from the host and from its record.
+func (r *run) prune(ctx context.Context, m *machine, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	if _, err := r.call(ctx, m, "remove_files", paths...); err != nil {
+		return fmt.Errorf("removing files: %w", err)
+	}
+	m.record.Files = slices.DeleteFunc(m.record.Files, func(f record.File) bool { return slices.Contains(paths, f.Path) })
+	return nil
+}
+
+func (r *run) installPackages(ctx context.Context, m *machine) error {
+	files := m.Want.Paths(record.KindPackage)
+	if len(files) == 0 {
+		return nil
+	}
+	names, err := r.call(ctx, m, "new_packages", files...)
+	if err != nil {
+		return err
+	}
+	m.record.Method = string(m.Want.Method)
+	m.record.Packages = union(m.record.Packages, strings.Fields(string(names)))
+	if err := r.save(ctx, m); err != nil {
+		return err
+	}
+	_, err = r.call(ctx, m, "job install_"+m.record.Method, files...)
+	return err
+}
+
+func union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}
+
+func keep[T any](items []T, test func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !test(item) })
+}

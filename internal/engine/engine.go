@@ -1,0 +1,65 @@
+// Package engine observes hosts, plans what they need, and runs that plan.
+// Creating, updating, resuming and repairing a cluster are the same call.
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/distro/kubeadm"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+// Engine holds the settings that all clusters of a provider share. It keeps
+// nothing between calls, so one can drive several clusters at once.
+type Engine struct {
+	SSH remote.Options
+	// Concurrency bounds the hosts contacted at once; 0 does not.
+	Concurrency int
+}
+
+// distros are in the order in which a probe looks for them.
+func distros() []distro.Distro { return []distro.Distro{kubeadm.Distro{}} }
+
+func prober() facts.Prober {
+	var detectors []facts.Detector
+	for _, d := range distros() {
+		detectors = append(detectors, d)
+	}
+	return facts.NewProber(detectors...)
+}
+
+// withDistro picks the package's engine, or else the one that the cluster runs.
+func withDistro(in phase.Input) (phase.Input, error) {
+	name := in.Memory.Distro
+	if in.Package != nil {
+		name = in.Package.Distro
+	}
+	all := distros()
+	if i := slices.IndexFunc(all, func(d distro.Distro) bool { return d.Name() == name }); i >= 0 {
+		in.Distro = all[i]
+	} else if name != "" {
+		return in, fmt.Errorf("this release cannot run engines of type %q", name)
+	}
+	return in, nil
+}
+
+// Plan works out what an apply would do, with no I/O. A refusal is a
+// cluster.Problems, and comes with a plan that holds the warnings.
+func Plan(in phase.Input) (*phase.Plan, error) {
+	in, err := withDistro(in)
+	if err != nil {
+		return &phase.Plan{}, err
+	}
+	return phase.Apply(in)
+}
+
+func (e Engine) limit() int {
+	if e.Concurrency <= 0 {
+		return -1
+	}
+	return e.Concurrency
+}

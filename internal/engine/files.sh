@@ -1,0 +1,145 @@
+# shellcheck shell=sh disable=SC2154
+# Putting files on a host, and taking them off again.
+
+home=/var/lib/cargoship
+staging=$home/staging
+# What our files replaced, under its own path, and the directories we made.
+displaced=$home/displaced
+made=$home/directories
+
+write_record() { mkdir -p $home && write_private $home/record.json; }
+
+# unstaged takes triples of staging name, target and SHA-256, and prints the
+# names to upload. It drops whatever else an earlier run staged.
+unstaged() {
+	private_dir $staging
+	for file in "$staging"/*; do
+		name=${file##*/}
+		case " $* " in *" ${name%.sum} "*) ;; *) rm -f "$file" ;; esac
+	done
+	while [ $# -gt 0 ]; do
+		if [ ! -f "$staging/$1" ] && ! { [ -f "$2" ] && [ "$(sha256sum <"$2")" = "$3  -" ]; }; then
+			echo "$1"
+		fi
+		shift 3
+	done
+}
+
+# receive takes a staging name, a size and a SHA-256. A file gets that name
+# only once it is whole and on disk.
+receive() {
+	part=$staging/$1.part
+	trap 'rm -f "$part"' EXIT
+	sum=$(umask 077 && tee "$part" | sha256sum)
+	[ "$sum" = "$3  -" ] && [ "$(stat -c %s "$part")" = "$2" ] || fail "the upload arrived incomplete or damaged; is the disk full?"
+	echo "$3" >"$staging/$1.sum"
+	sync "$part" "$staging/$1.sum"
+	mv "$part" "$staging/$1"
+}
+
+# displace keeps a copy of each file that we are about to take over.
+displace() {
+	for path; do
+		[ -f "$path" ] && [ ! -e "$displaced$path" ] || continue
+		private_dir $displaced
+		mkdir -p "$displaced${path%/*}"
+		cp -a "$path" $displaced/.part && mv $displaced/.part "$displaced$path"
+	done
+}
+
+absent() { for path; do [ -e "$path" ] || echo "$path"; done; }
+
+make_dir() {
+	[ -n "$1" ] && [ ! -d "$1" ] || return 0
+	make_dir "${1%/*}"
+	echo "$1" >>$made
+	mkdir "$1"
+}
+
+# place takes triples of staging name, target and mode, and prints each file's
+# SHA-256 and stamp. A target changes by a rename, so it is never half there.
+place() {
+	while [ $# -gt 0 ]; do
+		if [ -f "$staging/$1" ]; then
+			read -r sum <"$staging/$1.sum"
+			make_dir "${2%/*}"
+			beside=${2%/*}/.cargoship-part
+			chmod "$3" "$staging/$1"
+			mv -fT "$staging/$1" "$beside" && sync "$beside" && mv -fT "$beside" "$2" || exit
+			rm "$staging/$1.sum"
+			! command -v restorecon >/dev/null || restorecon "$2" || :
+		else
+			sum=$(sha256sum <"$2")
+			chmod "$3" "$2"
+		fi
+		echo "${sum%% *} $(stat -L -c '%s:%Y:%Z:%i' "$2")"
+		shift 3
+	done
+	rmdir $staging 2>/dev/null || :
+}
+
+# remove_files deletes our files, and puts back any that they had replaced.
+remove_files() {
+	for path; do
+		rm -f -- "$path" "${path%/*}/.cargoship-part"
+		[ -e "$displaced$path" ] || [ -L "$displaced$path" ] || continue
+		mkdir -p "${path%/*}/"
+		cp -a "$displaced$path" "$path"
+	done
+}
+
+package_name() {
+	case $1 in
+	*.deb) dpkg-deb -f "$1" Package ;;
+	*) rpm -qp --qf '%{NAME}\n' "$1" ;;
+	esac
+}
+
+deb_installed() { [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]; }
+
+# new_packages names those among the package files that are not installed yet.
+new_packages() {
+	for file; do
+		name=$(package_name "$file")
+		case $file in
+		*.deb) deb_installed "$name" ;;
+		*) rpm -q --quiet "$name" ;;
+		esac || echo "$name"
+	done
+}
+
+apt_get() {
+	DEBIAN_FRONTEND=noninteractive apt-get -q -y --allow-change-held-packages -o DPkg::Lock::Timeout=300 \
+		-o Dpkg::Options::=--force-confold "$@"
+}
+
+# install_apt pins what it installs, so that the system's own upgrades do not
+# move the engine.
+install_apt() {
+	DEBIAN_FRONTEND=noninteractive dpkg --force-confold --configure -a || :
+	apt_get install --allow-downgrades --no-install-recommends --no-remove "$@"
+	for file; do apt-mark hold "$(package_name "$file")"; done
+}
+
+remove_packages() {
+	method=$1 && shift
+	"remove_$method" "$@"
+}
+
+remove_apt() {
+	for name; do
+		shift
+		! dpkg-query -W "$name" >/dev/null 2>&1 || set -- "$@" "$name"
+	done
+	[ $# = 0 ] || { apt-mark unhold "$@" && dpkg --purge "$@"; }
+}
+
+# sweep ends an uninstall. The record goes last, so that it can be run again.
+sweep() {
+	[ ! -f $made ] || sort -r $made | while read -r dir; do rmdir "$dir" 2>/dev/null || :; done
+	systemctl daemon-reload
+	for unit in $units; do systemctl reset-failed "$unit" 2>/dev/null || :; done
+	rm -rf $staging $displaced $made $home/manifests "$run_dir"
+	rm -f $home/record.json $home/record.json.new
+	rmdir $home 2>/dev/null || :
+}

@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"terraform-provider-cargoship/internal/remote"
+)
+
+//go:embed lock.sh
+var lockScript string
+
+const (
+	heartbeatEvery = 10 * time.Second
+	// staleAfter is the age at which any run may take a lock over.
+	staleAfter     = 30 * time.Second
+	releaseTimeout = 3 * time.Second
+)
+
+var errLocked = errors.New("another run holds its lock")
+
+// locks are those that one run holds.
+type locks struct {
+	owner string
+	// stop ends the run when a lock is lost.
+	stop    context.CancelCauseFunc
+	ending  context.Context
+	end     context.CancelFunc
+	keepers sync.WaitGroup
+}
+
+func newLocks(stop context.CancelCauseFunc) *locks {
+	name, _ := os.Hostname() // only tells others who holds the lock
+	l := &locks{owner: fmt.Sprintf("%s-%d", cmp.Or(name, "unknown"), os.Getpid()), stop: stop}
+	l.ending, l.end = context.WithCancel(context.Background())
+	return l
+}
+
+func (l *locks) call(ctx context.Context, conn remote.Conn, function string) (string, error) {
+	out, err := remote.Output(ctx, conn, "owner="+remote.Quote(l.owner)+"\n"+lockScript+function, nil)
+	return strings.TrimSpace(string(out)), err
+}
+
+// acquire locks a host. It waits out the lock of a run that died, and gives up
+// as soon as it sees the holder's heartbeat.
+func (l *locks) acquire(ctx context.Context, key string, conn remote.Conn, timeout time.Duration) error {
+	first := ""
+	err := poll(ctx, staleAfter+heartbeatEvery, func(ctx context.Context) error {
+		// Not cancelled half way, or a lock could be taken and never released.
+		attempt, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		defer cancel()
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, cancel) })()
+		answer, err := l.call(attempt, conn, "acquire")
+		switch {
+		case errors.As(err, new(*remote.ExitError)): // released while we looked
+			return err
+		case err != nil:
+			return final{err}
+		case answer == "held":
+			return nil
+		}
+		touched, holder, _ := strings.Cut(strings.TrimPrefix(answer, "busy "), " ")
+		busy := fmt.Errorf("%w (%s)", errLocked, cmp.Or(holder, "owner unknown"))
+		if first = cmp.Or(first, touched); first != touched {
+			return final{busy}
+		}
+		return busy
+	})
+	if err != nil {
+		return err
+	}
+	l.keepers.Go(func() { l.keep(key, conn) })
+	return within(ctx, timeout, func(ctx context.Context) error {
+		_, err := l.call(ctx, conn, "await_job")
+		return err
+	})
+}
+
+// keep renews a lock until the run ends, and then releases it.
+func (l *locks) keep(key string, conn remote.Conn) {
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
+		defer cancel()
+		_, _ = l.call(ctx, conn, "release") // one that stays goes stale by itself
+	}()
+	for renewed, pause := time.Now(), heartbeatEvery; ; {
+		select {
+		case <-l.ending.Done():
+			return
+		case <-time.After(pause):
+		}
+		ctx, cancel := context.WithDeadline(l.ending, renewed.Add(staleAfter))
+		answer, err := l.call(ctx, conn, "heartbeat")
+		cancel()
+		switch {
+		case answer == "lost":
+			l.stop(fmt.Errorf("the lock on %s is no longer this run's: the host restarted, or another run took it", key))
+			return
+		case err == nil:
+			renewed, pause = time.Now(), heartbeatEvery
+		case time.Since(renewed) >= staleAfter:
+			l.stop(fmt.Errorf("the lock on %s could not be renewed for %s, so another run may have it: %w", key, staleAfter, err))
+			return
+		default:
+			pause = time.Second
+		}
+	}
+}
+
+func (l *locks) release() {
+	l.end()
+	l.keepers.Wait()
+}

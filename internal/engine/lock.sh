@@ -1,0 +1,27 @@
+# shellcheck shell=sh disable=SC2154
+# The lock that cargoship's CLI takes too. The caller defines $owner. Its age is
+# judged by the host's clock, the one clock that all operators share.
+
+lock=/run/lock/ctl
+[ -d /run/lock ] || lock=/tmp/ctl.lock
+
+create() { (umask 077 && set -C && printf %s "$owner" >"$lock") 2>/dev/null; }
+
+# acquire prints "held", or "busy" with the lock's time and its owner.
+acquire() {
+	if ! create; then
+		touched=$(stat -c %Y "$lock") || return
+		if [ $(($(date +%s) - touched)) -lt 30 ] || ! { rm -f "$lock" && create; }; then
+			echo "busy $touched $(head -c 200 "$lock")"
+			return
+		fi
+	fi
+	echo held
+}
+
+owned() { [ "$(cat "$lock" 2>/dev/null)" = "$owner" ]; }
+heartbeat() { if owned; then touch "$lock"; else echo lost; fi; }
+release() { ! owned || rm -f "$lock"; }
+
+# A command of an earlier run may have outlived its connection.
+await_job() { [ ! -e /run/cargoship/job.lock ] || flock /run/cargoship/job.lock true; }

@@ -1,0 +1,228 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/singleflight"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/redact"
+	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/step"
+)
+
+const (
+	progressEvery  = 5 * time.Second
+	journalTimeout = 5 * time.Second
+)
+
+// run executes one plan.
+type run struct {
+	*phase.View
+	engine   Engine
+	batches  []step.Batch
+	links    *links
+	events   func(step.Event)
+	machines map[string]*machine
+	leader   *machine
+	// uid is the cluster's, once it exists.
+	uid string
+
+	nodeList  singleflight.Group
+	checksums sync.Map
+}
+
+// machine is a host during a run. Only one step acts on it at a time.
+type machine struct {
+	*phase.Host
+	conn     remote.Conn
+	sh       distro.Shell
+	record   *record.Record
+	uploaded atomic.Int64
+}
+
+func (e Engine) newRun(plan *phase.Plan, links *links, events func(step.Event)) *run {
+	r := &run{
+		View: plan.View, engine: e, batches: plan.Batches, links: links, events: events,
+		machines: map[string]*machine{}, uid: plan.View.UID,
+	}
+	for _, h := range r.Hosts {
+		if h.Facts == nil {
+			continue
+		}
+		m := &machine{Host: h, conn: links.open(h.Key), record: r.recordOf(h)}
+		m.sh = distro.NewShell(m.conn, r.Distro, filesScript)
+		r.machines[h.Key] = m
+		if h == r.Leader {
+			r.leader = m
+		}
+	}
+	return r
+}
+
+func (r *run) execute(ctx context.Context) error {
+	for _, batch := range r.batches {
+		if err := r.runBatch(ctx, batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runBatch starts no step once one has failed, and lets those under way finish.
+func (r *run) runBatch(ctx context.Context, batch step.Batch) error {
+	var (
+		mu       sync.Mutex
+		failures cluster.Problems
+		failed   atomic.Bool
+		group    errgroup.Group
+	)
+	group.SetLimit(r.engine.limit())
+	if batch.Pace == step.OneAtATime {
+		group.SetLimit(1)
+	}
+	for _, s := range batch.Steps {
+		group.Go(func() error {
+			if failed.Load() {
+				return nil
+			}
+			if err := r.runStep(ctx, s); err != nil {
+				failed.Store(true)
+				detail := r.explain(ctx, s, err)
+				mu.Lock()
+				defer mu.Unlock()
+				failures.Addf(s.Host, fmt.Sprintf("Step %q failed", batch.Title), "%s", detail)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // collected in failures
+	return failures.Err()
+}
+
+func (r *run) runStep(ctx context.Context, s step.Step) error {
+	m, began := r.machines[s.Host], time.Now()
+	m.uploaded.Store(0)
+	report := func(status step.Status) {
+		if r.events != nil {
+			r.events(step.Event{Step: s, Status: status, Elapsed: time.Since(began), Uploaded: m.uploaded.Load()})
+		}
+	}
+	report(step.Started)
+	done := make(chan error, 1)
+	go func() { done <- r.do(ctx, s, m) }()
+	for tick := time.Tick(progressEvery); ; {
+		select {
+		case <-tick:
+			report(step.Running)
+		case err := <-done:
+			if err != nil {
+				report(step.Failed)
+				return err
+			}
+			report(step.Done)
+			return nil
+		}
+	}
+}
+
+func (r *run) do(ctx context.Context, s step.Step, m *machine) error {
+	switch s.Kind {
+	case step.Stage:
+		return r.stage(ctx, m)
+	case step.Configure:
+		return r.configure(ctx, m)
+	case step.Init:
+		return r.initialise(ctx, m)
+	case step.Manifests:
+		return r.applyManifests(ctx, m)
+	case step.Join:
+		return r.join(ctx, m)
+	case step.Label:
+		return r.label(ctx, m)
+	case step.Await:
+		return r.awaitReady(ctx, m)
+	case step.Record:
+		m.record.Created = true
+		return r.save(ctx, m)
+	case step.Uninstall:
+		return r.uninstall(ctx, m)
+	}
+	return fmt.Errorf("unknown step %q", s.Kind)
+}
+
+// explain words a failure, with the engine's journal where that may hold the cause.
+func (r *run) explain(ctx context.Context, s step.Step, err error) string {
+	const next = "\n\nWhat was done so far is kept. Fix the cause and run again to go on from here."
+	if ctx.Err() != nil {
+		return fmt.Sprintf("stopped: %v.%s", context.Cause(ctx), next)
+	}
+	text := indentTail(err.Error())
+	if s.Kind.StartsEngine() {
+		ctx, cancel := context.WithTimeout(ctx, journalTimeout)
+		defer cancel()
+		if tail, err := r.machines[s.Host].sh.Output(ctx, "journal"); err == nil && len(tail) > 0 {
+			text += "\n\n" + indentTail("The end of its engine's journal:\n"+string(tail))
+		}
+	}
+	return redact.Text(text, r.engine.SSH.SudoPassword, r.engine.SSH.Passphrase) + next
+}
+
+// indentTail indents all lines but the first, which keeps the CLI from re-wrapping them.
+func indentTail(text string) string {
+	return strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ")
+}
+
+// bounded makes one call within the cluster's timeout.
+func (r *run) bounded(ctx context.Context, call func(context.Context) error) error {
+	return within(ctx, r.Spec.Timeout, call)
+}
+
+// call runs one shell function on a host, within the cluster's timeout.
+func (r *run) call(ctx context.Context, m *machine, function string, args ...string) (out []byte, err error) {
+	err = r.bounded(ctx, func(ctx context.Context) error {
+		out, err = m.sh.Output(ctx, function, args...)
+		return err
+	})
+	return out, err
+}
+
+// review observes again the hosts that the run may have changed. One that no
+// longer answers keeps the facts it had.
+func (r *run) review(ctx context.Context) *phase.View {
+	in, unseen := r.Input, facts.Snapshot{}
+	for key, o := range in.Seen {
+		if o.Host == nil {
+			unseen[key] = o
+		}
+	}
+	in.Seen = r.engine.observe(ctx, r.links, r.Spec.Hosts, unseen)
+	for key, o := range in.Seen {
+		if o.Host == nil {
+			in.Seen[key] = r.Seen[key]
+		}
+	}
+	v := phase.Survey(in)
+	v.Version, v.UID = r.Version, r.uid
+	return v
+}
+
+func (r *run) credentials(ctx context.Context) (distro.Credentials, error) {
+	text, err := r.call(ctx, r.leader, "admin_kubeconfig")
+	if err != nil {
+		return distro.Credentials{}, fmt.Errorf("reading the admin kubeconfig on %s: %w", r.leader.Key, err)
+	}
+	c, err := distro.ParseKubeconfig(text)
+	c.Server = r.Spec.Endpoint()
+	return c, err
+}

@@ -1,0 +1,40 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+// uninstall takes off a host what its record lists, whatever the configuration
+// says today. Every part can be repeated, and the record goes last.
+func (r *run) uninstall(ctx context.Context, m *machine) error {
+	if err := r.enter(ctx, m, record.Removing); err != nil {
+		return err
+	}
+	var files []string
+	for _, f := range m.record.Files {
+		files = append(files, f.Path)
+	}
+	for _, part := range []struct {
+		doing, function string
+		args            []string
+	}{
+		{"stopping the engine", "job stop_engine", m.record.Directories},
+		{"removing packages", "job remove_packages " + remote.Quote(m.record.Method), m.record.Packages},
+		{"wiping the engine's directories", "job wipe", m.record.Directories},
+		{"removing files", "remove_files", files},
+	} {
+		// A host that was only sent files has no engine of ours to stop.
+		if len(part.args) == 0 {
+			continue
+		}
+		if _, err := r.call(ctx, m, part.function, part.args...); err != nil {
+			return fmt.Errorf("%s: %w", part.doing, err)
+		}
+	}
+	_, err := r.call(ctx, m, "sweep")
+	return err
+}

@@ -1,0 +1,90 @@
+package facts
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Fingerprint is enough of a host's facts to tell that they have moved. It is
+// stored in state, so it holds neither the content nor a hash of any file.
+type Fingerprint struct {
+	Observed bool `json:"observed"`
+	// Settled is set when the host had nothing to repair, as far as can be told
+	// without its configuration.
+	Settled    bool   `json:"settled,omitempty"`
+	Version    string `json:"version,omitempty"`
+	Services   string `json:"services,omitempty"`
+	Membership string `json:"membership,omitempty"`
+	Node       string `json:"node,omitempty"`
+	// Files maps a path to its size, time and mode.
+	Files map[string]string `json:"files,omitempty"`
+}
+
+// FingerprintOf sums up a host and its Node, either of which may be nil.
+func FingerprintOf(h *Host, node *Node) Fingerprint {
+	if h == nil {
+		return Fingerprint{}
+	}
+	f := Fingerprint{
+		Observed: true, Settled: h.Engine.Joined,
+		Version:    h.Engine.Version.String(),
+		Services:   fmt.Sprint(h.Engine.Services),
+		Membership: fmt.Sprint(h.Engine.Joined, h.Engine.Datastore, h.Engine.NodeName, h.Engine.EtcdHealthy),
+		Files:      map[string]string{},
+	}
+	for _, s := range h.Engine.Services {
+		f.Settled = f.Settled && s.Active && s.Enabled
+	}
+	if r := h.Record; r != nil {
+		f.Membership += fmt.Sprint(" ", r.State, r.ClusterUID)
+		for _, known := range r.Files {
+			f.Settled = f.Settled && h.Files[known.Path].SHA256 == known.SHA256
+		}
+	}
+	for path, file := range h.Files {
+		f.Files[path] = fmt.Sprintf("%d:%d:%o", file.Size, file.ModTime, file.Mode)
+	}
+	if node != nil {
+		f.Node = node.digest()
+	}
+	return f
+}
+
+// digest leaves out the taints that Kubernetes sets and lifts by itself.
+func (n *Node) digest() string {
+	var taints []string
+	for _, t := range n.Taints {
+		if !strings.HasPrefix(t.Key, "node.kubernetes.io/") {
+			taints = append(taints, t.String())
+		}
+	}
+	slices.Sort(taints)
+	return Digest(fmt.Append(nil, n.Labels, taints, n.Cordoned, n.Version))[:12]
+}
+
+// Moved names the first fact that differs in now, or returns "".
+func (f Fingerprint) Moved(now Fingerprint) string {
+	switch {
+	case f.Observed != now.Observed:
+		return "whether it answers"
+	case f.Version != now.Version:
+		return fmt.Sprintf("its engine version (%s, now %s)", f.Version, now.Version)
+	case f.Services != now.Services:
+		return "the state of its engine's services"
+	case f.Membership != now.Membership:
+		return "its membership of the cluster"
+	}
+	for _, files := range []map[string]string{f.Files, now.Files} {
+		for _, path := range slices.Sorted(maps.Keys(files)) {
+			if f.Files[path] != now.Files[path] {
+				return "the file " + path
+			}
+		}
+	}
+	if f.Node != now.Node {
+		return "its Node's labels, taints, cordon or version"
+	}
+	return ""
+}

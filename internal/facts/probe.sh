@@ -1,0 +1,154 @@
+# shellcheck shell=sh disable=SC2154
+# Reports on a host and writes nothing to it. The caller defines $mark, $record,
+# $engines and, for each engine, detect_<name> and use_<name>.
+
+section() { printf '\n%s %s\n' "$mark" "$*"; }
+fact() { printf '%s=%s\n' "$1" "$2"; }
+certificates() { sed -n '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' "$@" 2>/dev/null; }
+
+find_engine() {
+	for engine in $engines; do
+		"detect_$engine" && "use_$engine" && return
+	done
+	engine=
+	return 1
+}
+
+probe_machine() {
+	section machine
+	read -r name </proc/sys/kernel/hostname
+	fact hostname "$name"
+	fact time "$(date +%s)"
+	fact arch "$(uname -m)"
+	[ ! -d /run/systemd/system ] || fact systemd yes
+	while read -r iface destination _; do
+		[ "$destination" != 00000000 ] || { fact route "$iface" && break; }
+	done </proc/net/route
+	section os
+	cat /etc/os-release 2>/dev/null || cat /usr/lib/os-release
+	section addresses
+	ip -o address show scope global 2>/dev/null || hostname -I
+	section disks
+	df -Pk / /etc /opt /usr /usr/local /var /var/lib /var/lib/cargoship /var/lib/containerd \
+		/var/lib/kubelet /var/lib/rancher ${data_dir:+"$data_dir"} 2>/dev/null
+	section noexec
+	grep -E '^[^ ]+ /(etc|opt|usr|var)?(/[^ ]*)? [^ ]+ [^ ]*noexec' /proc/mounts
+}
+
+# probe_files takes the engine's configuration files, and adds those in the
+# record. A large file is hashed only when its stamp differs from the record's.
+probe_files() {
+	readable=$(printf '<%s>' "$@")
+	stamps=
+	if [ -f "$record" ]; then
+		section record
+		recorded=$(cat "$record")
+		printf '%s' "$recorded"
+		while read -r key value; do
+			value=${value#\"} && value=${value%,} && value=${value%\"}
+			case $key in
+			'"kind":') kind=$value ;;
+			'"stamp":') stamps="$stamps<$value $path>" ;;
+			'"path":')
+				path=$value
+				case $readable in *"<$path>"*) continue ;; esac
+				set -- "$@" "$path"
+				[ "$kind" != config ] || readable="$readable<$path>"
+				;;
+			esac
+		done <<-RECORD
+			$recorded
+		RECORD
+	fi
+	[ $# -gt 0 ] || return 0
+	stats=$(stat -L -c '%s:%Y:%Z:%i %a %n' -- "$@" 2>/dev/null)
+	section stat
+	printf '%s\n' "$stats"
+	while read -r stamp _ path; do
+		[ -f "$path" ] || continue
+		case $readable in *"<$path>"*)
+			if [ "${stamp%%:*}" -le 262144 ]; then
+				section content "$path"
+				cat "$path"
+				continue
+			fi
+			;;
+		esac
+		case $stamps in *"<$stamp $path>"*)
+			[ "$path" != "$binary" ] || binary_recorded=yes
+			continue
+			;;
+		esac
+		section sha256 "$path"
+		sha256sum <"$path"
+	done <<-STATS
+		$stats
+	STATS
+}
+
+probe_engine() {
+	section engine
+	fact distro "$engine"
+	fact dataDir "$data_dir"
+	fact controller "$controller"
+	fact datastore "$datastore"
+	fact joined "$joined"
+	fact binaryRecorded "$binary_recorded"
+	if [ -n "$binary" ] && [ -z "$binary_recorded" ]; then
+		section version
+		"$binary" --version
+	fi
+	section services
+	# shellcheck disable=SC2086
+	systemctl show -p Id,LoadState,ActiveState,UnitFileState $units
+	section ca
+	certificates "$ca_file"
+	section kubelet
+	certificates "$kubelet_certificate"
+	section leaves
+	leaf_certificates
+	[ -n "$controller" ] || return 0
+	section api
+	kube --request-timeout=4s get --raw /readyz
+	[ "$datastore" = etcd ] || return 0
+	section etcd
+	etcd_local /health
+}
+
+probe_host() {
+	binary='' binary_recorded='' data_dir=''
+	if find_engine; then
+		with_config_files probe_files
+		probe_engine
+	else
+		probe_files
+	fi
+	probe_machine
+	section end
+}
+
+probe_cluster() {
+	if find_engine; then
+		section namespace
+		if kube --request-timeout=5s get --raw /api/v1/namespaces/kube-system; then
+			section nodes
+			kube --request-timeout=20s get --raw /api/v1/nodes
+			section budgets
+			kube --request-timeout=10s get --raw /apis/policy/v1/poddisruptionbudgets
+		fi
+		probe_members
+	fi
+	section end
+}
+
+probe_members() {
+	[ "$datastore" = etcd ] || return 0
+	section members
+	etcd_members
+	section peers
+	etcd_local /metrics | grep -E '^etcd_(network_active_peers|server_id|server_has_leader)'
+}
+
+# http_client is kubectl as a plain TLS client, since hosts need not have curl.
+http_client() { run_kubectl --kubeconfig /dev/null --request-timeout=4s "$@"; }
+etcd_local() { http_client --server http://127.0.0.1:2381 get --raw "$1"; }

@@ -1,0 +1,40 @@
+package phase
+
+import (
+	"slices"
+
+	"terraform-provider-cargoship/internal/step"
+)
+
+// checkAnswers names each host that did not answer. That stops nothing until
+// the host is needed, since it may be rebooting or not yet built.
+func checkAnswers(v *View) {
+	for _, h := range v.Hosts.Where(not(observed)) {
+		switch {
+		case h.Err == nil && !v.Final: // its address is not known yet
+		case h.Joined:
+			v.warnings.Addf(h.Key, "Host could not be observed", "%v\n\nIt is not compared and not changed. The next plan that reaches it catches it up.", h.Err)
+		case v.Final:
+			v.refusals.Addf(h.Key, "Host could not be observed", "%v\n\nNo host was changed. Fix that and apply again.", h.Err)
+		default:
+			v.warnings.Addf(h.Key, "New host could not be observed", "%v\n\nApply waits for it, and checks it before changing any host.", h.Err)
+		}
+	}
+}
+
+// checkAccess makes sure that steps which go through the cluster have a
+// controller to go through.
+func checkAccess(v *View, p *Plan) {
+	needed := slices.ContainsFunc(p.Steps(), func(s step.Step) bool { return s.Kind != step.Record })
+	if v.Leader != nil || !needed {
+		return
+	}
+	controllers := v.Hosts.Where(controller)
+	problems := &v.refusals
+	if !v.Final && len(controllers.Where(not(observed))) > 0 {
+		problems = &v.warnings
+	}
+	problems.Addf("", "No controller serves the cluster",
+		"The plan has steps that go through the Kubernetes API, and none of the controllers (%s) was seen to serve it. "+
+			"A second cluster is never started in its place. Bring a controller back and plan again.", list(controllers.Keys()))
+}

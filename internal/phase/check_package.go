@@ -1,0 +1,101 @@
+package phase
+
+import (
+	"fmt"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/drift"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/record"
+)
+
+func list(items []string) string { return strings.Join(items, ", ") }
+
+func (v *View) refusePackage(summary, format string, args ...any) {
+	v.refusals.Add(cluster.Problem{Summary: summary, Detail: fmt.Sprintf(format, args...), Attribute: "package"})
+}
+
+// checkPackage makes sure that there is a package where one is needed, and
+// that it suits the cluster.
+func checkPackage(v *View) {
+	if v.Package == nil {
+		// A new entry that cannot be seen yet may turn out to be a member.
+		if hosts := v.Hosts.Where(joining, func(h *Host) bool { return h.Facts != nil || v.Creating() }); len(hosts) > 0 {
+			v.refusePackage("No package to install from", "The engine must be installed on %s. Set package.", list(hosts.Keys()))
+		}
+		return
+	}
+	var err error
+	if v.Version, err = cluster.ParseVersion(v.Package.EngineVersion); err != nil {
+		v.refusePackage("Package cannot be used", "Its spec.version: %v.", err)
+	}
+	if fields := v.Package.Unsupported(); len(fields) > 0 {
+		v.refusePackage("Package cannot be used", "It sets %s, which this release does not carry out. Build it without them.", list(fields))
+	}
+	running := v.Memory.Distro
+	for _, h := range v.Hosts.Where(observed, holdsCluster) {
+		if running == "" {
+			running = h.Facts.Engine.Distro
+		}
+	}
+	if running != "" && running != v.Package.Distro {
+		v.refusePackage("Package is for another engine",
+			"The cluster runs %s and the package holds %s. One cannot be turned into the other: use a %[1]s package, or build a new cluster.", running, v.Package.Distro)
+	}
+}
+
+// checkEngineConfig lets the engine judge each host's configuration.
+func checkEngineConfig(v *View) {
+	for _, h := range v.Hosts {
+		refusals, warnings := v.Distro.Check(v.NodeOf(h))
+		for _, p := range refusals {
+			v.refusals.Add(p)
+		}
+		for _, p := range warnings {
+			v.warnings.Add(p)
+		}
+	}
+}
+
+// compare works out the files each observed host should have, and which differ.
+func compare(v *View) {
+	for _, h := range v.Hosts.Where(observed) {
+		var err error
+		if h.Want, err = distro.Desire(v.Distro, v.NodeOf(h)); err != nil {
+			v.refusals.Addf(h.Key, "Package does not suit the host", "%v.", err)
+			continue
+		}
+		var prunable []record.Kind
+		if v.Package != nil {
+			prunable = []record.Kind{record.KindFile, record.KindEngine, record.KindPackage, record.KindImage, record.KindConfig}
+		}
+		h.Files = drift.Files(h.Want.Files, h.Facts, prunable...)
+	}
+}
+
+// Declared digests the settings of h that only a package can turn into files.
+func (v *View) Declared(h *Host) string {
+	return facts.Digest(fmt.Append(nil, v.Spec.EngineConfig, h.EngineConfig, v.Spec.TLSSAN, v.Spec.APIHost()))
+}
+
+// checkUnchanged refuses to change the engine of a host that has joined.
+func checkUnchanged(v *View) {
+	for _, h := range v.Hosts.Where(observed, joined, func(h *Host) bool { return h.Record() != nil && h.Record().Declared != "" }) {
+		var paths []string
+		for _, f := range h.Files {
+			if f.Want.Kind != record.KindManifest {
+				paths = append(paths, f.Want.Path)
+			}
+		}
+		switch have := h.Facts.Engine.Version; {
+		case v.Package != nil && have != v.Version:
+			v.refusals.Addf(h.Key, "Engine version cannot be changed", "it runs %s and the package holds %s. Use a package of %[1]s.", have, v.Version)
+		case len(paths) > 0:
+			v.refusals.Addf(h.Key, "A joined host cannot be reconfigured", "these files would change: %s. Undo the change, in the configuration or on the host.", list(paths))
+		case v.Package == nil && h.Record().Declared != v.Declared(h):
+			v.refusals.Addf(h.Key, "A joined host cannot be reconfigured", "engine_config, tls_san or load_balancer changed. Undo the change.")
+		}
+	}
+}

@@ -1,0 +1,23 @@
+package phase
+
+import (
+	"terraform-provider-cargoship/internal/drift"
+	"terraform-provider-cargoship/internal/step"
+)
+
+// applyManifests brings the manifests on each running controller up to date.
+// It comes before the joins, which may need the network or address they provide.
+func applyManifests(v *View) []step.Step {
+	var steps []step.Step
+	for _, h := range v.Hosts.Where(controller, func(h *Host) bool { return h.Joined || h == v.Initialiser() }) {
+		switch {
+		case h.Facts != nil:
+			if names := drift.Manifests(h.Want, h.Files, h.Record(), v.Package != nil); len(names) > 0 {
+				steps = append(steps, step.Step{Kind: step.Manifests, Host: h.Key, Note: "manifests " + list(names)})
+			}
+		case !h.Joined && len(v.Spec.Manifests)+len(v.Package.Manifests) > 0:
+			steps = append(steps, step.Step{Kind: step.Manifests, Host: h.Key, Note: "all manifests"})
+		}
+	}
+	return steps
+}

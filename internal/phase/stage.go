@@ -1,0 +1,48 @@
+package phase
+
+import (
+	"fmt"
+
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/drift"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/step"
+)
+
+// Uploads are the files that this plan sends to h. A host that has joined gets
+// its manifests alone.
+func (h *Host) Uploads() []distro.File {
+	var files []distro.File
+	for _, f := range h.Files {
+		if f.Reason != drift.Stale && (!h.Joined || f.Want.Kind == record.KindManifest) {
+			files = append(files, f.Want)
+		}
+	}
+	return files
+}
+
+// stageFiles sends and verifies every file before any is put to use.
+func stageFiles(v *View) []step.Step {
+	var steps []step.Step
+	for _, h := range v.Hosts {
+		files := h.Uploads()
+		switch {
+		case h.Facts == nil && !h.Joined:
+			steps = append(steps, step.Step{Kind: step.Stage, Host: h.Key, Note: "upload the package's files"})
+		case len(files) > 0:
+			var size int64
+			for _, f := range files {
+				size += f.Size
+			}
+			steps = append(steps, step.Step{Kind: step.Stage, Host: h.Key, Note: fmt.Sprintf("upload %s (%s)", count(len(files), "file"), drift.Size(size))})
+		}
+	}
+	return steps
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

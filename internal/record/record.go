@@ -1,0 +1,158 @@
+// Package record defines the file that each host keeps about its place in a
+// cluster. Progress lives there, so that any run can finish what another began.
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"terraform-provider-cargoship/internal/cluster"
+)
+
+const (
+	// Dir holds everything of ours on a host that is not the engine's.
+	Dir = "/var/lib/cargoship"
+	// Path is where the record is kept.
+	Path = Dir + "/record.json"
+	// Format is the version of the record's layout.
+	Format = 1
+)
+
+// State is how far a host has come.
+type State string
+
+// The states of a host.
+const (
+	Installing   State = "installing"
+	Initialising State = "initialising"
+	Joining      State = "joining"
+	Joined       State = "joined"
+	Removing     State = "removing"
+)
+
+// Record is what a host knows about itself.
+type Record struct {
+	Format      int    `json:"format"`
+	ClusterName string `json:"clusterName"`
+	ClusterUID  string `json:"clusterUID,omitempty"`
+	// Created is set once the cluster's first apply has finished.
+	Created bool `json:"created"`
+
+	State          State        `json:"state"`
+	NodeName       string       `json:"nodeName"`
+	PrivateAddress string       `json:"privateAddress,omitempty"`
+	Role           cluster.Role `json:"role"`
+
+	Distro string `json:"distro"`
+	// EngineVersion is that of the files installed.
+	EngineVersion string `json:"engineVersion,omitempty"`
+	// Declared digests the settings that only a package can turn into files.
+	Declared string `json:"declared,omitempty"`
+
+	Files []File `json:"files,omitempty"`
+	// Packages are the OS packages that were not there before us, and Method
+	// is "apt" or "rpm" if there are any.
+	Method   string   `json:"method,omitempty"`
+	Packages []string `json:"packages,omitempty"`
+	// Directories are the engine's own, wiped when it is uninstalled.
+	Directories []string   `json:"directories,omitempty"`
+	Manifests   []Manifest `json:"manifests,omitempty"`
+}
+
+// Kind says what a file is for.
+type Kind string
+
+// The kinds of file.
+const (
+	KindFile     Kind = "file"
+	KindEngine   Kind = "engine"
+	KindPackage  Kind = "package"
+	KindImage    Kind = "image"
+	KindConfig   Kind = "config"
+	KindManifest Kind = "manifest"
+)
+
+// File is a file that we placed. The probe finds Kind, Path and Stamp by
+// their lines, so their order and spelling are part of the format.
+type File struct {
+	Kind Kind   `json:"kind"`
+	Path string `json:"path"`
+	// Source identifies what the file was made from; empty until it is placed.
+	Source string `json:"source,omitempty"`
+	SHA256 string `json:"sha256,omitempty"`
+	// Stamp is the file's size, times and inode when SHA256 was true. While it
+	// holds, a plan need not hash the file.
+	Stamp string `json:"stamp,omitempty"`
+}
+
+// Manifest is a manifest that was applied to the cluster from this host.
+type Manifest struct {
+	File string `json:"file"`
+	// Source is that of the file when it was applied; empty until then.
+	Source string `json:"source,omitempty"`
+	// Packaged is set when it came from the package, not the configuration.
+	Packaged bool `json:"packaged,omitempty"`
+	// Objects are deleted when no manifest declares them any more.
+	Objects []cluster.Object `json:"objects,omitempty"`
+}
+
+// Parse reads a record.
+func Parse(data []byte) (*Record, error) {
+	var r Record
+	if err := json.Unmarshal(data, &r); err != nil {
+		return nil, fmt.Errorf("%s is damaged (%w); restore it, or delete it to have the host judged by what runs on it", Path, err)
+	}
+	if r.Format != Format {
+		return nil, fmt.Errorf("%s has format %d and this provider reads format %d; use the release that wrote it, or a later one", Path, r.Format, Format)
+	}
+	return &r, nil
+}
+
+// Marshal writes the record with one field on each line.
+func (r *Record) Marshal() ([]byte, error) {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	err := enc.Encode(r)
+	return buf.Bytes(), err
+}
+
+// Clone returns a copy whose lists can be changed.
+func (r *Record) Clone() *Record {
+	c := *r
+	c.Files, c.Packages = slices.Clone(r.Files), slices.Clone(r.Packages)
+	c.Directories, c.Manifests = slices.Clone(r.Directories), slices.Clone(r.Manifests)
+	return &c
+}
+
+// File returns the entry for path, or nil. A nil record has no entries.
+func (r *Record) File(path string) *File {
+	if r == nil {
+		return nil
+	}
+	for i := range r.Files {
+		if r.Files[i].Path == path {
+			return &r.Files[i]
+		}
+	}
+	return nil
+}
+
+// Manifest returns the entry for the manifest kept in file, or nil.
+func (r *Record) Manifest(file string) *Manifest {
+	if r == nil {
+		return nil
+	}
+	for i := range r.Manifests {
+		if r.Manifests[i].File == file {
+			return &r.Manifests[i]
+		}
+	}
+	return nil
+}
+
+// IsCreated reports whether there is a record, and of a finished cluster.
+func (r *Record) IsCreated() bool { return r != nil && r.Created }

@@ -1,0 +1,35 @@
+// Package redact masks secrets in text that people or logs will see.
+package redact
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Mask stands where a secret was.
+const Mask = "<redacted>"
+
+var (
+	wholeSecret = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)` +
+		`|\bK10[0-9a-f]{64}::\S+` + // a k3s or RKE2 token
+		`|\b[a-z0-9]{6}\.[a-z0-9]{16}\b`) // a bootstrap token
+	// The prefix is the first group, and stays.
+	labelledSecret = regexp.MustCompile(`(?i)((?:token|password|passwd|secret|(?:secret|access|private|certificate|join)[-_]?key|key-data|\bauth|authorization)["']?(?:=|: | = |":))` +
+		`(?:\[?"[^"\n]*"\]?|'[^'\n]*'|(?:Basic |Bearer )?[^\s"']+)`)
+	urlPassword = regexp.MustCompile(`(://[^/\s:@]*:)[^\s@]+@`)
+)
+
+// Text masks the given secrets, and whatever else looks like one.
+func Text(text string, secrets ...string) string {
+	// Longest first, or a secret inside another would leave the rest showing.
+	for _, s := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+		if s != "" {
+			text = strings.ReplaceAll(text, s, Mask)
+		}
+	}
+	text = wholeSecret.ReplaceAllString(text, Mask)
+	text = labelledSecret.ReplaceAllString(text, "${1}"+Mask)
+	return urlPassword.ReplaceAllString(text, "${1}"+Mask+"@")
+}
