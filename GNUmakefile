@@ -20,7 +20,7 @@ endif
 build: provider lab
 
 provider:
-	go build -ldflags '-X main.version=$(VERSION)' -o bin/$(PROVIDER) .
+	go build -ldflags '-X main.version=$(VERSION) -X main.address=$(SOURCE)' -o bin/$(PROVIDER) .
 
 lab:
 	go build -o bin/lab ./internal/lab/cmd/lab

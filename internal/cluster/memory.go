@@ -16,9 +16,9 @@ type Memory struct {
 
 // Remembered is a joined host as the last run or refresh saw it.
 type Remembered struct {
-	Key            string
-	Address        string
-	Port           int
+	Key string
+	// Place is where it was reached, as Host.Place has it.
+	Place          string
 	NodeName       string
 	PrivateAddress string
 	Role           Role
@@ -31,18 +31,14 @@ func (m Memory) Exists() bool { return m.UID != "" }
 // goes to the host at its address, so that a renamed key keeps its past, and
 // otherwise to the host with its key.
 func (m Memory) Recall(hosts []Host) map[string]*Remembered {
-	type place struct {
-		address string
-		port    int
-	}
-	byPlace, byKey := map[place]*Remembered{}, map[string]*Remembered{}
+	byPlace, byKey := map[string]*Remembered{}, map[string]*Remembered{}
 	for i := range m.Hosts {
 		r := &m.Hosts[i]
-		byPlace[place{strings.ToLower(r.Address), r.Port}], byKey[r.Key] = r, r
+		byPlace[strings.ToLower(r.Place)], byKey[r.Key] = r, r
 	}
 	out := map[string]*Remembered{}
 	for _, h := range hosts {
-		if r := byPlace[place{strings.ToLower(h.Target.Address), h.Target.Port}]; r != nil && h.Dialable() {
+		if r := byPlace[strings.ToLower(h.Place())]; r != nil && h.Dialable() {
 			out[h.Key] = r
 			delete(byKey, r.Key)
 		}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"net"
 	"slices"
+	"strconv"
 	"time"
 
 	"terraform-provider-cargoship/internal/remote"
@@ -84,6 +85,14 @@ type Host struct {
 
 // Dialable reports whether there is somewhere to connect to.
 func (h Host) Dialable() bool { return h.Target.Address != "" }
+
+// Place is the address that the host is reached at, with its port unless that is 22.
+func (h Host) Place() string {
+	if t := h.Target; t.Port != 0 && t.Port != 22 && t.Address != "" {
+		return net.JoinHostPort(t.Address, strconv.Itoa(t.Port))
+	}
+	return h.Target.Address
+}
 
 // SortHosts puts controllers first, and each group in key order.
 func SortHosts(hosts []Host) {

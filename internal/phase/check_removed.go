@@ -56,7 +56,7 @@ func (v *View) strays() []string {
 	if v.Cluster.Nodes == nil {
 		for i := range v.Memory.Hosts {
 			if r := &v.Memory.Hosts[i]; !recalled[r] && !names[r.NodeName] {
-				add("Node", r.NodeName, r.Role, r.Address)
+				add("Node", r.NodeName, r.Role, r.Place)
 			}
 		}
 		return out

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2317
+# shellcheck shell=sh disable=SC2034,SC2086,SC2317
 # How a probe finds and reads kubeadm. Nothing here writes.
 
 detect_upstream() {

@@ -1,0 +1,39 @@
+// Command terraform-provider-cargoship is an OpenTofu and Terraform provider
+// for Kubernetes clusters on your own machines. Run by hand, it offers the
+// subcommands that go with it.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+
+	"terraform-provider-cargoship/internal/cli"
+	"terraform-provider-cargoship/provider"
+)
+
+// The build sets these.
+var (
+	version = "dev"
+	address = "terraform.local/cargoship/cargoship"
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	// Both CLIs set this variable for the plugins they start.
+	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") == "" || len(os.Args) > 1 {
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		return cli.Run(ctx, version, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	}
+	if err := providerserver.Serve(context.Background(), provider.New(version), providerserver.ServeOpts{Address: address}); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,138 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/step"
+)
+
+// Create stores no state when it fails. State would be tainted and the retry
+// would destroy; as it is, the retry resumes from the hosts' records.
+func (r *clusterResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	m := readState(ctx, tfsdk.State(req.Plan), &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	result, err := r.apply(ctx, m, nil, private{}, &resp.Diagnostics)
+	if err == nil {
+		err = m.settle(result, nil)
+	}
+	if !fail(&resp.Diagnostics, "Cluster could not be created", err, "") {
+		resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
+	}
+}
+
+func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	diags := &resp.Diagnostics
+	m, prior := readState(ctx, tfsdk.State(req.Plan), diags), readState(ctx, req.State, diags)
+	planned := readPrivate(ctx, req.Private, diags)
+	if diags.HasError() {
+		return
+	}
+	private{}.write(ctx, resp.Private, diags)
+
+	var result engine.Result
+	var err error
+	if len(planned.Reviewed) > 0 || m.Kubeconfig.IsUnknown() || len(m.nodeFacts()) < len(m.Hosts) {
+		result, err = r.apply(ctx, m, prior, planned, diags)
+	}
+	if err == nil {
+		err = m.settle(result, prior)
+	}
+	if fail(diags, "Cluster could not be updated", err, "") {
+		if result.View == nil {
+			return // nothing was changed, so the prior state stands
+		}
+		m.settleFailed(result, prior)
+	}
+	diags.Append(resp.State.Set(ctx, m)...)
+}
+
+func (r *clusterResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	diags := &resp.Diagnostics
+	m, planned := readState(ctx, req.State, diags), readPrivate(ctx, req.Private, diags)
+	switch {
+	case diags.HasError(), m.OnDestroy.ValueString() == destroyForget:
+	case m.OnDestroy.ValueString() != destroyUninstall:
+		refuseDestroy(m, diags)
+	case !planned.Destroy:
+		diags.AddError("Replacement refused", "A cluster is never wiped to be created again, and nothing was changed. "+
+			"If the resource is tainted, untaint it. To start afresh, destroy it in a run of its own.")
+	default:
+		_, err := r.run(ctx, r.engine.Destroy, engine.Request{Spec: m.spec(r.settings, m), Memory: m.memory()}, diags)
+		fail(diags, "Cluster could not be uninstalled", err, "")
+	}
+}
+
+func (r *clusterResource) apply(ctx context.Context, m, prior *clusterModel, planned private, diags *diag.Diagnostics) (engine.Result, error) {
+	pkg, err := m.openPackage(ctx)
+	if err != nil {
+		return engine.Result{}, err
+	}
+	defer closePackage(pkg)
+	if pkg != nil && pkg.Digest != m.PackageDigest.ValueString() {
+		return engine.Result{}, errors.New("the package's content is no longer what was planned with. Nothing was changed; plan again")
+	}
+	return r.run(ctx, r.engine.Apply, engine.Request{
+		Spec: m.spec(r.settings, prior), Memory: prior.memory(), Package: pkg, Reviewed: planned.Reviewed, Skip: planned.Skip,
+	}, diags)
+}
+
+type action func(context.Context, engine.Request) (engine.Result, error)
+
+func (r *clusterResource) run(ctx context.Context, act action, req engine.Request, diags *diag.Diagnostics) (engine.Result, error) {
+	progress, err := r.openProgress(req.Spec.Name)
+	if err != nil {
+		return engine.Result{}, err
+	}
+	defer progress.close()
+	req.Events = func(e step.Event) { progress.event(ctx, e) }
+	result, err := act(ctx, req)
+	warn(diags, result.Warnings)
+	return result, err
+}
+
+// settle fills in what the plan left unknown. What it promised stays as it is.
+func (m *clusterModel) settle(result engine.Result, prior *clusterModel) error {
+	if m.AppliedAt.IsUnknown() {
+		m.AppliedAt = types.StringValue(time.Now().UTC().Format(time.RFC3339))
+	}
+	v := result.View
+	if v == nil {
+		return nil
+	}
+	if prior == nil {
+		m.ID, m.CA = types.StringValue(v.UID), types.StringValue(result.Credentials.CA)
+		m.UnreachableHosts = stringList(unobserved(v))
+	}
+	nodes := currentNodes(v, prior.nodeFacts())
+	for key, promised := range m.nodeFacts() {
+		nodes[key] = &promised
+	}
+	m.Nodes = nodesValue(nodes)
+	if m.Kubeconfig.IsUnknown() {
+		if result.Credentials.ClientKey == "" {
+			return errors.New("the kubeconfig cannot be exported, since no controller serves the cluster; apply again when one does")
+		}
+		text, err := result.Credentials.Kubeconfig(m.Name.ValueString())
+		m.Kubeconfig = types.StringValue(string(text))
+		return err
+	}
+	return nil
+}
+
+// settleFailed stores what is true after a failure. What was not finished keeps
+// its prior value, so that the next plan shows what is left.
+func (m *clusterModel) settleFailed(result engine.Result, prior *clusterModel) {
+	m.Package, m.ExportKubeconfig, m.outputsModel = prior.Package, prior.ExportKubeconfig, prior.outputsModel
+	m.Nodes = nodesValue(currentNodes(result.View, prior.nodeFacts()))
+	m.UnreachableHosts = stringList(unobserved(result.View))
+}

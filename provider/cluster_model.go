@@ -1,0 +1,70 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+// clusterModel is a cargoship_cluster with no unknown input. Config is read
+// into it through readConfig, which sets unknown values aside.
+type clusterModel struct {
+	Name                types.String             `tfsdk:"name"`
+	Hosts               map[string]hostModel     `tfsdk:"hosts"`
+	Package             types.String             `tfsdk:"package"`
+	LoadBalancer        types.String             `tfsdk:"load_balancer"`
+	TLSSAN              []types.String           `tfsdk:"tls_san"`
+	EngineConfig        types.String             `tfsdk:"engine_config"`
+	Manifests           map[string]types.String  `tfsdk:"manifests"`
+	Profiles            map[string]settingsModel `tfsdk:"profiles"`
+	WaitForNodeReady    types.Bool               `tfsdk:"wait_for_node_ready"`
+	Timeout             types.String             `tfsdk:"timeout"`
+	AllowUnmanagedNodes types.Bool               `tfsdk:"allow_unmanaged_nodes"`
+	OnDestroy           types.String             `tfsdk:"on_destroy"`
+	ExportKubeconfig    types.Bool               `tfsdk:"export_kubeconfig"`
+	outputsModel
+}
+
+type hostModel struct {
+	connectionModel
+	settingsModel
+	Role             types.String `tfsdk:"role"`
+	Hostname         types.String `tfsdk:"hostname"`
+	PrivateAddress   types.String `tfsdk:"private_address"`
+	PrivateInterface types.String `tfsdk:"private_interface"`
+	Profile          types.String `tfsdk:"profile"`
+}
+
+type settingsModel struct {
+	NodeLabels   map[string]types.String `tfsdk:"node_labels"`
+	NodeTaints   []types.String          `tfsdk:"node_taints"`
+	EngineConfig types.String            `tfsdk:"engine_config"`
+}
+
+// outputsModel is the computed attributes, any of which may be unknown in a plan.
+type outputsModel struct {
+	ID               types.String `tfsdk:"id"`
+	Distro           types.String `tfsdk:"distro"`
+	EngineVersion    types.String `tfsdk:"engine_version"`
+	PackageDigest    types.String `tfsdk:"package_digest"`
+	Endpoint         types.String `tfsdk:"endpoint"`
+	CA               types.String `tfsdk:"cluster_ca_certificate"`
+	Kubeconfig       types.String `tfsdk:"kubeconfig"`
+	Nodes            types.Map    `tfsdk:"nodes"`
+	Changes          types.Map    `tfsdk:"changes"`
+	DisruptedHosts   types.List   `tfsdk:"disrupted_hosts"`
+	UnreachableHosts types.List   `tfsdk:"unreachable_hosts"`
+	AppliedAt        types.String `tfsdk:"applied_at"`
+}
+
+// readState returns the cluster in state, or nil if there is none.
+func readState(ctx context.Context, state tfsdk.State, diags *diag.Diagnostics) *clusterModel {
+	if state.Raw.IsNull() {
+		return nil
+	}
+	var m clusterModel
+	diags.Append(state.Get(ctx, &m)...)
+	return &m
+}

@@ -1,0 +1,151 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/phase"
+)
+
+// ModifyPlan says what an apply will do. The CLI calls it again at apply, in a
+// new process and without a refresh, and insists on the same answer.
+func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	prior, stored := readState(ctx, req.State, diags), readPrivate(ctx, req.Private, diags)
+	if diags.HasError() {
+		return
+	}
+	if req.Plan.Raw.IsNull() {
+		planDestroy(ctx, prior, stored, resp)
+		return
+	}
+	c := readConfig(ctx, req.Config, diags)
+	if diags.HasError() {
+		return
+	}
+	edited := editedAttributes(req.Config.Raw, req.State.Raw)
+	stored.Reviewed, stored.Skip, stored.Destroy = nil, nil, false
+	defer func() { stored.write(ctx, resp.Private, diags) }()
+
+	// Nothing may stand in the way of saying how a cluster is to be let go.
+	if prior != nil && slices.Equal(edited, []string{"on_destroy"}) {
+		diags.AddWarning("Only on_destroy changes", "This plan leaves the hosts out. Plan again after applying it to see whether they need anything.")
+		idleOutputs(prior).setIn(ctx, &resp.Plan, diags)
+		return
+	}
+
+	hint := ""
+	if prior != nil {
+		hint = destroyHint
+	}
+	pkg, err := c.openPackage(ctx)
+	if fail(diags, "", err, hint) {
+		return
+	}
+	defer closePackage(pkg)
+	in := phase.Input{Spec: c.dialable().spec(r.settings, prior), Memory: prior.memory(), Package: pkg}
+	in.Seen = r.observeForPlan(ctx, in, stored)
+
+	if r.unknown || !c.plannable(prior) {
+		if !c.unknown["hosts"] && !c.unknown["name"] && !c.unknown["allow_unmanaged_nodes"] && !c.unknownRole() {
+			plan, err := phase.Screen(in)
+			warn(diags, plan.Warnings)
+			fail(diags, "", err, hint)
+		}
+		openOutputs(c, prior, in).setIn(ctx, &resp.Plan, diags)
+		return
+	}
+
+	plan, err := engine.Plan(in)
+	warn(diags, plan.Warnings)
+	if plan.View != nil && fail(diags, "", plan.Unmoved(stored.Fingerprints), "") || fail(diags, "Cluster cannot be planned", err, hint) {
+		return
+	}
+	if pkg != nil && stored.PackageDigest != "" && !slices.Contains(edited, "package") && stored.PackageDigest != pkg.Digest {
+		fail(diags, "", cluster.Problems{{
+			Summary: "Package changed since the last refresh", Attribute: "package",
+			Detail: "The file's content is no longer what was planned with. Nothing was changed; plan again, without -refresh=false.",
+		}}, "")
+		return
+	}
+
+	out := plannedOutputs(c, prior, plan)
+	if prior != nil && len(edited) == 0 && len(plan.Batches) == 0 && out.describesSame(prior.outputsModel) {
+		prior.outputsModel.setIn(ctx, &resp.Plan, diags)
+		return
+	}
+	if len(plan.Batches) > 0 {
+		diags.AddWarning(plan.Headline(), plan.Text())
+	}
+	out.setIn(ctx, &resp.Plan, diags)
+	stored.Reviewed = plan.Steps()
+	stored.Skip = plan.View.Hosts.Where(func(h *phase.Host) bool { return h.Facts == nil && !h.IsNew() }).Keys()
+}
+
+// observeForPlan probes whatever the refresh did not hand over. A joined host
+// that the refresh missed stays unobserved, as the reviewer saw it.
+func (r *clusterResource) observeForPlan(ctx context.Context, in phase.Input, stored private) facts.Snapshot {
+	if r.unknown {
+		return nil
+	}
+	seen := facts.Snapshot{}
+	known := in.Memory.Recall(in.Spec.Hosts)
+	for _, h := range in.Spec.Hosts {
+		key := facts.KeyOf(h.Target)
+		if was, ok := stored.Fingerprints[key]; ok && !was.Observed && known[h.Key] != nil {
+			seen[key] = facts.Observation{Err: errors.New("it did not answer at the last refresh")}
+		}
+	}
+	maps.Copy(seen, r.takeRefreshed(in.Memory.UID))
+	return r.engine.Observe(ctx, in.Spec.Hosts, seen)
+}
+
+func (c *config) unknownRole() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.Hosts)), func(h hostModel) bool { return h.Role.IsNull() })
+}
+
+// editedAttributes lists the inputs that differ from state, in order.
+func editedAttributes(config, state tftypes.Value) []string {
+	var now, was map[string]tftypes.Value
+	if state.IsNull() || config.As(&now) != nil || state.As(&was) != nil {
+		return nil
+	}
+	outputs := outputAttributes()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(name string) bool {
+		return outputs[name] != nil || now[name].Equal(was[name])
+	})
+}
+
+// planDestroy refuses to let a cluster go unless state says how.
+func planDestroy(ctx context.Context, prior *clusterModel, stored private, resp *resource.ModifyPlanResponse) {
+	switch prior.OnDestroy {
+	case types.StringValue(destroyForget):
+		resp.Diagnostics.AddWarning("cargoship will forget "+prior.Name.String(), "The cluster leaves state and keeps running. No host is contacted.")
+	case types.StringValue(destroyUninstall):
+		resp.Diagnostics.AddWarning("cargoship will uninstall "+prior.Name.String(),
+			"The engine and all of the cluster's data are wiped, without draining, from each of these hosts that proves to be part of it: "+
+				strings.Join(slices.Sorted(maps.Keys(prior.Hosts)), ", ")+".")
+	default:
+		refuseDestroy(prior, &resp.Diagnostics)
+		return
+	}
+	stored.Destroy = true
+	stored.write(ctx, resp.Private, &resp.Diagnostics)
+}
+
+func refuseDestroy(prior *clusterModel, diags *diag.Diagnostics) {
+	diags.AddError("Destroy refused", "The cluster "+prior.Name.String()+" has on_destroy = \"refuse\", the default, so nothing was changed.\n\n"+
+		"If its block was deleted or renamed by mistake, restore it or add a moved block. To let it go, first apply on_destroy = \"uninstall\" "+
+		"to wipe its hosts, or on_destroy = \"forget\" to leave it running.")
+}

@@ -1,0 +1,79 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/phase"
+)
+
+type clusterResource struct{ *settings }
+
+var (
+	_ resource.ResourceWithConfigure      = (*clusterResource)(nil)
+	_ resource.ResourceWithValidateConfig = (*clusterResource)(nil)
+	_ resource.ResourceWithModifyPlan     = (*clusterResource)(nil)
+)
+
+func (*clusterResource) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_cluster"
+}
+
+func (r *clusterResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	if r.settings, _ = req.ProviderData.(*settings); r.settings == nil {
+		r.settings = &settings{unknown: true}
+	}
+}
+
+// Read probes the hosts. Whatever they say or fail to say, the cluster stays in state.
+func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	m := readState(ctx, req.State, &resp.Diagnostics)
+	readPrivate(ctx, req.Private, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	if r.unknown {
+		private{}.write(ctx, resp.Private, &resp.Diagnostics)
+		return
+	}
+	spec := m.spec(r.settings, m)
+	seen := r.engine.Observe(ctx, spec.Hosts, nil)
+	if fail(&resp.Diagnostics, "Refresh was interrupted", ctx.Err(), "") {
+		return
+	}
+	r.refreshed.Store(m.ID.ValueString(), seen)
+
+	v := phase.Survey(phase.Input{Spec: spec, Memory: m.memory(), Seen: seen})
+	m.Nodes = nodesValue(currentNodes(v, m.nodeFacts()))
+	m.UnreachableHosts = stringList(unobserved(v))
+	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
+
+	refreshed := private{Fingerprints: v.Fingerprints()}
+	// The plan reports a package that cannot be opened, if it is still wanted.
+	if pkg, err := m.openPackage(ctx); err == nil && pkg != nil {
+		refreshed.PackageDigest = pkg.Digest
+		closePackage(pkg)
+	}
+	refreshed.write(ctx, resp.Private, &resp.Diagnostics)
+}
+
+// openPackage verifies the configured package. It returns nil if there is none.
+func (m *clusterModel) openPackage(ctx context.Context) (*bundle.Package, error) {
+	if m.Package.IsNull() {
+		return nil, nil
+	}
+	pkg, err := bundle.Open(ctx, m.Package.ValueString(), bundle.Options{})
+	if err != nil {
+		return nil, cluster.Problems{{Summary: "Package cannot be used", Detail: err.Error(), Attribute: "package"}}
+	}
+	return pkg, nil
+}
+
+func closePackage(pkg *bundle.Package) {
+	if pkg != nil {
+		_ = pkg.Close() // a later run sweeps up what is left
+	}
+}

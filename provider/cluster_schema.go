@@ -1,0 +1,153 @@
+package provider
+
+import (
+	"context"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+// The values of on_destroy.
+const (
+	destroyRefuse    = "refuse"
+	destroyForget    = "forget"
+	destroyUninstall = "uninstall"
+)
+
+type attributes = map[string]schema.Attribute
+
+func optional(description string, validators ...validator.String) schema.StringAttribute {
+	return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: validators}
+}
+
+func required(description string, validators ...validator.String) schema.StringAttribute {
+	return schema.StringAttribute{Required: true, MarkdownDescription: description, Validators: validators}
+}
+
+func computed(description string) schema.StringAttribute {
+	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
+}
+
+func flag(description string) schema.BoolAttribute {
+	return schema.BoolAttribute{Optional: true, MarkdownDescription: description}
+}
+
+func listOf(description string, item valid) schema.ListAttribute {
+	return schema.ListAttribute{
+		Optional: true, ElementType: types.StringType, MarkdownDescription: description,
+		Validators: []validator.List{listvalidator.NoNullValues(), listvalidator.ValueStringsAre(item)},
+	}
+}
+
+func mapOf(description string, key, value valid) schema.MapAttribute {
+	return schema.MapAttribute{
+		Optional: true, ElementType: types.StringType, MarkdownDescription: description,
+		Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(key), mapvalidator.ValueStringsAre(value)},
+	}
+}
+
+func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	attrs := attributes{
+		"name": required("The cluster's name, and that of its kubeconfig context. Renaming is an in-place update.", valid(cluster.CheckName)),
+		"hosts": schema.MapNestedAttribute{
+			Required: true, MarkdownDescription: "The machines, by a key of your choice. Deleting an entry never removes a machine: the plan is refused.",
+			NestedObject: schema.NestedAttributeObject{Attributes: hostAttributes()},
+			Validators:   []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(stringvalidator.LengthAtLeast(1))},
+		},
+		"package":       optional("Path of the package to install from. Without it, what runs is kept and no host can be installed.", stringvalidator.LengthAtLeast(1)),
+		"load_balancer": optional("Name or address in front of the controllers, without a port. Required with several controllers. Default: the only controller's `address`.", valid(cluster.CheckServerName)),
+		"tls_san":       listOf("More names and addresses for the API's certificate.", cluster.CheckSAN),
+		"engine_config": optional("YAML laid over the package's `engine.config`. Maps merge; lists and scalars replace. On kubeadm it is a `ClusterConfiguration` fragment, and its key `kubelet` a `KubeletConfiguration` fragment.", validYAML()),
+		"manifests":     mapOf("Kubernetes YAML by name, applied before other nodes join or are waited for. Dropping an entry, or an object from one, deletes those objects.", cluster.CheckName, validManifest()),
+		"profiles": schema.MapNestedAttribute{
+			Optional: true, MarkdownDescription: "Settings that hosts share, by name.",
+			NestedObject: schema.NestedAttributeObject{Attributes: settingAttributes()},
+			Validators:   []validator.Map{mapvalidator.NoNullValues()},
+		},
+		"wait_for_node_ready":   flag("Wait until each new Node is Ready. Turn it off when a later resource installs the network plugin. Default `true`."),
+		"timeout":               optional("Bound on each wait inside a run. Default `10m`.", validDuration()),
+		"allow_unmanaged_nodes": flag("Warn about nodes that no host accounts for, instead of refusing the plan. They are left alone either way. Default `false`."),
+		"on_destroy": optional("What a destroy does: `refuse`, `forget` (leave the cluster running) or `uninstall` (wipe it, without draining). It takes effect once applied. Default `refuse`.",
+			stringvalidator.OneOf(destroyRefuse, destroyForget, destroyUninstall)),
+		"export_kubeconfig": flag("Store the administrator's kubeconfig in state, as `kubeconfig`. Default `false`."),
+	}
+	maps.Copy(attrs, outputAttributes())
+	resp.Schema = schema.Schema{MarkdownDescription: "A Kubernetes cluster on machines reached over SSH.", Attributes: attrs}
+}
+
+// settingAttributes are those that a host and a profile both have.
+func settingAttributes() attributes {
+	return attributes{
+		"node_labels":   mapOf("Node labels, kept through the API. A host's merge with its profile's.", cluster.CheckLabelKey, cluster.CheckLabelValue),
+		"node_taints":   listOf("Node taints, as `key=value:Effect`. A host's replace its profile's.", validTaint()),
+		"engine_config": optional("YAML laid over the cluster's `engine_config`, the profile's before the host's. On kubeadm only the key `kubelet` can be set here.", validYAML()),
+	}
+}
+
+func hostAttributes() attributes {
+	port := func(description string) schema.Int64Attribute {
+		return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: validPort()}
+	}
+	attrs := attributes{
+		"address": required("Name or address to connect to.", valid(remote.ValidateAddress)),
+		"role": required("`controller`, `worker` or `controller+worker`. On kubeadm a plain controller takes no workloads. It cannot change once the host has joined.",
+			stringvalidator.OneOf(string(cluster.Controller), string(cluster.Worker), string(cluster.ControllerWorker))),
+		"user":     optional("Login name. Default: the provider's.", valid(remote.ValidateUser)),
+		"port":     port("SSH port. Default: the provider's."),
+		"key_path": optional("Private key file. Default: the provider's."),
+		"transport": optional("`native`, `openssh`, or `local` for the machine that runs the provider. Default: the provider's.",
+			stringvalidator.OneOf(string(remote.Native), string(remote.OpenSSH), string(remote.Local))),
+		"host_key": optional(hostKeyDoc, valid(remote.ValidateHostKey)),
+		"bastion": schema.SingleNestedAttribute{
+			Optional: true, MarkdownDescription: bastionDoc + " Default: the provider's.",
+			Attributes: attributes{
+				"address":  required(bastionAddressDoc, valid(remote.ValidateAddress)),
+				"user":     optional(bastionUserDoc, valid(remote.ValidateUser)),
+				"port":     port(bastionPortDoc),
+				"key_path": optional(bastionKeyDoc),
+				"host_key": optional(hostKeyDoc, valid(remote.ValidateHostKey)),
+			},
+		},
+		"hostname":          optional("Node name for a new host; a joined host keeps its name. Default: the machine's own, lower-cased.", valid(cluster.CheckNodeName)),
+		"private_address":   optional("Address that other nodes use. Default: discovered.", valid(cluster.CheckIP)),
+		"private_interface": optional("Interface to take the private address from. Default: discovered."),
+		"profile":           optional("Key of an entry in `profiles`."),
+	}
+	maps.Copy(attrs, settingAttributes())
+	return attrs
+}
+
+func outputAttributes() attributes {
+	keys := func(description string) schema.ListAttribute {
+		return schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
+	}
+	return attributes{
+		"id":                     computed("The cluster's UID, which is that of the `kube-system` namespace."),
+		"distro":                 computed("`k3s`, `rke2` or `upstream`."),
+		"engine_version":         computed("The package's engine version, or the cluster's when there is no package."),
+		"package_digest":         computed("Digest of the package's content."),
+		"endpoint":               computed("URL of the Kubernetes API."),
+		"cluster_ca_certificate": computed("The cluster's certificate authority, in PEM."),
+		"kubeconfig":             schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: "The administrator's kubeconfig, if `export_kubeconfig` is set."},
+		"nodes": schema.MapNestedAttribute{
+			Computed: true, MarkdownDescription: "Facts about each host, under the keys of `hosts`.",
+			NestedObject: schema.NestedAttributeObject{Attributes: nodeAttributes()},
+		},
+		"changes": schema.MapAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "What this apply does on each host that it changes. It keeps its value until the next update.",
+		},
+		"disrupted_hosts":   keys("Keys of the hosts that this apply drains, restarts or wipes. Unknown, or a delete action, means every host."),
+		"unreachable_hosts": keys("Keys of the hosts that the last refresh could not observe."),
+		"applied_at":        computed("When the last apply ended. Unknown whenever there is work."),
+	}
+}

@@ -1,0 +1,145 @@
+package provider
+
+import (
+	"cmp"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cargoship/internal/phase"
+)
+
+// nodeModel is an entry of nodes: all that state ever learns about a machine.
+type nodeModel struct {
+	Address        types.String
+	Hostname       types.String
+	NodeName       types.String
+	Role           types.String
+	OS             types.String
+	OSVersion      types.String
+	Arch           types.String
+	PrivateAddress types.String
+	EngineVersion  types.String
+	HostKey        types.String
+	Removed        types.Bool
+}
+
+// factsOf is the allowlist between a probe and state. It copies named facts
+// one by one, so that a new fact stays private until it is added here.
+func factsOf(h *phase.Host) nodeModel {
+	n := nodeModel{Address: textOrNull(h.Place()), Role: textOrNull(string(h.Role)), Removed: types.BoolValue(false)}
+	if h.Facts == nil {
+		return n
+	}
+	n.Hostname = textOrNull(cmp.Or(h.Hostname, h.Facts.Hostname))
+	n.OS = textOrNull(h.Facts.OS)
+	n.OSVersion = textOrNull(h.Facts.OSVersion)
+	n.Arch = textOrNull(h.Facts.Arch)
+	n.PrivateAddress = textOrNull(h.Address)
+	n.EngineVersion = textOrNull(h.Facts.Engine.Version.String())
+	n.HostKey = textOrNull(h.Facts.HostKey)
+	if h.Joined {
+		n.NodeName = textOrNull(h.NodeName)
+	}
+	return n
+}
+
+func nodeAttributes() attributes {
+	return attributes{
+		"address":         computed("The address connected to, with `:port` unless that is 22."),
+		"hostname":        computed("The configured `hostname`, or the machine's own."),
+		"node_name":       computed("Name of its Node; null until it has joined."),
+		"role":            computed("Its role."),
+		"os":              computed("`ID` from os-release."),
+		"os_version":      computed("`VERSION_ID` from os-release."),
+		"arch":            computed("Architecture, such as `amd64`."),
+		"private_address": computed("The address that other nodes use."),
+		"engine_version":  computed("Version of the engine on its disk; `v0.0.0` if there is none."),
+		"host_key":        computed("Its SSH host key, pinned at first use."),
+		"removed":         schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether it has been removed from the cluster."},
+	}
+}
+
+func nodeType() types.ObjectType {
+	return schema.NestedAttributeObject{Attributes: nodeAttributes()}.Type().(types.ObjectType)
+}
+
+// texts pairs the string attributes with their fields.
+func (n *nodeModel) texts() map[string]*types.String {
+	return map[string]*types.String{
+		"address": &n.Address, "hostname": &n.Hostname, "node_name": &n.NodeName, "role": &n.Role, "os": &n.OS, "os_version": &n.OSVersion,
+		"arch": &n.Arch, "private_address": &n.PrivateAddress, "engine_version": &n.EngineVersion, "host_key": &n.HostKey,
+	}
+}
+
+func (n nodeModel) joined() bool { return n.NodeName.ValueString() != "" }
+
+// nodesValue makes the nodes attribute. A nil entry is unknown.
+func nodesValue(nodes map[string]*nodeModel) types.Map {
+	typ := nodeType()
+	entries := make(map[string]attr.Value, len(nodes))
+	for key, n := range nodes {
+		if n == nil {
+			entries[key] = types.ObjectUnknown(typ.AttrTypes)
+			continue
+		}
+		values := map[string]attr.Value{"removed": n.Removed}
+		for name, field := range n.texts() {
+			values[name] = *field
+		}
+		entries[key] = types.ObjectValueMust(typ.AttrTypes, values)
+	}
+	return types.MapValueMust(typ, entries)
+}
+
+// knownNodes reads the entries of a nodes attribute that are known.
+func knownNodes(value types.Map) map[string]nodeModel {
+	nodes := map[string]nodeModel{}
+	for key, entry := range value.Elements() {
+		if entry.IsUnknown() || entry.IsNull() {
+			continue
+		}
+		values := entry.(types.Object).Attributes()
+		n := nodeModel{Removed: values["removed"].(types.Bool)}
+		for name, field := range n.texts() {
+			*field = values[name].(types.String)
+		}
+		nodes[key] = n
+	}
+	return nodes
+}
+
+// nodeFacts returns the nodes of a cluster in state, which may be nil.
+func (m *clusterModel) nodeFacts() map[string]nodeModel {
+	if m == nil {
+		return nil
+	}
+	return knownNodes(m.Nodes)
+}
+
+// currentNodes is what is true of each host now. One that was not seen as a
+// member of this cluster keeps what was recalled, which may yet refuse a plan.
+func currentNodes(v *phase.View, recalled map[string]nodeModel) map[string]*nodeModel {
+	nodes := map[string]*nodeModel{}
+	for _, h := range v.Hosts {
+		n := factsOf(h)
+		switch member := h.Joined && v.Owns(h); {
+		case member:
+		case h.Known != nil:
+			n = recalled[h.Known.Key]
+		default:
+			n.NodeName = types.StringNull()
+			if was := recalled[h.Key]; h.Facts == nil && was.Address.Equal(n.Address) {
+				n = was
+			}
+		}
+		nodes[h.Key] = &n
+	}
+	return nodes
+}
+
+// unobserved lists the hosts that were dialled and gave no facts.
+func unobserved(v *phase.View) []string {
+	return v.Hosts.Where(func(h *phase.Host) bool { return h.Err != nil }).Keys()
+}

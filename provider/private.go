@@ -1,0 +1,58 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/step"
+)
+
+const (
+	privateKey    = "cargoship"
+	privateFormat = 1
+)
+
+// private is the resource's private state. It is only base64 in a state file,
+// so it holds no secret and no hash of one.
+type private struct {
+	Format int `json:"format"`
+
+	// Fingerprints are the last refresh's. A saved plan carries them to the apply.
+	Fingerprints map[facts.Key]facts.Fingerprint `json:"fingerprints,omitempty"`
+	// PackageDigest is that of the package in state, at the last refresh.
+	PackageDigest string `json:"packageDigest,omitempty"`
+
+	// The rest goes from a plan to the Update or Delete that carries it out.
+	Reviewed []step.Step `json:"reviewed,omitempty"`
+	Skip     []string    `json:"skip,omitempty"`
+	// Destroy tells a real destroy from the delete half of a replacement.
+	Destroy bool `json:"destroy,omitempty"`
+}
+
+type privateStore interface {
+	GetKey(context.Context, string) ([]byte, diag.Diagnostics)
+	SetKey(context.Context, string, []byte) diag.Diagnostics
+}
+
+func readPrivate(ctx context.Context, store privateStore, diags *diag.Diagnostics) private {
+	var p private
+	data, d := store.GetKey(ctx, privateKey)
+	diags.Append(d...)
+	if len(data) > 0 && (json.Unmarshal(data, &p) != nil || p.Format != privateFormat) {
+		diags.AddError("State was written by a later release", "This release of the provider cannot read it. Upgrade the provider.")
+	}
+	return p
+}
+
+func (p private) write(ctx context.Context, store privateStore, diags *diag.Diagnostics) {
+	p.Format = privateFormat
+	data, err := json.Marshal(p)
+	if err != nil {
+		diags.AddError("Private state cannot be written", err.Error())
+		return
+	}
+	diags.Append(store.SetKey(ctx, privateKey, data)...)
+}

@@ -1,0 +1,102 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+const (
+	defaultConcurrency    = 128
+	defaultConnectTimeout = 15 * time.Second
+)
+
+type providerModel struct {
+	SSH            *sshModel    `tfsdk:"ssh"`
+	Concurrency    types.Int64  `tfsdk:"concurrency"`
+	ConnectTimeout types.String `tfsdk:"connect_timeout"`
+	Progress       types.String `tfsdk:"progress"`
+}
+
+type sshModel struct {
+	User           types.String  `tfsdk:"user"`
+	Port           types.Int64   `tfsdk:"port"`
+	KeyPath        types.String  `tfsdk:"key_path"`
+	Transport      types.String  `tfsdk:"transport"`
+	KnownHostsFile types.String  `tfsdk:"known_hosts_file"`
+	HostKeyPolicy  types.String  `tfsdk:"host_key_policy"`
+	PrivateKey     types.String  `tfsdk:"private_key"`
+	Passphrase     types.String  `tfsdk:"passphrase"`
+	SudoPassword   types.String  `tfsdk:"sudo_password"`
+	Bastion        *bastionModel `tfsdk:"bastion"`
+}
+
+// settings is the provider block, shared by its resources.
+type settings struct {
+	engine   engine.Engine
+	ssh      sshModel
+	progress string
+	// unknown is set while the block depends on values not yet known. No host
+	// is dialled then.
+	unknown bool
+
+	// refreshed hands a refresh's facts to the plan that follows it, by
+	// cluster UID, so that a plan costs one probe.
+	refreshed sync.Map
+}
+
+func newSettings(ctx context.Context, config tfsdk.Config) (*settings, diag.Diagnostics) {
+	if !config.Raw.IsFullyKnown() {
+		return &settings{unknown: true}, nil
+	}
+	var m providerModel
+	diags := config.Get(ctx, &m)
+	s := &settings{progress: cmp.Or(m.Progress.ValueString(), "auto")}
+	if m.SSH != nil {
+		s.ssh = *m.SSH
+	}
+	s.engine = engine.Engine{
+		Concurrency: defaultConcurrency,
+		SSH: remote.Options{
+			KnownHostsFile: s.ssh.KnownHostsFile.ValueString(), Policy: remote.Policy(s.ssh.HostKeyPolicy.ValueString()),
+			PrivateKey: s.ssh.PrivateKey.ValueString(), Passphrase: s.ssh.Passphrase.ValueString(),
+			SudoPassword:   s.ssh.SudoPassword.ValueString(),
+			ConnectTimeout: durationOr(m.ConnectTimeout, defaultConnectTimeout),
+		},
+	}
+	if !m.Concurrency.IsNull() {
+		s.engine.Concurrency = int(m.Concurrency.ValueInt64())
+	}
+	return s, diags
+}
+
+// takeRefreshed returns, once, what this process's refresh saw of a cluster.
+func (s *settings) takeRefreshed(uid string) facts.Snapshot {
+	seen, _ := s.refreshed.LoadAndDelete(uid)
+	snapshot, _ := seen.(facts.Snapshot)
+	return snapshot
+}
+
+// durationOr reads a duration that a validator has accepted.
+func durationOr(value types.String, fallback time.Duration) time.Duration {
+	if d, err := time.ParseDuration(value.ValueString()); err == nil {
+		return d
+	}
+	return fallback
+}
+
+func boolOr(value types.Bool, fallback bool) bool {
+	if value.IsNull() {
+		return fallback
+	}
+	return value.ValueBool()
+}
