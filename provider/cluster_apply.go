@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -114,9 +115,7 @@ func (m *clusterModel) settle(result engine.Result, prior *clusterModel) error {
 		m.UnreachableHosts = stringList(unobserved(v))
 	}
 	nodes := currentNodes(v, prior.nodeFacts())
-	for key, promised := range m.nodeFacts() {
-		nodes[key] = &promised
-	}
+	maps.Copy(nodes, m.nodeFacts())
 	m.Nodes = nodesValue(nodes)
 	if m.Kubeconfig.IsUnknown() {
 		if result.Credentials.ClientKey == "" {

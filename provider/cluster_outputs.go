@@ -97,10 +97,10 @@ func plannedOutputs(c *config, prior *clusterModel, plan *phase.Plan) outputsMod
 		moves[s.Host] = moves[s.Host] || s.Kind == step.Configure
 	}
 	recalled := prior.nodeFacts()
-	nodes := map[string]*nodeModel{}
+	nodes := map[string]nodeModel{}
 	var unreachable []string
 	for _, h := range v.Hosts {
-		nodes[h.Key] = nil
+		nodes[h.Key] = pendingNode(h)
 		if h.IsNew() {
 			continue
 		}
@@ -110,7 +110,7 @@ func plannedOutputs(c *config, prior *clusterModel, plan *phase.Plan) outputsMod
 		was := prior.Hosts[h.Known.Key]
 		sameMachine := h.Known.Place == h.Place() && was.HostKey.Equal(c.Hosts[h.Key].HostKey) && was.Hostname.Equal(c.Hosts[h.Key].Hostname)
 		if n := recalled[h.Known.Key]; sameMachine && !moves[h.Key] {
-			nodes[h.Key] = &n
+			nodes[h.Key] = n
 		}
 	}
 	o.Nodes = nodesValue(nodes)

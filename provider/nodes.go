@@ -75,15 +75,24 @@ func (n *nodeModel) texts() map[string]*types.String {
 
 func (n nodeModel) joined() bool { return n.NodeName.ValueString() != "" }
 
-// nodesValue makes the nodes attribute. A nil entry is unknown.
-func nodesValue(nodes map[string]*nodeModel) types.Map {
+// pendingNode is the entry of a host that the apply has yet to observe.
+func pendingNode(h *phase.Host) nodeModel {
+	n := nodeModel{Removed: types.BoolValue(false)}
+	for _, field := range n.texts() {
+		*field = types.StringUnknown()
+	}
+	if n.Role = textOrNull(string(h.Role)); h.Dialable() {
+		n.Address = textOrNull(h.Place())
+	}
+	return n
+}
+
+func (n nodeModel) pending() bool { return n.NodeName.IsUnknown() }
+
+func nodesValue(nodes map[string]nodeModel) types.Map {
 	typ := nodeType()
 	entries := make(map[string]attr.Value, len(nodes))
 	for key, n := range nodes {
-		if n == nil {
-			entries[key] = types.ObjectUnknown(typ.AttrTypes)
-			continue
-		}
 		values := map[string]attr.Value{"removed": n.Removed}
 		for name, field := range n.texts() {
 			values[name] = *field
@@ -105,7 +114,9 @@ func knownNodes(value types.Map) map[string]nodeModel {
 		for name, field := range n.texts() {
 			*field = values[name].(types.String)
 		}
-		nodes[key] = n
+		if !n.pending() {
+			nodes[key] = n
+		}
 	}
 	return nodes
 }
@@ -120,21 +131,22 @@ func (m *clusterModel) nodeFacts() map[string]nodeModel {
 
 // currentNodes is what is true of each host now. One that was not seen as a
 // member of this cluster keeps what was recalled, which may yet refuse a plan.
-func currentNodes(v *phase.View, recalled map[string]nodeModel) map[string]*nodeModel {
-	nodes := map[string]*nodeModel{}
+func currentNodes(v *phase.View, recalled map[string]nodeModel) map[string]nodeModel {
+	nodes := map[string]nodeModel{}
 	for _, h := range v.Hosts {
 		n := factsOf(h)
 		switch member := h.Joined && v.Owns(h); {
 		case member:
 		case h.Known != nil:
 			n = recalled[h.Known.Key]
+			n.Address = textOrNull(h.Place())
 		default:
 			n.NodeName = types.StringNull()
 			if was := recalled[h.Key]; h.Facts == nil && was.Address.Equal(n.Address) {
 				n = was
 			}
 		}
-		nodes[h.Key] = &n
+		nodes[h.Key] = n
 	}
 	return nodes
 }

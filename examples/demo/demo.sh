@@ -72,6 +72,6 @@ mv lab.auto.tfvars.orig lab.auto.tfvars
 say 'Destroy uninstalls Kubernetes, as on_destroy asks'
 show tofu destroy -auto-approve
 for host in c1 w1; do
-	"$lab" exec "$name" "$host" -- sh -c '! pgrep "kube|etcd|containerd"' || fail "Kubernetes still runs on $host"
+	"$lab" exec "$name" "$host" -- sh -c '! grep -E "kube|etcd|containerd" /proc/[0-9]*/comm' || fail "Kubernetes still runs on $host"
 done
 echo 'No Kubernetes process is left on either host.'

@@ -1,0 +1,57 @@
+package provider
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+// Adding a name here publishes that fact in every user's state.
+func TestNodesHoldExactlyTheAllowedFacts(t *testing.T) {
+	allowed := []string{"address", "arch", "engine_version", "host_key", "hostname", "node_name", "os", "os_version", "private_address", "removed", "role"}
+	if got := slices.Sorted(maps.Keys(nodeAttributes())); !slices.Equal(got, allowed) {
+		t.Errorf("the schema has %v, want %v", got, allowed)
+	}
+	if got := reflect.TypeFor[nodeModel]().NumField(); got != len(allowed) {
+		t.Errorf("nodeModel has %d fields, want %d", got, len(allowed))
+	}
+}
+
+func TestFactsOfCopiesTheAllowedFactsAndNoOthers(t *testing.T) {
+	const secret = "PRIVATE"
+	h := &phase.Host{
+		Host: cluster.Host{Key: "w1", Role: cluster.Worker, Target: remote.Target{
+			Endpoint: remote.Endpoint{Address: "w1.example", Port: 2222, User: secret, KeyPath: secret},
+			Bastion:  remote.Endpoint{Address: secret},
+		}},
+		NodeName: "node-1", Address: "10.0.0.1", Joined: true,
+		Facts: &facts.Host{
+			Hostname: "W1", OS: "debian", OSLike: secret, OSVersion: "12", Arch: "amd64", HostKey: "ssh-ed25519 AAAA",
+			Record: &record.Record{Declared: secret},
+			Files:  map[string]facts.File{secret: {SHA256: secret, Content: []byte(secret)}},
+			Engine: facts.Engine{Version: cluster.Version{Major: 1, Minor: 33, Patch: 4}, DataDir: secret, CA: secret},
+		},
+	}
+	value := nodesValue(map[string]nodeModel{"w1": factsOf(h)})
+	if strings.Contains(value.String(), secret) {
+		t.Errorf("a fact outside the allowlist reached state: %s", value)
+	}
+	want := map[string]string{
+		"address": "w1.example:2222", "hostname": "W1", "node_name": "node-1", "role": "worker", "os": "debian", "os_version": "12",
+		"arch": "amd64", "private_address": "10.0.0.1", "engine_version": "v1.33.4", "host_key": "ssh-ed25519 AAAA",
+	}
+	node := knownNodes(value)["w1"]
+	for name, field := range node.texts() {
+		if field.ValueString() != want[name] {
+			t.Errorf("%s = %s, want %q", name, field, want[name])
+		}
+	}
+}
