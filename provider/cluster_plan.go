@@ -82,7 +82,7 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 
 	out := plannedOutputs(c, prior, plan)
 	if prior != nil && len(edited) == 0 && len(plan.Batches) == 0 && out.describesSame(prior.outputsModel) {
-		prior.outputsModel.setIn(ctx, &resp.Plan, diags)
+		prior.setIn(ctx, &resp.Plan, diags)
 		return
 	}
 	if len(plan.Batches) > 0 {

@@ -47,11 +47,3 @@ func plainMap(items map[string]types.String) map[string]string {
 	}
 	return out
 }
-
-func elements(list types.List) []string {
-	var out []string
-	for _, item := range list.Elements() {
-		out = append(out, item.(types.String).ValueString())
-	}
-	return out
-}
