@@ -1,0 +1,144 @@
+//go:build lab
+
+package acceptance
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	providerSource = "terraform.local/cargoship/cargoship"
+	clusterAddress = "cargoship_cluster.test"
+)
+
+// config is a root module with one cluster.
+type config struct {
+	Provider providerBlock
+	Cluster  clusterBlock
+	// LateAddress names a host whose address comes from another resource, and
+	// LateHosts does that to all of hosts. Either is unknown at the first plan.
+	LateAddress string
+	LateHosts   bool
+	// Extra is more HCL.
+	Extra string
+}
+
+type providerBlock struct {
+	SSH            sshBlock `json:"ssh"`
+	ConnectTimeout string   `json:"connect_timeout"`
+	Progress       string   `json:"progress"`
+}
+
+type sshBlock struct {
+	User           string `json:"user"`
+	KeyPath        string `json:"key_path"`
+	Transport      string `json:"transport,omitempty"`
+	KnownHostsFile string `json:"known_hosts_file,omitempty"`
+}
+
+type clusterBlock struct {
+	Name                string                `json:"name"`
+	Package             string                `json:"package,omitempty"`
+	Hosts               map[string]*hostBlock `json:"hosts"`
+	LoadBalancer        string                `json:"load_balancer,omitempty"`
+	TLSSAN              []string              `json:"tls_san,omitempty"`
+	EngineConfig        string                `json:"engine_config,omitempty"`
+	Manifests           map[string]string     `json:"manifests,omitempty"`
+	Profiles            map[string]nodeBlock  `json:"profiles,omitempty"`
+	WaitForNodeReady    *bool                 `json:"wait_for_node_ready,omitempty"`
+	Timeout             string                `json:"timeout,omitempty"`
+	AllowUnmanagedNodes bool                  `json:"allow_unmanaged_nodes,omitempty"`
+	OnDestroy           string                `json:"on_destroy,omitempty"`
+	ExportKubeconfig    bool                  `json:"export_kubeconfig,omitempty"`
+}
+
+// nodeBlock is what a host and a profile have in common.
+type nodeBlock struct {
+	Labels map[string]string `json:"node_labels,omitempty"`
+	Taints []string          `json:"node_taints,omitempty"`
+}
+
+type hostBlock struct {
+	Address  string `json:"address"`
+	Role     string `json:"role"`
+	User     string `json:"user,omitempty"`
+	KeyPath  string `json:"key_path,omitempty"`
+	Hostname string `json:"hostname,omitempty"`
+	Profile  string `json:"profile,omitempty"`
+	nodeBlock
+}
+
+// config describes a cluster of the named hosts.
+func (s *site) config(hosts ...string) config {
+	c := config{
+		Provider: providerBlock{SSH: sshBlock{User: "ops", KeyPath: s.lab.KeyPath}, ConnectTimeout: "2s", Progress: "off"},
+		Cluster:  clusterBlock{Name: "test", Package: s.pkg, LoadBalancer: s.lab.LoadBalancer, Timeout: "3m", Hosts: map[string]*hostBlock{}},
+	}
+	for _, name := range hosts {
+		c.Cluster.Hosts[name] = s.host(name)
+	}
+	return c
+}
+
+func (s *site) host(name string) *hostBlock {
+	return &hostBlock{Address: s.lab.Hosts[name].Address, Role: string(s.lab.Hosts[name].Role)}
+}
+
+// with returns an edited copy that shares nothing with c.
+func (c config) with(t *testing.T, edit func(*config)) (edited config) {
+	t.Helper()
+	must(t, json.Unmarshal([]byte(toJSON(t, c)), &edited))
+	edit(&edited)
+	return edited
+}
+
+func (c config) hcl(t *testing.T) string {
+	t.Helper()
+	var text strings.Builder
+	late := func(name, input string) string {
+		fmt.Fprintf(&text, "resource \"terraform_data\" %q {\n  input = %s\n}\n\n", name, input)
+		return "${terraform_data." + name + ".output}"
+	}
+	fmt.Fprintf(&text, "terraform {\n  required_providers {\n    cargoship = { source = %q }\n  }\n}\n\n", providerSource)
+	c = c.with(t, func(c *config) {
+		if h := c.Cluster.Hosts[c.LateAddress]; h != nil {
+			h.Address = late(c.LateAddress, toJSON(t, h.Address))
+		}
+	})
+	cluster := attributesOf(t, c.Cluster)
+	if c.LateHosts {
+		cluster["hosts"] = json.RawMessage(toJSON(t, late("hosts", string(cluster["hosts"]))))
+	}
+	fmt.Fprintf(&text, "provider \"cargoship\" {\n%s}\n\n", attributesOf(t, c.Provider))
+	fmt.Fprintf(&text, "resource \"cargoship_cluster\" \"test\" {\n%s}\n\n%s", cluster, c.Extra)
+	return text.String()
+}
+
+// attributes is the body of a block. A JSON value is an HCL expression too.
+type attributes map[string]json.RawMessage
+
+func attributesOf[T providerBlock | clusterBlock](t *testing.T, block T) (a attributes) {
+	t.Helper()
+	must(t, json.Unmarshal([]byte(toJSON(t, block)), &a))
+	return a
+}
+
+func (a attributes) String() string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(a)) {
+		fmt.Fprintf(&text, "  %s = %s\n", name, a[name])
+	}
+	return text.String()
+}
+
+func toJSON[T any](t *testing.T, value T) string {
+	t.Helper()
+	data, err := json.Marshal(value)
+	must(t, err)
+	return string(data)
+}

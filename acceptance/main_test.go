@@ -1,0 +1,103 @@
+//go:build lab
+
+// Package acceptance drives the built provider with the real CLIs against lab
+// hosts, and judges it by what the hosts and the cluster then say.
+//
+// ACCEPTANCE_KEEP_LAB=1 keeps the lab and the workspaces of a test that fails.
+package acceptance
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"terraform-provider-cargoship/internal/lab"
+)
+
+var (
+	providerBinary string
+	// interrupted ends on Ctrl-C, so that tests fail and take their labs down.
+	interrupted context.Context
+	// labSlots bounds the labs that are up at once: control planes starve on few cores.
+	labSlots = make(chan struct{}, 2)
+)
+
+func TestMain(m *testing.M) {
+	code, err := runTests(m)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	os.Exit(code)
+}
+
+func runTests(m *testing.M) (int, error) {
+	if err := lab.Supported(); err != nil {
+		return 1, err
+	}
+	var stop context.CancelFunc
+	interrupted, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	dir, err := os.MkdirTemp("", "acceptance-provider-")
+	if err != nil {
+		return 1, err
+	}
+	providerBinary = filepath.Join(dir, "terraform-provider-cargoship")
+	build := exec.CommandContext(interrupted, "go", "build", "-o", providerBinary, "..")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		return 1, fmt.Errorf("building the provider: %w\n%s%v", err, out, os.RemoveAll(dir))
+	}
+	code := m.Run()
+	if code != 0 && keepFailed() {
+		return code, nil
+	}
+	return code, os.RemoveAll(dir)
+}
+
+func keepFailed() bool { return os.Getenv("ACCEPTANCE_KEEP_LAB") == "1" }
+
+// testContext ends before `go test -timeout` panics, which would skip every cleanup.
+func testContext(t *testing.T) context.Context {
+	deadline, ok := t.Deadline()
+	if !ok {
+		return interrupted
+	}
+	ctx, cancel := context.WithDeadline(interrupted, deadline.Add(-20*time.Second))
+	t.Cleanup(cancel)
+	return ctx
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return string(data)
+}
+
+func writeFile(t *testing.T, path, content string, mode os.FileMode) string {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(t, os.WriteFile(path, []byte(content), mode))
+	return path
+}

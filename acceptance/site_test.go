@@ -1,0 +1,89 @@
+//go:build lab
+
+package acceptance
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"terraform-provider-cargoship/internal/lab"
+)
+
+// site is a lab that is up, and the means to run one engine on it.
+type site struct {
+	ctx    context.Context
+	engine engine
+	lab    *lab.Lab
+	// dir holds the workspaces and whatever else a test makes.
+	dir       string
+	pkg       string
+	cliConfig string
+}
+
+// newSite boots a lab that lasts as long as the test.
+func newSite(t *testing.T, e engine, name string, opts lab.Options) *site {
+	t.Helper()
+	labSlots <- struct{}{}
+	t.Cleanup(func() { <-labSlots })
+
+	s := &site{ctx: testContext(t), engine: e}
+	name = fmt.Sprintf("acc-%s-%s-%d", e.distro, name, os.Getpid())
+	var err error
+	s.pkg, err = lab.Package(s.ctx, e.distro, "old")
+	must(t, err)
+	s.dir, err = os.MkdirTemp("", name+"-")
+	must(t, err)
+	t.Cleanup(func() {
+		if t.Failed() && keepFailed() {
+			t.Logf("kept the lab %s and its workspaces in %s", name, s.dir)
+			return
+		}
+		if err := lab.Down(context.WithoutCancel(s.ctx), name); err != nil {
+			t.Error(err)
+		}
+		must(t, os.RemoveAll(s.dir))
+	})
+	s.lab, err = lab.Up(s.ctx, name, opts)
+	must(t, err)
+	s.cliConfig, err = s.lab.CLIConfig(providerBinary)
+	must(t, err)
+	return s
+}
+
+func (s *site) path(elements ...string) string {
+	return filepath.Join(append([]string{s.dir}, elements...)...)
+}
+
+func (s *site) tool(t *testing.T, name string) string {
+	t.Helper()
+	path, err := lab.Tool(s.ctx, name)
+	must(t, err)
+	return path
+}
+
+// sh runs a script as root on a host, without SSH, and returns its trimmed output.
+func (s *site) sh(t *testing.T, host, script string, args ...string) string {
+	t.Helper()
+	out, err := s.lab.Exec(s.ctx, host, nil, append([]string{"sh", "-ec", script, "sh"}, args...)...)
+	must(t, err)
+	return strings.TrimSpace(out)
+}
+
+// eventually fails the test with the last error if check never passes.
+func (s *site) eventually(t *testing.T, check func() error) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(s.ctx, 2*time.Minute)
+	defer cancel()
+	for err := check(); err != nil; err = check() {
+		select {
+		case <-ctx.Done():
+			t.Fatal(err)
+		case <-time.After(500 * time.Millisecond):
+		}
+	}
+}
