@@ -8,6 +8,7 @@ package acceptance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -52,7 +53,7 @@ func runTests(m *testing.M) (int, error) {
 	build := exec.CommandContext(interrupted, "go", "build", "-o", providerBinary, "..")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
-		return 1, fmt.Errorf("building the provider: %w\n%s%v", err, out, os.RemoveAll(dir))
+		return 1, errors.Join(fmt.Errorf("building the provider: %w\n%s", err, out), os.RemoveAll(dir))
 	}
 	code := m.Run()
 	if code != 0 && keepFailed() {
