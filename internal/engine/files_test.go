@@ -1,0 +1,35 @@
+package engine
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"terraform-provider-cargoship/internal/facts"
+)
+
+func TestFilesArriveWholeAndGiveBackWhatTheyReplaced(t *testing.T) {
+	const sandbox = `
+home=$PWD/home staging=$PWD/home/staging displaced=$PWD/home/displaced made=$PWD/home/directories sum=$1
+fail() { exit 1; }
+private_dir() { mkdir -p "$1"; }
+send() { unstaged n "$1" "$sum" >/dev/null; printf %s "$2" | (receive n 3 "$sum"); }
+set -e
+`
+	for name, c := range map[string]struct{ script, want string }{
+		"placed with its mode":  {`send a new; place n "$PWD/x y/a" 750 >/dev/null; cat "x y/a"; stat -c %a "x y/a"`, "new750"},
+		"damaged":               {`send a bad || echo refused; ls "$staging"`, "refused"},
+		"staged is not resent":  {`send a new; unstaged n a "$sum" m b "$sum"`, "m"},
+		"present is not resent": {`printf new >a; unstaged n a "$sum" m b "$sum"`, "m"},
+		"the original returns": {
+			`printf old >a; displace "$PWD/a"; send a new; place n "$PWD/a" 600 >/dev/null; displace "$PWD/a"; cat a; remove_files "$PWD/a"; cat a`, "newold",
+		},
+		"ours alone is deleted": {`touch a b; remove_files "$PWD/a"; ls`, "b"},
+	} {
+		cmd := exec.Command("sh", "-c", filesScript+sandbox+c.script, "sh", facts.Digest([]byte("new")))
+		cmd.Dir = t.TempDir()
+		if out, err := cmd.CombinedOutput(); err != nil || strings.TrimSpace(string(out)) != c.want {
+			t.Errorf("%s: %q, %v; want %q", name, out, err, c.want)
+		}
+	}
+}

@@ -1,0 +1,247 @@
+package phase_test
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/distro/kubeadm"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/record"
+)
+
+const (
+	ourUID = "uid-ours"
+	ourCA  = "ca-ours"
+)
+
+// world is a configuration, the machines it points at, their cluster, and what
+// state recalls. A key that begins with c is a controller's.
+type world struct {
+	t        testing.TB
+	spec     cluster.Spec
+	memory   cluster.Memory
+	pkg      *bundle.Package
+	machines map[string]*facts.Host // by address
+	cluster  facts.Cluster
+	final    bool
+}
+
+// bare is a world of machines with nothing installed.
+func bare(t testing.TB, keys ...string) *world {
+	w := &world{t: t, spec: cluster.Spec{Name: "prod", LoadBalancer: "localhost"}, machines: map[string]*facts.Host{}}
+	w.usePackage("1.33.4")
+	w.add(keys...)
+	return w
+}
+
+// running is a world whose create has finished.
+func running(t testing.TB, keys ...string) *world {
+	w := bare(t, keys...)
+	w.memory = cluster.Memory{UID: ourUID, Distro: "upstream", CA: ourCA}
+	w.join(keys...)
+	for _, key := range keys {
+		h := w.host(key)
+		w.memory.Hosts = append(w.memory.Hosts, cluster.Remembered{
+			Key: key, Place: h.Place(), NodeName: key, PrivateAddress: h.Target.Address, Role: h.Role,
+		})
+	}
+	return w
+}
+
+func (w *world) usePackage(version string) {
+	def := bundle.Definition{Metadata: bundle.Metadata{Name: "test", Architecture: "amd64"}}
+	def.Spec.Type, def.Spec.Version = "upstream", version
+	def.Spec.Config.OS.Files = []bundle.FileSpec{
+		{Target: "/usr/bin/kubelet", Executable: true, Selector: bundle.Selector{Package: bundle.MethodBinary}},
+	}
+	var err error
+	if w.pkg, err = bundle.New(def, bundle.NewEntry("os/0/kubelet", []byte(version))); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// add gives each key an entry and a bare machine, at 127.0.1.1 and up.
+func (w *world) add(keys ...string) {
+	for _, key := range keys {
+		h := cluster.Host{Key: key, Role: cluster.Worker}
+		if strings.HasPrefix(key, "c") {
+			h.Role = cluster.Controller
+		}
+		h.Target.Address = fmt.Sprintf("127.0.1.%d", len(w.machines)+1)
+		w.spec.Hosts = append(w.spec.Hosts, h)
+		w.reimage(key)
+	}
+}
+
+// reimage puts a bare machine at a host's address, and tells the cluster nothing.
+func (w *world) reimage(key string) {
+	address := w.host(key).Target.Address
+	w.machines[address] = &facts.Host{
+		Hostname: key, OS: "debian", Arch: "amd64", Systemd: true, Files: map[string]facts.File{},
+		Addresses: []facts.Address{{Interface: "eth0", IP: netip.MustParseAddr(address)}},
+		Disks:     []facts.Disk{{Mount: "/", Free: 50 << 30}},
+	}
+}
+
+// install leaves machines as the configure step does.
+func (w *world) install(keys ...string) {
+	for _, key := range keys {
+		v, m := phase.Survey(w.input()), w.machine(key)
+		v.Version, _ = cluster.ParseVersion(w.pkg.EngineVersion)
+		h := v.Hosts.Where(func(h *phase.Host) bool { return h.Key == key }).First()
+		want, err := distro.Desire(v.Distro, v.NodeOf(h))
+		if err != nil {
+			w.t.Fatal(err)
+		}
+		m.Engine = facts.Engine{Distro: "upstream", Version: v.Version}
+		m.Record = &record.Record{
+			Format: record.Format, ClusterName: w.spec.Name, ClusterUID: w.cluster.UID, Created: w.memory.Exists(),
+			State: record.Installing, NodeName: h.NodeName, PrivateAddress: h.Address, Role: h.Role,
+			Distro: "upstream", EngineVersion: v.Version.String(), Declared: v.Declared(h), Manifests: want.Manifests,
+		}
+		for _, f := range want.Files {
+			m.Files[f.Path] = facts.File{Size: f.Size, Mode: f.Mode, SHA256: f.Source, Content: f.Content}
+			m.Record.Files = append(m.Record.Files, record.File{Kind: f.Kind, Path: f.Path, Source: f.Source, SHA256: f.Source})
+		}
+	}
+}
+
+// join makes machines healthy members, and tells state nothing.
+func (w *world) join(keys ...string) {
+	w.cluster.UID = ourUID
+	w.install(keys...)
+	for _, key := range keys {
+		m := w.machine(key)
+		r, e := m.Record, &m.Engine
+		r.State, e.Joined, e.NodeName, e.CA = record.Joined, true, r.NodeName, ourCA
+		e.Services = []facts.Service{{Name: "kubelet", Enabled: true, Active: true}}
+		node := facts.Node{
+			Name: r.NodeName, InternalIP: r.PrivateAddress, Addresses: []string{r.PrivateAddress, r.NodeName},
+			Version: e.Version, Ready: true, Labels: map[string]string{}, Annotations: map[string]string{},
+		}
+		if r.Role.IsController() {
+			e.Controller, e.Datastore, e.APIReady, e.EtcdHealthy = true, facts.Etcd, true, true
+			node.Labels["node-role.kubernetes.io/control-plane"] = ""
+			w.cluster.Members = append(w.cluster.Members, facts.Member{
+				ID: uint64(len(w.cluster.Members) + 1), Name: r.NodeName, Address: r.PrivateAddress, Healthy: true,
+			})
+		}
+		w.cluster.Nodes = append(w.cluster.Nodes, node)
+	}
+}
+
+// drop deletes a host's entry, and leaves its machine as it is.
+func (w *world) drop(key string) {
+	w.spec.Hosts = slices.DeleteFunc(w.spec.Hosts, func(h cluster.Host) bool { return h.Key == key })
+}
+
+// silence makes machines stop answering.
+func (w *world) silence(keys ...string) {
+	for _, key := range keys {
+		w.machines[w.host(key).Target.Address] = nil
+	}
+}
+
+// estrange makes a member one of another cluster.
+func (w *world) estrange(key string) {
+	m := w.machine(key)
+	m.Record.ClusterName, m.Record.ClusterUID, m.Engine.CA = "staging", "uid-theirs", "ca-theirs"
+}
+
+func (w *world) host(key string) *cluster.Host {
+	return &w.spec.Hosts[slices.IndexFunc(w.spec.Hosts, func(h cluster.Host) bool { return h.Key == key })]
+}
+
+func (w *world) machine(key string) *facts.Host { return w.machines[w.host(key).Target.Address] }
+
+func (w *world) node(name string) *facts.Node {
+	return &w.cluster.Nodes[slices.IndexFunc(w.cluster.Nodes, func(n facts.Node) bool { return n.Name == name })]
+}
+
+// input observes the world. The first controller that serves tells of the cluster.
+func (w *world) input() phase.Input {
+	spec := w.spec
+	spec.Hosts = slices.Clone(spec.Hosts)
+	cluster.SortHosts(spec.Hosts)
+	seen, asked := facts.Snapshot{}, false
+	for _, h := range spec.Hosts {
+		if !h.Dialable() {
+			continue
+		}
+		o := facts.Observation{Host: w.machines[h.Target.Address]}
+		if o.Host == nil {
+			o.Err = errors.New("connection refused")
+		} else if o.Host.Engine.APIReady && !asked {
+			o.Cluster, asked = &w.cluster, true
+		}
+		seen[facts.KeyOf(h.Target)] = o
+	}
+	return phase.Input{Spec: &spec, Memory: w.memory, Seen: seen, Package: w.pkg, Distro: kubeadm.Distro{}, Final: w.final}
+}
+
+// plan is the plan of an apply that must not be refused.
+func (w *world) plan() *phase.Plan {
+	w.t.Helper()
+	p, err := phase.Apply(w.input())
+	if err != nil {
+		w.t.Fatalf("refused: %v", err)
+	}
+	return p
+}
+
+// outline writes a plan as "stage c1 w1; join w1".
+func outline(p *phase.Plan) string {
+	var batches []string
+	for _, b := range p.Batches {
+		text := string(b.Steps[0].Kind)
+		for _, s := range b.Steps {
+			text += " " + s.Host
+		}
+		batches = append(batches, text)
+	}
+	return strings.Join(batches, "; ")
+}
+
+// says checks that err holds text, or is nil when text is empty.
+func says(t testing.TB, what string, err error, text string) {
+	t.Helper()
+	if (err == nil) != (text == "") || (err != nil && !strings.Contains(err.Error(), text)) {
+		t.Errorf("%s: %v\nwant: %q", what, err, text)
+	}
+}
+
+// scenario is a change to a world, and the plan that must follow. An empty
+// field means none; steps are not compared after a refusal.
+type scenario struct {
+	name                    string
+	change                  func(*world)
+	steps, refusal, warning string
+}
+
+func play(t *testing.T, start func(testing.TB) *world, planner func(phase.Input) (*phase.Plan, error), scenarios []scenario) {
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			w := start(t)
+			if s.change != nil {
+				s.change(w)
+			}
+			p, err := planner(w.input())
+			says(t, "refusal", err, s.refusal)
+			says(t, "warning", p.Warnings.Err(), s.warning)
+			if got := outline(p); err == nil && got != s.steps {
+				t.Errorf("steps: %s\n want: %s", got, s.steps)
+			}
+		})
+	}
+}
+
+func threeBare(t testing.TB) *world    { return bare(t, "c1", "c2", "w1") }
+func threeRunning(t testing.TB) *world { return running(t, "c1", "c2", "w1") }

@@ -1,0 +1,70 @@
+package phase_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"terraform-provider-cargoship/internal/facts"
+)
+
+func TestANewHostsChangeComesFromConfigurationAlone(t *testing.T) {
+	for _, start := range []func(testing.TB) *world{threeBare, threeRunning} {
+		changes := func(change func(*world)) map[string]string {
+			w := start(t)
+			w.add("w2")
+			change(w)
+			return w.plan().Changes()
+		}
+		want := changes(func(w *world) { w.host("w2").Target.Address = "" })
+		for name, change := range map[string]func(*world){
+			"bare": func(*world) {}, "silent": func(w *world) { w.silence("w2") }, "installed": func(w *world) { w.install("w2") },
+		} {
+			if got := changes(change); got["w2"] == "" || !maps.Equal(got, want) {
+				t.Errorf("%s: %v, want %v", name, got, want)
+			}
+		}
+	}
+}
+
+func TestARejoinDisruptsItsHostAndANewHostNone(t *testing.T) {
+	w := threeRunning(t)
+	w.add("w2")
+	w.reimage("w1")
+	w.node("w1").Ready = false
+	p := w.plan()
+	if !slices.Equal(p.Disrupted(), []string{"w1"}) || p.Headline() != `cargoship will change 2 of 4 hosts in "prod" (1 disrupted)` {
+		t.Errorf("disrupted %v: %s", p.Disrupted(), p.Headline())
+	}
+}
+
+func TestApplyStaysWithinTheReviewedPlan(t *testing.T) {
+	touch := func(key string) func(*world) {
+		return func(w *world) { w.machine(key).Files["/etc/kubernetes/x"] = facts.File{Size: 1} }
+	}
+	for _, c := range []struct {
+		name            string
+		change          func(*world)
+		within, unmoved string
+	}{
+		{"nothing moved", func(*world) {}, "", ""},
+		{"a new host moved", func(w *world) { w.install("w3") }, "", ""},
+		{"an idle worker moved", touch("w2"), "", ""},
+		{"a controller moved", touch("c1"), "", "Host c1: the file /etc/kubernetes/x"},
+		{"a service stopped", func(w *world) { w.machine("w1").Engine.Services[0].Active = false }, "", "Host w1: the state of"},
+		{"a step is already done", func(w *world) { w.node("w1").Labels["a"] = "b"; w.node("c1").Cordoned = true }, "", "its Node's"},
+		{"a further step", func(w *world) { w.reimage("w2"); w.node("w2").Ready = false }, "Host w2: it now needs a step", "Host w2"},
+		{"a host with steps fell silent", func(w *world) { w.silence("w1") }, "Host w1: connection refused", "whether it answers"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			w := running(t, "c1", "w1", "w2")
+			w.add("w3")
+			w.host("w1").Labels = map[string]string{"a": "b"}
+			reviewed := w.plan()
+			prints := reviewed.View.Fingerprints()
+			c.change(w)
+			says(t, "Within", w.plan().Within(reviewed.Steps()), c.within)
+			says(t, "Unmoved", w.plan().Unmoved(prints), c.unmoved)
+		})
+	}
+}
