@@ -10,6 +10,8 @@ create() { (umask 077 && set -C && printf %s "$owner" >"$lock") 2>/dev/null; }
 # acquire prints "held", or "busy" with the lock's time and its owner.
 acquire() {
 	if ! create; then
+		# Of two runs that find it stale, the second must see the first's new lock.
+		exec 9<"${lock%/*}" && flock -w 5 9
 		touched=$(stat -c %Y "$lock") || return
 		if [ $(($(date +%s) - touched)) -lt 30 ] || ! { rm -f "$lock" && create; }; then
 			echo "busy $touched $(head -c 200 "$lock")"

@@ -101,9 +101,23 @@ func checkJoined(v *View) {
 		}
 	}
 	for _, h := range v.Hosts.Where(observed, joining) {
-		if h.Node != nil && h.Node.Ready && !h.Facts.Has(h.Node.InternalIP) {
-			v.refusals.Addf(h.Key, "Node name is taken",
-				"it would join as Node %q, which another machine (%s) is running. Correct its address, or give it another hostname.", h.Node.Name, h.Node.InternalIP)
+		// A name in common is no licence to take another machine's place.
+		taken := func(name, address string, alive bool) {
+			if !h.Facts.Has(address) && (alive || h.IsNew()) {
+				v.refusals.Addf(h.Key, "Node name is taken",
+					"it would join as Node %q, which is another machine's (%s). Correct its address, or give it another hostname.", name, address)
+			}
+		}
+		if h.Node != nil {
+			taken(h.Node.Name, h.Node.InternalIP, h.Node.Ready)
+		}
+		if h.Member != nil {
+			taken(h.NodeName, h.Member.Address, h.Member.Healthy)
+		}
+		if h.in(record.Joined) && h.Facts.Engine.Datastore != facts.NoDatastore {
+			v.refusals.Addf(h.Key, "Controller has lost its credentials",
+				"it holds the cluster's data but not its kubelet's credentials, and joining it again would wipe that data. "+
+					"Restore the credentials, or remove the host from the cluster and add it again.")
 		}
 	}
 }

@@ -82,7 +82,7 @@ func (v *View) Declared(h *Host) string {
 
 // checkUnchanged refuses to change the engine of a host that has joined.
 func checkUnchanged(v *View) {
-	for _, h := range v.Hosts.Where(observed, joined, func(h *Host) bool { return h.Record() != nil && h.Record().Declared != "" }) {
+	for _, h := range v.Hosts.Where(observed, joined) {
 		var paths []string
 		for _, f := range h.Files {
 			if f.Want.Kind != record.KindManifest {
@@ -92,6 +92,7 @@ func checkUnchanged(v *View) {
 		switch have := h.Facts.Engine.Version; {
 		case v.Package != nil && have != v.Version:
 			v.refusals.Addf(h.Key, "Engine version cannot be changed", "it runs %s and the package holds %s. Use a package of %[1]s.", have, v.Version)
+		case h.Record() == nil || h.Record().Declared == "": // adopted: its files are not ours
 		case len(paths) > 0:
 			v.refusals.Addf(h.Key, "A joined host cannot be reconfigured", "these files would change: %s. Undo the change, in the configuration or on the host.", list(paths))
 		case v.Package == nil && h.Record().Declared != v.Declared(h):

@@ -48,10 +48,11 @@ func (p *Plan) Unmoved(refreshed map[facts.Key]facts.Fingerprint) error {
 	changes := p.Changes()
 	for _, h := range p.View.Hosts.Where(not((*Host).IsNew)) {
 		was, ok := refreshed[facts.KeyOf(h.Target)]
-		if !ok || (worker(h) && h.Facts != nil && changes[h.Key] == "" && was.Settled) {
+		now := facts.FingerprintOf(h.Facts, h.Node)
+		relabelled := len(h.Labels)+len(h.Taints) > 0 && was.Node != now.Node
+		if !ok || (worker(h) && h.Facts != nil && changes[h.Key] == "" && was.Settled && !relabelled) {
 			continue
 		}
-		now := facts.FingerprintOf(h.Facts, h.Node)
 		if moved := was.Moved(now); moved != "" {
 			problems.Addf(h.Key, changedSummary, "%s changed since the last refresh; plan again, without -refresh=false. Nothing was changed.", moved)
 		}

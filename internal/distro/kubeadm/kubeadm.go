@@ -2,6 +2,7 @@
 package kubeadm
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	_ "embed"
@@ -47,14 +48,15 @@ func (Distro) ManifestPath(_ distro.Node, name string) string {
 // Directories implements distro.Distro.
 func (Distro) Directories(n distro.Node) distro.Directories {
 	dirs := distro.Directories{
-		Own: []string{"/var/lib/kubelet", etc, "/var/lib/etcd", "/var/log/pods", "/var/log/containers"},
+		Own: []string{"/var/lib/kubelet", etc, "/var/log/pods", "/var/log/containers"},
 		Shared: []string{
 			"/var/lib/containerd", "/run/containerd", "/opt/containerd", "/run/nri", "/etc/cni", "/opt/cni", "/var/lib/cni",
-			"/usr/libexec/kubernetes", auditLogDir, "/run/flannel", "/var/lib/calico", "/var/log/calico", "/run/calico",
+			"/var/lib/etcd", "/usr/libexec/kubernetes", auditLogDir, "/run/flannel", "/var/lib/calico", "/var/log/calico", "/run/calico",
 		},
 	}
-	if dir, ok := yamldoc.Get(clusterFragment(n), "etcd", "local", "dataDir").(string); ok && n.Host.Role.IsController() {
-		dirs.Own = append(dirs.Own, path.Join(dir, "member"))
+	if n.Host.Role.IsController() {
+		dir, _ := yamldoc.Get(clusterFragment(n), "etcd", "local", "dataDir").(string)
+		dirs.Own = append(dirs.Own, path.Join(cmp.Or(dir, "/var/lib/etcd"), "member"))
 	}
 	return dirs
 }
