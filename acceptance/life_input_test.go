@@ -19,12 +19,12 @@ func (l *life) badConfiguration(t *testing.T) {
 		name, attribute string
 		edit            func(*clusterBlock)
 	}{
-		{"unknown role", "hosts", func(c *clusterBlock) { c.Hosts["w1"].Role = "master" }},
+		{"unknown role", `hosts["w1"].role`, func(c *clusterBlock) { c.Hosts["w1"].Role = "master" }},
 		{"no controller", "hosts", func(c *clusterBlock) { delete(c.Hosts, "c1") }},
-		{"duplicate address", "hosts", func(c *clusterBlock) { c.Hosts["w1"].Address = c.Hosts["c1"].Address }},
-		{"undefined profile", "hosts", func(c *clusterBlock) { c.Hosts["w1"].Profile = "db" }},
-		{"bad label", "hosts", func(c *clusterBlock) { c.Hosts["w1"].Labels["not a key"] = "x" }},
-		{"bad taint", "hosts", func(c *clusterBlock) { c.Hosts["w1"].Taints = []string{"a=b:Sometimes"} }},
+		{"duplicate address", `c1 and w1 have the same address`, func(c *clusterBlock) { c.Hosts["w1"].Address = c.Hosts["c1"].Address }},
+		{"undefined profile", `Host w1 names the profile`, func(c *clusterBlock) { c.Hosts["w1"].Profile = "db" }},
+		{"bad label", `hosts["w1"].node_labels`, func(c *clusterBlock) { c.Hosts["w1"].Labels["not a key"] = "x" }},
+		{"bad taint", `hosts["w1"].node_taints`, func(c *clusterBlock) { c.Hosts["w1"].Taints = []string{"a=b:Sometimes"} }},
 		{"bad YAML", "engine_config", func(c *clusterBlock) { c.EngineConfig = "a: [" }},
 		{"bad duration", "timeout", func(c *clusterBlock) { c.Timeout = "soon" }},
 	} {
@@ -34,7 +34,9 @@ func (l *life) badConfiguration(t *testing.T) {
 			var out tfjson.ValidateOutput
 			must(t, json.Unmarshal([]byte(r.stdout), &out))
 			if !slices.ContainsFunc(out.Diagnostics, func(d tfjson.Diagnostic) bool {
-				return d.Severity == tfjson.DiagnosticSeverityError && d.Snippet != nil && strings.HasPrefix(d.Snippet.Code, "  "+bad.attribute+" = ")
+				// The CLI quotes the line of a top-level attribute only, so the text names a nested one.
+				return d.Severity == tfjson.DiagnosticSeverityError &&
+					(strings.HasPrefix(d.Snippet.Code, "  "+bad.attribute+" = ") || strings.Contains(d.Detail, bad.attribute))
 			}) {
 				t.Errorf("want an error on %s from %s", bad.attribute, r)
 			}
@@ -47,7 +49,7 @@ func (l *life) badPackage(t *testing.T) {
 	l.onlyReads(t, l.members, func() {
 		for _, bad := range []struct{ name, path, want string }{
 			{"missing", l.path("missing.tar.zst"), `missing\.tar\.zst.*does not exist`},
-			{"truncated", l.truncatedPackage(t), `truncated\.tar\.zst.*damaged`},
+			{"truncated", l.truncatedPackage(t), `truncated\.tar\.zst.*truncated`},
 			{"tampered", writeFile(t, l.path("tampered.tar"), strings.Replace(sound, payload, strings.ToUpper(payload), 1), 0o644), `tampered\.tar.*program has SHA-256`},
 			{"escaping path", l.escapingPackage(t), `"\.\./outside" escapes`},
 			{"wrong architecture", l.smallPackage(t, "arm64"), `the host is amd64, but .* built for arm64`},

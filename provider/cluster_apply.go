@@ -28,6 +28,7 @@ func (r *clusterResource) Create(ctx context.Context, req resource.CreateRequest
 	}
 	if !fail(&resp.Diagnostics, "Cluster could not be created", err, "") {
 		resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
+		m.refreshed(result.View.Fingerprints()).write(ctx, resp.Private, &resp.Diagnostics)
 	}
 }
 
@@ -53,6 +54,10 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 			return // nothing was changed, so the prior state stands
 		}
 		m.settleFailed(result, prior)
+	} else if result.View != nil {
+		m.refreshed(result.View.Fingerprints()).write(ctx, resp.Private, diags)
+	} else {
+		m.refreshed(planned.Fingerprints).write(ctx, resp.Private, diags)
 	}
 	diags.Append(resp.State.Set(ctx, m)...)
 }

@@ -89,7 +89,7 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		diags.AddWarning(plan.Headline(), plan.Text())
 	}
 	out.setIn(ctx, &resp.Plan, diags)
-	stored.Reviewed = plan.Steps()
+	stored.Reviewed, stored.Fingerprints = plan.Steps(), plan.View.Fingerprints()
 	stored.Skip = plan.View.Hosts.Where(func(h *phase.Host) bool { return h.Facts == nil && !h.IsNew() }).Keys()
 }
 

@@ -56,3 +56,9 @@ func (p private) write(ctx context.Context, store privateStore, diags *diag.Diag
 	}
 	diags.Append(store.SetKey(ctx, privateKey, data)...)
 }
+
+// refreshed is the private state that a refresh would leave. An apply leaves
+// the same, since OpenTofu counts any difference as work for -refresh-only.
+func (m *clusterModel) refreshed(fingerprints map[facts.Key]facts.Fingerprint) private {
+	return private{Fingerprints: fingerprints, PackageDigest: m.PackageDigest.ValueString()}
+}
