@@ -1,6 +1,8 @@
 # shellcheck shell=sh disable=SC2154
 # What every engine does to a host in the same way.
 
+home=/var/lib/cargoship
+made=$home/directories
 run_dir=/run/cargoship
 
 fail() { echo "$*" >&2 && exit 1; }
@@ -16,6 +18,14 @@ job() {
 	[ $status = 0 ] || tail -n 25 "$run_dir/job.log" >&2
 	rm -f "$run_dir/job.log"
 	return $status
+}
+
+# make_dir notes each directory it makes, which an uninstall removes if empty.
+make_dir() {
+	[ -n "$1" ] && [ ! -d "$1" ] || return 0
+	make_dir "${1%/*}"
+	echo "$1" >>$made
+	mkdir "$1"
 }
 
 private_dir() { mkdir -p "$1" && chmod 700 "$1"; }

@@ -1,11 +1,9 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2086
 # Putting files on a host, and taking them off again.
 
-home=/var/lib/cargoship
 staging=$home/staging
-# What our files replaced, under its own path, and the directories we made.
+# What our files replaced, under its own path.
 displaced=$home/displaced
-made=$home/directories
 
 write_record() { mkdir -p $home && write_private $home/record.json; }
 
@@ -48,13 +46,6 @@ displace() {
 }
 
 absent() { for path; do [ -e "$path" ] || echo "$path"; done; }
-
-make_dir() {
-	[ -n "$1" ] && [ ! -d "$1" ] || return 0
-	make_dir "${1%/*}"
-	echo "$1" >>$made
-	mkdir "$1"
-}
 
 # place takes triples of staging name, target and mode, and prints each file's
 # SHA-256 and stamp. A target changes by a rename, so it is never half there.

@@ -12,6 +12,8 @@ remove_member() { etcd_call cluster/member/remove "{\"ID\":\"$1\"}"; }
 # prepare takes the image archives to load.
 prepare() {
 	load_kernel_settings /etc/modules-load.d/cargoship-engine.conf /etc/sysctl.d/90-cargoship-engine.conf
+	# The control plane would make this, and it would outlive an uninstall.
+	make_dir /etc/ssl/certs
 	systemctl daemon-reload
 	systemctl enable containerd kubelet
 	systemctl restart containerd
