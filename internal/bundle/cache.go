@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-const indexVersion = 1
+const indexVersion = 2
 
 // stamp tells one state of a file from another without reading it.
 type stamp struct {
@@ -93,7 +93,11 @@ func (c cache) save(s stamp, entries []Entry) error {
 	if c.dir == "" {
 		return nil
 	}
-	target := c.path(s)
+	return saveJSON(c.path(s), cachedIndex{Version: indexVersion, Stamp: s, Entries: entries})
+}
+
+// saveJSON replaces a file in one step, since other processes may be reading it.
+func saveJSON[T cachedIndex | sourceRecord](target string, value T) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
 		return err
 	}
@@ -102,7 +106,7 @@ func (c cache) save(s stamp, entries []Entry) error {
 		return err
 	}
 	defer os.Remove(temp.Name()) //nolint:errcheck // Gone already, after the rename.
-	err = json.NewEncoder(temp).Encode(cachedIndex{Version: indexVersion, Stamp: s, Entries: entries})
+	err = json.NewEncoder(temp).Encode(value)
 	if err := errors.Join(err, temp.Close()); err != nil {
 		return err
 	}

@@ -44,6 +44,10 @@ type store struct {
 	source   string // empty for a package made in memory
 	cacheDir string
 	entries  map[string]Entry
+	// signature is the content of distro.bundle.sig, which no checksum covers.
+	signature []byte
+	// download holds source if the cache could not, and goes at close.
+	download *scratch
 
 	working sync.RWMutex // held by close to wait for writers
 	mu      sync.Mutex
@@ -208,10 +212,12 @@ func writeHashed(ctx context.Context, name string, r io.Reader) (int64, string, 
 func (s *store) close() error {
 	s.working.Lock()
 	defer s.working.Unlock()
-	dir := s.scratch
-	s.closed, s.scratch = true, nil
-	if dir == nil {
-		return nil
+	var err error
+	for _, dir := range []*scratch{s.scratch, s.download} {
+		if dir != nil {
+			err = errors.Join(err, dir.remove())
+		}
 	}
-	return dir.remove()
+	s.closed, s.scratch, s.download = true, nil, nil
+	return err
 }

@@ -11,6 +11,11 @@ import (
 	"time"
 )
 
+// errMalformedURL stands in for the parser's error, which may quote a password.
+var errMalformedURL = errors.New("not a well-formed URL; percent-encode any special character in a password")
+
+var errStalled = errors.New("the server sent nothing")
+
 // download fetches a URL once, however many files come out of it. Plain HTTP
 // is good enough only when a checksum pins the result.
 func (b *builder) download(ctx context.Context, source string, pinned bool) (string, error) {
@@ -26,7 +31,7 @@ func (b *builder) download(ctx context.Context, source string, pinned bool) (str
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, source, nil)
 	if err != nil {
-		return "", withoutURL(err)
+		return "", errMalformedURL
 	}
 	if err := allowed(request.URL); err != nil {
 		return "", err
@@ -62,11 +67,18 @@ func withoutCredentials(source string) string {
 		return source
 	}
 	u, err := url.Parse(source)
-	if err != nil {
+	if err != nil || splitsPassword(u) {
 		return scheme + "://..."
 	}
-	u.User, u.RawQuery = nil, ""
+	u.User, u.RawQuery, u.Fragment = nil, "", ""
 	return u.String()
+}
+
+// splitsPassword reports whether u may have been meant as user:password@host,
+// with a character in the password that ends a URL's host early.
+func splitsPassword(u *url.URL) bool {
+	rest := strings.ReplaceAll(u.Path, "@sha256:", "") + u.RawQuery + u.Fragment
+	return (u.User != nil || strings.Contains(u.Host, ":")) && strings.Contains(rest, "@")
 }
 
 func withoutURL(err error) error {
@@ -85,7 +97,7 @@ type stallGuard struct {
 
 func (g stallGuard) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(request.Context())
-	timer := time.AfterFunc(g.limit, func() { cancel(fmt.Errorf("the server sent nothing for %s", g.limit)) })
+	timer := time.AfterFunc(g.limit, func() { cancel(fmt.Errorf("%w for %s", errStalled, g.limit)) })
 	stop := func() {
 		timer.Stop()
 		cancel(nil)

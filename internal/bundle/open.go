@@ -4,10 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/ecdsa"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,15 +25,21 @@ const (
 
 // Options are the settings for Open.
 type Options struct {
-	// CacheDir holds verified indexes, and packages while they are unpacked.
-	// The default is cargoship in the user's cache directory.
+	// CacheDir holds verified indexes, downloads, and packages while they are
+	// unpacked. The default is cargoship in the user's cache directory.
 	CacheDir string
 	// Reverify reads the archive even if its index is cached.
 	Reverify bool
+	// PublicKey is a cosign key in PEM form. If it is set, the package must be
+	// signed by it.
+	PublicKey string
+	// Transport makes the requests for a URL or reference, if it is set.
+	Transport http.RoundTripper
 }
 
-// Open verifies the package at a local path, without unpacking it. An archive
-// that has not changed since it was last verified is not read again.
+// Open verifies the package at a local path, an https:// URL or an oci://
+// reference, without unpacking it. An archive that has not changed since it
+// was last verified is neither fetched nor read again.
 func Open(ctx context.Context, source string, opts Options) (*Package, error) {
 	p, err := open(ctx, source, opts)
 	if err != nil {
@@ -40,10 +48,28 @@ func Open(ctx context.Context, source string, opts Options) (*Package, error) {
 	return p, nil
 }
 
-func open(ctx context.Context, source string, opts Options) (*Package, error) {
-	if strings.Contains(source, "://") {
-		return nil, errors.New("only a local file can be read; download the package and give its path")
+func open(ctx context.Context, source string, opts Options) (p *Package, err error) {
+	var key *ecdsa.PublicKey
+	if opts.PublicKey != "" {
+		if key, err = parsePublicKey(opts.PublicKey); err != nil {
+			return nil, err
+		}
 	}
+	if strings.Contains(source, "://") {
+		p, err = openRemote(ctx, source, opts)
+	} else {
+		p, err = openFile(ctx, source, newCache(opts.CacheDir), opts.Reverify)
+	}
+	if err != nil || key == nil {
+		return p, err
+	}
+	if err := checkSignature(key, p.Digest, p.store.signature); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return p, nil
+}
+
+func openFile(ctx context.Context, source string, cache cache, reverify bool) (*Package, error) {
 	source, err := filepath.Abs(source)
 	if err != nil {
 		return nil, err
@@ -63,8 +89,7 @@ func open(ctx context.Context, source string, opts Options) (*Package, error) {
 	}
 	defer file.Close() //nolint:errcheck // Only read from.
 
-	cache := newCache(opts.CacheDir)
-	p, err := readVerified(ctx, file, cache, opts.Reverify)
+	p, err := readVerified(ctx, file, cache, reverify)
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +105,7 @@ func readVerified(ctx context.Context, file *os.File, cache cache, reverify bool
 	if entries, ok := cache.load(before); ok && !reverify {
 		// A damaged index fails here, and the archive has the last word.
 		if p, err := verify(entries); err == nil {
+			p.store.signature = signatureIn(entries)
 			return p, nil
 		}
 	}
@@ -92,6 +118,7 @@ func readVerified(ctx context.Context, file *os.File, cache cache, reverify bool
 	if err != nil {
 		return nil, err
 	}
+	p.store.signature = signatureIn(entries)
 	if after, err := stampOf(file); err == nil && after == before && settled {
 		// Without the index the next Open is slower, and no less right.
 		_ = cache.save(before, entries)
@@ -112,7 +139,7 @@ func scan(ctx context.Context, r io.Reader) ([]Entry, error) {
 		first, _ := peeker.Peek(int(min(size, 64)))
 		var data bytes.Buffer
 		sink := io.Discard
-		if isText := name == definitionName || name == checksumsName; isText || isImageJSON(name, size, first) {
+		if isText := name == definitionName || name == checksumsName || name == signatureName; isText || isImageJSON(name, size, first) {
 			if size > yamldoc.MaxSize {
 				return fmt.Errorf("%s is over the limit of %d MiB", name, yamldoc.MaxSize>>20)
 			}

@@ -90,7 +90,7 @@ func TestWhatIsNotAPackageIsNamed(t *testing.T) {
 		dir:                          "not a file",
 		save(t, dir, "page", bytes.Repeat([]byte("<html>"), 200)): "not a .tar.zst or .tar",
 		save(t, dir, "empty", nil):                                "truncated",
-		"oci://registry.invalid/edge:1":                           "only a local file",
+		"ftp://127.0.0.1:1/edge.tar":                              "https:// URL or an oci://",
 	} {
 		_, err := Open(t.Context(), source, Options{CacheDir: dir})
 		wantError(t, err, want)

@@ -34,6 +34,9 @@ type Package struct {
 	Manifests []string
 	// Images are the references as written.
 	Images []string
+	// Stale is a warning if the source could not be reached and the cached copy
+	// stands in for it, and otherwise empty.
+	Stale string
 
 	files      []packagedFile
 	imageFiles map[string][]File       // by architecture

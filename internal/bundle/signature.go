@@ -1,0 +1,86 @@
+package bundle
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/x509"
+	"encoding/hex"
+	"encoding/json"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// ValidatePublicKey checks that text can be used as Options.PublicKey.
+func ValidatePublicKey(text string) error {
+	_, err := parsePublicKey(text)
+	return err
+}
+
+// parsePublicKey never quotes its input, which may be a private key.
+func parsePublicKey(text string) (*ecdsa.PublicKey, error) {
+	// A key that is pasted into a configuration is often indented.
+	var trimmed strings.Builder
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		trimmed.WriteString(strings.TrimSpace(line) + "\n")
+	}
+	block, rest := pem.Decode([]byte(trimmed.String()))
+	switch second, _ := pem.Decode(rest); {
+	case block == nil:
+		return nil, errors.New("the public key is not in PEM form; give the content of cosign.pub")
+	case strings.Contains(block.Type, "PRIVATE"):
+		return nil, errors.New("that is a private key; give the content of cosign.pub")
+	case second != nil:
+		return nil, errors.New("the public key has several PEM blocks; give only the key that signed the package")
+	}
+	parsed, err := x509.ParsePKIXPublicKey(block.Bytes)
+	if key, ok := parsed.(*ecdsa.PublicKey); err == nil && ok && key.Curve == elliptic.P256() {
+		return key, nil
+	}
+	return nil, errors.New("the public key is not an ECDSA P-256 key, as `cosign generate-key-pair` makes")
+}
+
+// signatureBundle is the part of a Sigstore bundle that a key can verify.
+type signatureBundle struct {
+	VerificationMaterial struct {
+		Certificate      *struct{} `json:"certificate"`
+		CertificateChain *struct{} `json:"x509CertificateChain"`
+	} `json:"verificationMaterial"`
+	MessageSignature struct {
+		Signature []byte `json:"signature"`
+	} `json:"messageSignature"`
+}
+
+func signatureIn(entries []Entry) []byte {
+	for _, e := range entries {
+		if e.Path == signatureName {
+			return e.Data
+		}
+	}
+	return nil
+}
+
+// checkSignature needs only the package's digest, since that is the hash of
+// distro.yaml, which is what gets signed.
+func checkSignature(key *ecdsa.PublicKey, digest string, bundle []byte) error {
+	if len(bundle) == 0 {
+		return errors.New("a public key was given, but the package is not signed; use a signed package, or give no key")
+	}
+	var parsed signatureBundle
+	if err := json.Unmarshal(bundle, &parsed); err != nil {
+		return damaged("%s is not a Sigstore bundle: %w", signatureName, err)
+	}
+	hash, err := hex.DecodeString(strings.TrimPrefix(digest, "sha256:"))
+	switch material, signature := parsed.VerificationMaterial, parsed.MessageSignature.Signature; {
+	case err != nil:
+		return err
+	case material.Certificate != nil, material.CertificateChain != nil:
+		return errors.New("the package has a keyless signature, which a public key cannot verify; sign it with the key")
+	case len(signature) == 0:
+		return fmt.Errorf("%s holds no messageSignature; sign the package again with the key", signatureName)
+	case !ecdsa.VerifyASN1(key, hash, signature):
+		return errors.New("the signature does not match the public key: the package was signed with another key, or was altered")
+	}
+	return nil
+}
