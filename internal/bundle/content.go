@@ -17,7 +17,9 @@ func (p *Package) Content(ctx context.Context, f File) (io.ReadCloser, error) {
 		content io.ReadCloser
 		err     error
 	)
-	if archive, ok := p.archives[f.Digest]; ok {
+	if data, ok := p.rendered[f.Digest]; ok {
+		content, err = p.store.serve(data)
+	} else if archive, ok := p.archives[f.Digest]; ok {
 		content, err = p.store.image(ctx, f.Digest, archive)
 	} else {
 		content, err = p.store.open(ctx, f.Digest)

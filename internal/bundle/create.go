@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -106,6 +107,18 @@ func (b *builder) build(ctx context.Context, def Definition) (output string, err
 			return "", fmt.Errorf("%s (%s): %w", f.field, withoutCredentials(f.Source), err)
 		}
 	}
+	if def.Spec.Values, err = b.stageValues(ctx, def.Spec.Values); err != nil {
+		return "", err
+	}
+	for i, chart := range def.Spec.Config.Charts {
+		def.Spec.Config.Charts[i].Source = withoutCredentials(chart.Source)
+		if err := b.stageChart(ctx, i, chart); err != nil {
+			return "", fmt.Errorf("spec.config.charts[%d] (%s): %w", i, withoutCredentials(chart.Source), err)
+		}
+	}
+	if err := b.holdRenderInputs(ctx, def); err != nil {
+		return "", err
+	}
 	if err := b.stageImages(ctx, def); err != nil {
 		return "", err
 	}
@@ -139,6 +152,11 @@ func (b *builder) seal(def Definition) error {
 	if err != nil {
 		return err
 	}
+	if err := p.checkTemplates(); err != nil {
+		return err
+	}
+	// Files with a condition may share a target: the values pick one.
+	p.files = slices.DeleteFunc(p.files, func(f packagedFile) bool { return f.selector.When != "" })
 	for _, arch := range p.Architectures {
 		for _, role := range []string{roleController, roleWorker} {
 			for _, family := range []Family{FamilyOther, FamilyDebian, FamilyEL} {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"terraform-provider-cargoship/internal/values"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -68,13 +69,20 @@ func (d Definition) buildable() error {
 		}
 	}
 	refuse(len(d.Spec.Actions) > 0, "spec.actions are not run by this builder; run the commands first, and remove the section")
-	refuse(d.Spec.Values.used(), "spec.values cannot be packed by this builder; remove the section")
-	refuse(len(d.Spec.Config.Charts) > 0, "spec.config.charts cannot be packed by this builder; remove the section")
-	refuse(len(d.Spec.Config.Engine.Manifest) > 0, "spec.config.engine.manifest cannot be packed by this builder; remove the section")
+	for i, chart := range d.Spec.Config.Charts {
+		refuse(chart.Source == "", "spec.config.charts[%d].source is missing; give the path or https:// URL of a .tgz", i)
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.Spec.Config.Engine.Manifest)) {
+		images, ok := textList(parseOverride(d.Spec.Config.Engine.Manifest[name]).images)
+		refuse(!ok || slices.ContainsFunc(images, values.IsTemplate),
+			"spec.config.engine.manifest.%s.images must be a list of references with no templates, since they are pulled before any value is known", name)
+	}
 	declared := d.declaredArchitectures()
 	for _, f := range d.files() {
 		refuse(f.Source == "", "%s.source is missing; give a path or an https:// URL", f.field)
 		refuse(f.engine && f.Selector.Package == "", "%s has no selector.package, so no host would get it; use binary, apt or rpm", f.field)
+		_, err := values.ParsePath(f.Selector.When)
+		refuse(f.Selector.When != "" && err != nil, "%s.selector.when: %w", f.field, err)
 		for _, arch := range f.Selector.Arch {
 			refuse(len(declared) > 0 && !slices.Contains(declared, arch), "%s.selector.arch has %s, which metadata.architectures lacks", f.field, arch)
 		}

@@ -19,7 +19,7 @@ const parallelLayers = 4
 
 // stageImages pulls every image into one OCI layout.
 func (b *builder) stageImages(ctx context.Context, def Definition) error {
-	references := listOrScalar(def.Spec.Config.ImageConfig.Images, "")
+	references := listOrScalar(def.images(def.overrideImages(true)), "")
 	if len(references) == 0 {
 		return nil
 	}

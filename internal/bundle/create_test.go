@@ -117,7 +117,7 @@ func TestAFailedBuildNamesTheCauseAndKeepsTheOldPackage(t *testing.T) {
 		"files: [{source: '" + server.URL + "', target: /a}]":                           "http:// is not allowed",
 		"files: [{source: '" + plainServer.URL + "', target: /a, shasum: " + sum + "}]": "404",
 		"os: {files: [{source: local, target: /a}]}":                                    "no selector.package",
-		"charts: [{name: c}]":                                                           "charts cannot be packed",
+		"charts: [{name: c}]":                                                           "need the Helm controller",
 		"imageConfig: {images: [Not An Image]}":                                         "images[0]",
 	} {
 		dir, out := sourceDir(t, config), t.TempDir()

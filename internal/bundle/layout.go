@@ -20,20 +20,17 @@ const (
 )
 
 // addImages resolves every image for every architecture, so that Select need not.
-func (p *Package) addImages(entries []Entry) error {
+func (p *Package) addImages() error {
+	p.imageFiles, p.archives = map[string][]File{}, map[string]imageArchive{}
 	if len(p.Images) == 0 {
 		return nil
 	}
-	images := layout{}
-	for _, e := range entries {
-		images[e.Path] = e
-	}
+	images := p.entries
 	var index v1.IndexManifest
 	if err := images.decode(layoutIndexPath, &index); err != nil {
 		return err
 	}
 	compression := p.Definition.imageCompression()
-	p.imageFiles, p.archives = map[string][]File{}, map[string]imageArchive{}
 	for _, reference := range p.Images {
 		name, err := parseImageName(reference)
 		if err != nil {
@@ -91,8 +88,14 @@ func named(index v1.IndexManifest, reference string, name imageName) []v1.Descri
 	return found
 }
 
-// layout is the OCI image layout of a package, by entry path.
+// layout is the entries of a package by path, its OCI image layout among them.
 type layout map[string]Entry
+
+func (l layout) hasImage(reference string) bool {
+	var index v1.IndexManifest
+	name, err := parseImageName(reference)
+	return err == nil && l.decode(layoutIndexPath, &index) == nil && len(named(index, reference, name)) > 0
+}
 
 // resolvedImage is one image for one platform, with all its blobs present.
 type resolvedImage struct {

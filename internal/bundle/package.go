@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/values"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -34,9 +35,20 @@ type Package struct {
 	Manifests []string
 	// Images are the references as written.
 	Images []string
+	// AddOns are set by Render: overrides by name, then charts as declared.
+	AddOns []AddOn
+	// Warnings are set by Render.
+	Warnings []string
 	// Stale is a warning if the source could not be reached and the cached copy
 	// stands in for it, and otherwise empty.
 	Stale string
+
+	origin   *Package // what Render was called on
+	entries  layout
+	defaults yamldoc.Map
+	schema   *values.Schema
+	tarballs [][]byte          // of each chart
+	rendered map[string][]byte // by File.Digest
 
 	files      []packagedFile
 	imageFiles map[string][]File       // by architecture
@@ -52,7 +64,8 @@ type Entry struct {
 	// Digest is the SHA-256 of the content, in hex.
 	Digest string `json:"digest"`
 	// Data is the content where it is held in memory. It must be, for
-	// images/index.json and the manifests that this leads to.
+	// images/index.json and the manifests that this leads to, and for values
+	// files, the schema, templates and charts.
 	Data []byte `json:"data,omitempty"`
 }
 
@@ -64,6 +77,7 @@ func NewEntry(path string, data []byte) Entry {
 type packagedFile struct {
 	File
 	selector Selector
+	template string // the content, if it is to be rendered
 }
 
 // New makes a package from a definition and the entries it needs, with no I/O.
@@ -87,11 +101,15 @@ func New(def Definition, entries ...Entry) (*Package, error) {
 		Definition:    def,
 		Engine:        config.Engine,
 		Manifests:     config.Manifests,
-		Images:        config.ImageConfig.Images,
+		Images:        def.images(slices.DeleteFunc(def.overrideImages(false), values.IsTemplate)),
+		entries:       make(layout, len(entries)),
 		store:         newStore(entries),
 	}
 	if len(p.Architectures) == 0 {
 		return nil, errors.New("the package names no architecture; set metadata.architecture")
+	}
+	for _, e := range entries {
+		p.entries[e.Path] = e
 	}
 	sorted := slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	for _, declared := range def.files() {
@@ -107,7 +125,7 @@ func New(def Definition, entries ...Entry) (*Package, error) {
 			return nil, fmt.Errorf("spec.config.manifests[%d] is %q, which is not the target of a file that controllers get", i, manifest)
 		}
 	}
-	if err := p.addImages(entries); err != nil {
+	if err := errors.Join(p.addValues(), p.addCharts(sorted), p.addImages()); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -116,28 +134,39 @@ func New(def Definition, entries ...Entry) (*Package, error) {
 // addFile adds the entry of a declared file, or all entries below it if the
 // source was a directory.
 func (p *Package) addFile(declared declaredFile, sorted []Entry) error {
-	add := func(target string, e Entry) {
-		file := File{Target: target, Mode: declared.mode(), Size: e.Size, Digest: e.Digest, Kind: declared.kind(target)}
-		p.files = append(p.files, packagedFile{file, declared.Selector})
-	}
-	byPath := func(e Entry, name string) int { return strings.Compare(e.Path, name) }
-	if i, ok := slices.BinarySearchFunc(sorted, declared.entry, byPath); ok {
-		add(declared.hostPath(), sorted[i])
-		return declared.checkDigest(sorted[i].Digest)
-	}
-	prefix, before := declared.entry+"/", len(p.files)
-	first, _ := slices.BinarySearchFunc(sorted, prefix, byPath)
-	for _, e := range sorted[first:] {
-		below, ok := strings.CutPrefix(e.Path, prefix)
-		if !ok {
-			break
+	add := func(target string, e Entry) (err error) {
+		var template []byte
+		if declared.Template {
+			template, err = p.entries.held(e.Path)
 		}
-		add(path.Join(declared.Target, below), e)
+		file := File{Target: target, Mode: declared.mode(), Size: e.Size, Digest: e.Digest, Kind: declared.kind(target)}
+		p.files = append(p.files, packagedFile{file, declared.Selector, string(template)})
+		return err
 	}
-	if len(p.files) == before {
+	if e, ok := p.entries[declared.entry]; ok {
+		return errors.Join(add(declared.hostPath(), e), declared.checkDigest(e.Digest))
+	}
+	found := below(sorted, declared.entry)
+	if len(found) == 0 {
 		return fmt.Errorf("%s is missing from the package", declared.entry)
 	}
+	for _, e := range found {
+		if err := add(path.Join(declared.Target, strings.TrimPrefix(e.Path, declared.entry)), e); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// below returns the entries under a directory.
+func below(sorted []Entry, dir string) []Entry {
+	prefix := dir + "/"
+	first, _ := slices.BinarySearchFunc(sorted, prefix, func(e Entry, name string) int { return strings.Compare(e.Path, name) })
+	end := first
+	for end < len(sorted) && strings.HasPrefix(sorted[end].Path, prefix) {
+		end++
+	}
+	return sorted[first:end]
 }
 
 func (p *Package) suppliesControllers(target string) bool {

@@ -66,15 +66,13 @@ func TestAHostThatThePackageCannotServeIsRefused(t *testing.T) {
 }
 
 func TestFieldsThatWouldBeIgnoredAreReported(t *testing.T) {
-	p := inMemory(t, `  values: {files: [v.yaml]}
-  config:
+	p := inMemory(t, `  config:
     files: [{target: /a, template: true, selector: {when: .on}}]
-    engine: {config: {a: ["{{ .Values.a }}"]}, manifest: {traefik: "a: 1"}}
-    charts: [{name: c, source: c.tgz}]
+    engine: {config: {a: ["{{ .Values.a }}"]}}
     os: {sysctl: {a.b: 1}, kernel: [overlay], env: {A: b}, fapolicyd: allow, selinux: {modules: [{name: m, priority: "400"}]}}
 `)
 	got := strings.ReplaceAll(strings.Join(p.Unsupported(), ","), "spec.config.", "")
-	want := "spec.values,files[0].template,files[0].selector.when,engine.config (templates),engine.manifest,charts,os.sysctl,os.kernel,os.env,os.fapolicyd,os.selinux"
+	want := "os.sysctl,os.kernel,os.env,os.fapolicyd,os.selinux"
 	if got != want {
 		t.Errorf("got %s", got)
 	}

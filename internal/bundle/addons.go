@@ -1,0 +1,166 @@
+package bundle
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/values"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// maxObjectSize is the largest request that etcd takes by default.
+const maxObjectSize = 1536 << 10
+
+// AddOn is a file for the manifests directory of each k3s or RKE2 controller.
+type AddOn struct {
+	// File is <chart>-config.yaml or cargoship-<name>-chart.yaml.
+	File string
+	// Chart is the name of the object, in kube-system.
+	Chart string
+	// Override is true of a HelmChartConfig, and false of a HelmChart.
+	Override bool
+	// Content is the whole YAML document.
+	Content []byte
+}
+
+// helmObject has its fields in the order of their keys, as the format writes them.
+type helmObject struct {
+	APIVersion string `yaml:"apiVersion"`
+	Kind       string `yaml:"kind"`
+	Metadata   struct {
+		Name      string `yaml:"name"`
+		Namespace string `yaml:"namespace"`
+	} `yaml:"metadata"`
+	Spec helmSpec `yaml:"spec"`
+}
+
+type helmSpec struct {
+	Bootstrap       bool   `yaml:"bootstrap,omitempty"`
+	ChartContent    string `yaml:"chartContent,omitempty"`
+	CreateNamespace bool   `yaml:"createNamespace,omitempty"`
+	TargetNamespace string `yaml:"targetNamespace,omitempty"`
+	ValuesContent   string `yaml:"valuesContent,omitempty"`
+}
+
+func (p *Package) addAddOn(addOn AddOn, spec helmSpec, helmValues any) (err error) {
+	object := helmObject{APIVersion: "helm.cattle.io/v1", Kind: "HelmChart", Spec: spec}
+	if addOn.Override {
+		object.Kind = "HelmChartConfig"
+	}
+	object.Metadata.Name, object.Metadata.Namespace = addOn.Chart, "kube-system"
+	if object.Spec.ValuesContent, err = valuesContent(helmValues); err != nil {
+		return err
+	}
+	if addOn.Content, err = yamldoc.Marshal(object); err != nil {
+		return err
+	}
+	if len(addOn.Content) > maxObjectSize {
+		p.warn("%s is %d KiB, and etcd refuses an object over %d KiB by default; make the chart smaller", addOn.File, len(addOn.Content)>>10, maxObjectSize>>10)
+	}
+	p.AddOns = append(p.AddOns, addOn)
+	return nil
+}
+
+var linePattern = regexp.MustCompile(`^line \d+`)
+
+func valuesContent(helmValues any) (string, error) {
+	switch v := helmValues.(type) {
+	case nil:
+		return "", nil
+	case yamldoc.Map:
+		if len(v) == 0 {
+			return "", nil
+		}
+		text, err := yamldoc.Marshal(v)
+		return strings.TrimPrefix(string(text), "---\n"), err
+	case string:
+		if _, err := yamldoc.ParseAll([]byte(v)); err != nil {
+			// The rest of the parser's message may quote a value.
+			line := linePattern.FindString(err.Error())
+			return "", errors.New(strings.TrimSuffix("the Helm values are not a valid YAML mapping once rendered, at "+line, ", at "))
+		}
+		return v, nil
+	}
+	return "", errors.New("the Helm values must be a mapping, or YAML text")
+}
+
+// renderOverrides adds a HelmChartConfig for each entry of the rendered
+// engine.manifest, and returns the images of those that are enabled.
+func (p *Package) renderOverrides() ([]string, error) {
+	if p.Distro == "upstream" && len(p.Engine.Manifest) > 0 {
+		return nil, errNoHelm
+	}
+	var images []string
+	for _, name := range slices.Sorted(maps.Keys(p.Engine.Manifest)) {
+		if !overrideNamePattern.MatchString(name) {
+			return nil, fmt.Errorf("%s.manifest has a key that is not a chart's name; use lower-case letters, digits and hyphens", engineField)
+		}
+		listed, err := p.renderOverride(name, parseOverride(p.Engine.Manifest[name]))
+		if err != nil {
+			return nil, fmt.Errorf("%s.manifest.%s: %w", engineField, name, err)
+		}
+		images = append(images, listed...)
+	}
+	return images, nil
+}
+
+func (p *Package) renderOverride(name string, o override) ([]string, error) {
+	enabled, ok := values.Bool(o.enabled)
+	if !ok {
+		return nil, errors.New("enabled must be true or false")
+	}
+	if !enabled {
+		return nil, nil
+	}
+	images, ok := textList(o.images)
+	if !ok {
+		return nil, errors.New("images must be a list of image references")
+	}
+	for i, reference := range images {
+		// By position, since the reference may have come from a value.
+		if !p.entries.hasImage(reference) {
+			return nil, fmt.Errorf("images[%d] is not an image that the package carries", i)
+		}
+	}
+	if slices.ContainsFunc(p.Definition.Spec.Config.Charts, func(c Chart) bool { return c.Name == name }) {
+		return nil, errors.New("spec.config.charts has a chart of the same name")
+	}
+	if slices.Contains(disabledCharts(p.Engine.Config), name) {
+		return images, nil
+	}
+	return images, p.addAddOn(AddOn{File: name + "-config.yaml", Chart: name, Override: true}, helmSpec{}, o.values)
+}
+
+func (p *Package) renderCharts(renderer *values.Renderer, merged yamldoc.Map) error {
+	for i, chart := range p.Definition.Spec.Config.Charts {
+		if chart.When != "" {
+			// Skipping a chart uninstalls it, which a misspelt value must not do.
+			on, err := values.Condition(merged, chart.When)
+			if err != nil {
+				return fmt.Errorf("%s.when: %w", chartField(i), err)
+			}
+			if !on {
+				continue
+			}
+		}
+		helmValues, err := renderer.Tree(chartField(i)+".values", chart.Values)
+		if err != nil {
+			return err
+		}
+		spec := helmSpec{
+			Bootstrap:       bool(chart.Bootstrap),
+			ChartContent:    base64.StdEncoding.EncodeToString(p.tarballs[i]),
+			CreateNamespace: bool(chart.CreateNamespace),
+			TargetNamespace: chart.TargetNamespace,
+		}
+		if err := p.addAddOn(AddOn{File: "cargoship-" + chart.Name + "-chart.yaml", Chart: chart.Name}, spec, helmValues); err != nil {
+			return fmt.Errorf("%s.values: %w", chartField(i), err)
+		}
+	}
+	return nil
+}
