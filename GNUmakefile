@@ -8,13 +8,13 @@ INSTALL_DIR  = $(MIRROR)/$(SOURCE)/$(VERSION)/$(shell go env GOOS)_$(shell go en
 # One setting for every target, so that they share Go's build cache.
 export CGO_ENABLED := 0
 
-ifneq ($(filter demo test test-lab,$(MAKECMDGOALS)),)
+ifneq ($(filter demo test test-lab test-release,$(MAKECMDGOALS)),)
 ifneq ($(shell uname -sm) $(shell id -u),Linux x86_64 0)
 $(error make $(MAKECMDGOALS) needs root on x86-64 Linux to boot its hosts; make test-unit does not)
 endif
 endif
 
-.PHONY: build provider lab install demo test test-unit test-lab lint
+.PHONY: build provider lab install demo test test-unit test-lab test-release lint
 .NOTPARALLEL:
 
 build: provider lab
@@ -38,7 +38,13 @@ test-unit:
 	go test ./...
 
 test-lab: build
-	go test -tags lab -timeout 75m ./internal/lab/... ./acceptance/...
+	go test -tags lab -p 1 -timeout 75m ./internal/lab/... ./acceptance/...
+
+# OLD and NEW are packages of real releases of one engine, a minor version apart at most.
+# IMAGE is one of their images that runs until it is stopped, by default their pause image.
+test-release: build
+	@test -f '$(OLD)' -a -f '$(NEW)' || { echo 'usage: make test-release OLD=PACKAGE NEW=PACKAGE [IMAGE=REFERENCE]' >&2; exit 2; }
+	ACCEPTANCE_OLD='$(abspath $(OLD))' ACCEPTANCE_NEW='$(abspath $(NEW))' ACCEPTANCE_IMAGE='$(IMAGE)' go test -count 1 -tags lab -timeout 3h ./acceptance/
 
 lint: lab
 	go vet -tags lab ./...

@@ -8,7 +8,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/engine"
@@ -18,7 +17,7 @@ import (
 // Create stores no state when it fails. State would be tainted and the retry
 // would destroy; as it is, the retry resumes from the hosts' records.
 func (r *clusterResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	m := readState(ctx, tfsdk.State(req.Plan), &resp.Diagnostics)
+	m := readPlan(ctx, req.Plan, req.Config, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
@@ -27,14 +26,14 @@ func (r *clusterResource) Create(ctx context.Context, req resource.CreateRequest
 		err = m.settle(result, nil)
 	}
 	if !fail(&resp.Diagnostics, "Cluster could not be created", err, "") {
-		resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
+		resp.Diagnostics.Append(resp.State.Set(ctx, m.withoutSecrets())...)
 		m.refreshed(result.View.Fingerprints()).write(ctx, resp.Private, &resp.Diagnostics)
 	}
 }
 
 func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
-	m, prior := readState(ctx, tfsdk.State(req.Plan), diags), readState(ctx, req.State, diags)
+	m, prior := readPlan(ctx, req.Plan, req.Config, diags), readState(ctx, req.State, diags)
 	planned := readPrivate(ctx, req.Private, diags)
 	if diags.HasError() {
 		return
@@ -59,7 +58,7 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 	} else {
 		m.refreshed(planned.Fingerprints).write(ctx, resp.Private, diags)
 	}
-	diags.Append(resp.State.Set(ctx, m)...)
+	diags.Append(resp.State.Set(ctx, m.withoutSecrets())...)
 }
 
 func (r *clusterResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {

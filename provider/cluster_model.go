@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
@@ -17,6 +18,11 @@ type clusterModel struct {
 	LoadBalancer        types.String             `tfsdk:"load_balancer"`
 	TLSSAN              []types.String           `tfsdk:"tls_san"`
 	EngineConfig        types.String             `tfsdk:"engine_config"`
+	PackagePublicKey    types.String             `tfsdk:"package_public_key"`
+	Values              types.String             `tfsdk:"values"`
+	ValuesWO            types.String             `tfsdk:"values_wo"`
+	EngineConfigWO      types.String             `tfsdk:"engine_config_wo"`
+	Registries          map[string]registryModel `tfsdk:"registries"`
 	Manifests           map[string]types.String  `tfsdk:"manifests"`
 	Profiles            map[string]settingsModel `tfsdk:"profiles"`
 	WaitForNodeReady    types.Bool               `tfsdk:"wait_for_node_ready"`
@@ -67,4 +73,25 @@ func readState(ctx context.Context, state tfsdk.State, diags *diag.Diagnostics) 
 	var m clusterModel
 	diags.Append(state.Get(ctx, &m)...)
 	return &m
+}
+
+// readPlan returns the planned cluster with its write-only values, which only
+// the configuration has.
+func readPlan(ctx context.Context, plan tfsdk.Plan, config tfsdk.Config, diags *diag.Diagnostics) *clusterModel {
+	var planned, m clusterModel
+	diags.Append(plan.Get(ctx, &planned)...)
+	diags.Append(config.Get(ctx, &m)...)
+	m.outputsModel = planned.outputsModel
+	return &m
+}
+
+// withoutSecrets is the model as state may hold it, after a failure too.
+func (m *clusterModel) withoutSecrets() *clusterModel {
+	public := *m
+	public.ValuesWO, public.EngineConfigWO, public.Registries = types.StringNull(), types.StringNull(), maps.Clone(m.Registries)
+	for name, r := range public.Registries {
+		r.PasswordWO, r.TokenWO = types.StringNull(), types.StringNull()
+		public.Registries[name] = r
+	}
+	return &public
 }

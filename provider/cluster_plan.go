@@ -34,7 +34,7 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	if diags.HasError() {
 		return
 	}
-	edited := editedAttributes(req.Config.Raw, req.State.Raw)
+	edited := editedAttributes(req.Plan.Raw, req.State.Raw)
 	stored.Reviewed, stored.Skip, stored.Destroy = nil, nil, false
 	defer func() { stored.write(ctx, resp.Private, diags) }()
 
@@ -115,10 +115,11 @@ func (c *config) unknownRole() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(c.Hosts)), func(h hostModel) bool { return h.Role.IsNull() })
 }
 
-// editedAttributes lists the inputs that differ from state, in order.
-func editedAttributes(config, state tftypes.Value) []string {
+// editedAttributes lists the inputs that differ from state, in order. A plan
+// has no write-only values, so they never count.
+func editedAttributes(plan, state tftypes.Value) []string {
 	var now, was map[string]tftypes.Value
-	if state.IsNull() || config.As(&now) != nil || state.As(&was) != nil {
+	if state.IsNull() || plan.As(&now) != nil || state.As(&was) != nil {
 		return nil
 	}
 	outputs := outputAttributes()

@@ -65,7 +65,7 @@ func (m *clusterModel) openPackage(ctx context.Context) (*bundle.Package, error)
 	if m.Package.IsNull() {
 		return nil, nil
 	}
-	pkg, err := bundle.Open(ctx, m.Package.ValueString(), bundle.Options{})
+	pkg, err := bundle.Open(ctx, m.Package.ValueString(), bundle.Options{PublicKey: m.PackagePublicKey.ValueString()})
 	if err != nil {
 		return nil, cluster.Problems{{Summary: "Package cannot be used", Detail: err.Error(), Attribute: "package"}}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"maps"
 
+	"terraform-provider-cargoship/internal/bundle"
+
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -31,6 +33,13 @@ func optional(description string, validators ...validator.String) schema.StringA
 
 func required(description string, validators ...validator.String) schema.StringAttribute {
 	return schema.StringAttribute{Required: true, MarkdownDescription: description, Validators: validators}
+}
+
+func writeOnly(description string, validators ...validator.String) schema.StringAttribute {
+	return schema.StringAttribute{
+		Optional: true, WriteOnly: true, Sensitive: true, Validators: validators,
+		MarkdownDescription: description + " It is stored in neither state nor plan.",
+	}
 }
 
 func computed(description string) schema.StringAttribute {
@@ -63,11 +72,16 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			NestedObject: schema.NestedAttributeObject{Attributes: hostAttributes()},
 			Validators:   []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(stringvalidator.LengthAtLeast(1))},
 		},
-		"package":       optional("Path of the package to install from. Without it, what runs is kept and no host can be installed.", stringvalidator.LengthAtLeast(1)),
-		"load_balancer": optional("Name or address in front of the controllers, without a port. Required with several controllers. Default: the only controller's `address`.", valid(cluster.CheckServerName)),
-		"tls_san":       listOf("More names and addresses for the API's certificate.", cluster.CheckSAN),
-		"engine_config": optional("YAML laid over the package's `engine.config`. Maps merge; lists and scalars replace. On kubeadm it is a `ClusterConfiguration` fragment, and its key `kubelet` a `KubeletConfiguration` fragment.", validYAML()),
-		"manifests":     mapOf("Kubernetes YAML by name, applied before other nodes join or are waited for. Dropping an entry, or an object from one, deletes those objects.", cluster.CheckName, validManifest()),
+		"package":            optional("Path, `https://` URL or `oci://` reference of the package to install from. Without it, what runs is kept and no host can be installed.", stringvalidator.LengthAtLeast(1)),
+		"load_balancer":      optional("Name or address in front of the controllers, without a port. Required with several controllers. Default: the only controller's `address`.", valid(cluster.CheckServerName)),
+		"tls_san":            listOf("More names and addresses for the API's certificate.", cluster.CheckSAN),
+		"engine_config":      optional("YAML laid over the package's `engine.config`. Maps merge; lists and scalars replace. On kubeadm it is a `ClusterConfiguration` fragment, and its key `kubelet` a `KubeletConfiguration` fragment.", validYAML()),
+		"engine_config_wo":   writeOnly("YAML laid over `engine_config`, for keys that are secret.", validSecretYAML()),
+		"package_public_key": optional("A cosign public key in PEM. The package must then be signed with it.", valid(bundle.ValidatePublicKey)),
+		"values":             optional("YAML laid over the package's values.", validYAML()),
+		"values_wo":          writeOnly("YAML laid over `values`, for those that are secret.", validSecretYAML()),
+		"registries":         registriesAttribute(),
+		"manifests":          mapOf("Kubernetes YAML by name, applied before other nodes join or are waited for. Dropping an entry, or an object from one, deletes those objects.", cluster.CheckName, validManifest()),
 		"profiles": schema.MapNestedAttribute{
 			Optional: true, MarkdownDescription: "Settings that hosts share, by name.",
 			NestedObject: schema.NestedAttributeObject{Attributes: settingAttributes()},

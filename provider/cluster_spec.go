@@ -19,6 +19,8 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 	spec := &cluster.Spec{
 		Name: m.Name.ValueString(), LoadBalancer: m.LoadBalancer.ValueString(), TLSSAN: plainList(m.TLSSAN),
 		EngineConfig: parsedYAML(m.EngineConfig), Manifests: plainMap(m.Manifests),
+		Values: parsedYAML(m.Values), SecretValues: parsedYAML(m.ValuesWO), SecretEngineConfig: parsedYAML(m.EngineConfigWO),
+		Registries:       m.registries(),
 		WaitForNodeReady: boolOr(m.WaitForNodeReady, true), Timeout: durationOr(m.Timeout, defaultTimeout),
 		AllowUnmanagedNodes: m.AllowUnmanagedNodes.ValueBool(),
 	}

@@ -25,6 +25,7 @@ func (*clusterResource) ValidateConfig(ctx context.Context, req resource.Validat
 	}
 	c.validateControllers(&resp.Diagnostics)
 	c.validateDistinct(&resp.Diagnostics)
+	c.validateRegistries(&resp.Diagnostics)
 	for _, key := range slices.Sorted(maps.Keys(c.Hosts)) {
 		h := c.Hosts[key]
 		h.validateTaints(hostPath(key), &resp.Diagnostics)

@@ -87,4 +87,6 @@ func (cargoship) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{func() resource.Resource { return &clusterResource{} }}
 }
 
-func (cargoship) DataSources(context.Context) []func() datasource.DataSource { return nil }
+func (cargoship) DataSources(context.Context) []func() datasource.DataSource {
+	return []func() datasource.DataSource{newPackageDataSource}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
@@ -46,6 +47,16 @@ func validYAML() valid {
 	return func(s string) error {
 		_, err := yamldoc.Parse([]byte(s))
 		return err
+	}
+}
+
+// validSecretYAML gives the line alone, since a parser's message may quote the text.
+func validSecretYAML() valid {
+	return func(s string) error {
+		if err := validYAML()(s); err != nil {
+			return fmt.Errorf("it is not a YAML mapping %s(its text is secret, so no more is shown)", regexp.MustCompile(`line \d+`).FindString(err.Error())+" ")
+		}
+		return nil
 	}
 }
 

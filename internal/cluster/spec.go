@@ -25,6 +25,13 @@ type Spec struct {
 	LoadBalancer string
 	TLSSAN       []string
 	EngineConfig yamldoc.Map
+	Values       yamldoc.Map
+	// SecretEngineConfig and SecretValues go over the two above. They are
+	// write-only, as the registries' passwords and tokens are.
+	SecretEngineConfig yamldoc.Map
+	SecretValues       yamldoc.Map
+	// Registries are in name order.
+	Registries []Registry
 	// Manifests maps a name to Kubernetes YAML.
 	Manifests           map[string]string
 	WaitForNodeReady    bool

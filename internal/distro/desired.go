@@ -81,14 +81,14 @@ func (d *Desired) addPackage(distro Distro, n Node) error {
 	d.Method = selection.Method
 	for i, f := range selection.Files {
 		d.Files = append(d.Files, File{
-			Path: f.Target, Kind: record.Kind(f.Kind), Mode: f.Mode, Size: f.Size, Source: f.Digest, Packaged: &selection.Files[i],
+			Path: distro.Relocate(n, f.Target), Kind: record.Kind(f.Kind), Mode: f.Mode, Size: f.Size, Source: f.Digest, Packaged: &selection.Files[i],
 		})
 	}
 	rendered, err := distro.Render(n)
 	if err != nil {
 		return err
 	}
-	for _, f := range rendered {
+	for _, f := range slices.Concat(rendered, registryCAs(n)) {
 		if d.file(f.Path) == nil { // a packaged file wins over a generated one
 			d.Files = append(d.Files, f)
 		}
@@ -106,10 +106,15 @@ func (d *Desired) addManifests(distro Distro, n Node) error {
 			d.Manifests = append(d.Manifests, record.Manifest{File: path, Source: f.Source, Packaged: true})
 		}
 	}
+	packaged := len(d.Files)
 	for _, name := range slices.Sorted(maps.Keys(n.Spec.Manifests)) {
-		d.Files = append(d.Files, Rendered(distro.ManifestPath(n, name), record.KindManifest, 0o600, []byte(n.Spec.Manifests[name])))
+		path := distro.ManifestPath(n, name)
+		if d.file(path) != nil {
+			return fmt.Errorf("the manifest %q and the package both need %s; rename the manifest", name, path)
+		}
+		d.Files = append(d.Files, Rendered(path, record.KindManifest, 0o600, []byte(n.Spec.Manifests[name])))
 	}
-	for _, f := range d.Files {
+	for i, f := range d.Files {
 		if f.Kind != record.KindManifest {
 			continue
 		}
@@ -117,7 +122,7 @@ func (d *Desired) addManifests(distro Distro, n Node) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", f.Path, err)
 		}
-		d.Manifests = append(d.Manifests, record.Manifest{File: f.Path, Source: f.Source, Objects: objects})
+		d.Manifests = append(d.Manifests, record.Manifest{File: f.Path, Source: f.Source, Objects: objects, Packaged: i < packaged})
 	}
 	return nil
 }

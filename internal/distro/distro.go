@@ -18,7 +18,7 @@ import (
 // with_config_files.
 type Distro interface {
 	facts.Detector
-	// Actions is shell that defines admin_kubeconfig, apply_manifest,
+	// Actions is shell that defines admin_kubeconfig,
 	// remove_member, stop_engine and whatever the methods below call.
 	Actions() string
 
@@ -28,6 +28,11 @@ type Distro interface {
 	Render(n Node) ([]File, error)
 	// ManifestPath is where a controller keeps the named manifest.
 	ManifestPath(n Node, name string) string
+	// Prunable reports whether a manifest has a name of the kind that we write.
+	// It is deleted only if the host's record lists it as well.
+	Prunable(manifest string) bool
+	// Relocate is where a packaged file goes on n.
+	Relocate(n Node, target string) string
 	// Directories lists where the engine keeps its data on n.
 	Directories(n Node) Directories
 
@@ -45,6 +50,9 @@ type Node struct {
 	Host    cluster.Host
 	Name    string
 	Address string
+	// Via is the address of another controller that serves the cluster, or
+	// will. It is empty if there is none.
+	Via string
 	// Package is nil when the configuration names none.
 	Package *bundle.Package
 	Version cluster.Version

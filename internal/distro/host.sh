@@ -45,6 +45,8 @@ load_kernel_settings() {
 	done <"$2"
 }
 
+apply_manifest() { kube apply --server-side --force-conflicts --field-manager cargoship -f "$1"; }
+
 journal() { journalctl --no-pager -q -o cat -n 15 -u "${units%% *}" | cut -c1-400; }
 
 mounts_below() {

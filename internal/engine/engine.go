@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"terraform-provider-cargoship/internal/distro/rancher"
+
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/distro/kubeadm"
 	"terraform-provider-cargoship/internal/facts"
@@ -22,7 +24,9 @@ type Engine struct {
 }
 
 // distros are in the order in which a probe looks for them.
-func distros() []distro.Distro { return []distro.Distro{kubeadm.Distro{}} }
+func distros() []distro.Distro {
+	return []distro.Distro{rancher.K3s(), rancher.RKE2(), kubeadm.Distro{}}
+}
 
 func prober() facts.Prober {
 	var detectors []facts.Detector

@@ -112,6 +112,31 @@ install_apt() {
 	for file; do apt-mark hold "$(package_name "$file")"; done
 }
 
+# has_versionlock is false where dnf or its plugin is missing; nothing is pinned there.
+has_versionlock() { dnf -q --disablerepo='*' versionlock list >/dev/null 2>&1; }
+unpin_rpm() { ! has_versionlock || dnf -q -y --disablerepo='*' versionlock delete "$@" || :; }
+
+# install_rpm asks no repository, since the package must be complete.
+install_rpm() {
+	names=$(for file; do package_name "$file"; done)
+	unpin_rpm $names
+	if command -v dnf >/dev/null; then
+		dnf -y --disablerepo='*' install "$@"
+	else
+		rpm -U --replacepkgs --oldpackage "$@"
+	fi
+	! has_versionlock || dnf -y --disablerepo='*' versionlock add $names
+}
+
+remove_rpm() {
+	unpin_rpm "$@"
+	for name; do
+		shift
+		! rpm -q --quiet "$name" || set -- "$@" "$name"
+	done
+	[ $# = 0 ] || rpm -e "$@"
+}
+
 remove_packages() {
 	method=$1 && shift
 	"remove_$method" "$@"

@@ -13,6 +13,7 @@ func TestFilesArriveWholeAndGiveBackWhatTheyReplaced(t *testing.T) {
 home=$PWD/home staging=$PWD/home/staging displaced=$PWD/home/displaced made=$PWD/home/directories sum=$1
 fail() { exit 1; }
 private_dir() { mkdir -p "$1"; }
+make_dir() { [ "$1" = "${1#*/}" ] || mkdir -p "$1"; }
 send() { unstaged n "$1" "$sum" >/dev/null; printf %s "$2" | (receive n 3 "$sum"); }
 set -e
 `

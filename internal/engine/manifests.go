@@ -60,7 +60,7 @@ func (r *run) applyManifests(ctx context.Context, m *machine) error {
 	var paths []string
 	for _, d := range dropped {
 		had = append(had, d.Objects...)
-		if known := m.record.File(d.File); known != nil && known.Kind == record.KindManifest {
+		if known := m.record.File(d.File); known != nil && known.Kind == record.KindManifest && r.Distro.Prunable(d.File) {
 			paths = append(paths, d.File)
 		}
 	}

@@ -175,7 +175,7 @@ func (r *run) explain(ctx context.Context, s step.Step, err error) string {
 			text += "\n\n" + indentTail("The end of its engine's journal:\n"+string(tail))
 		}
 	}
-	return redact.Text(text, r.engine.SSH.SudoPassword, r.engine.SSH.Passphrase) + next
+	return redact.Text(text, append(r.Spec.Secrets(), r.engine.SSH.SudoPassword, r.engine.SSH.Passphrase)...) + next
 }
 
 // indentTail indents all lines but the first, which keeps the CLI from re-wrapping them.

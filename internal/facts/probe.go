@@ -34,7 +34,9 @@ type Prober struct{ script string }
 func NewProber(engines ...Detector) Prober {
 	var script, names strings.Builder
 	for _, e := range engines {
-		script.WriteString(e.Detection())
+		if !strings.Contains(script.String(), e.Detection()) { // engines may share theirs
+			script.WriteString(e.Detection())
+		}
 		names.WriteString(e.Name() + " ")
 	}
 	fmt.Fprintf(&script, "%s\nrecord=%s engines=%s\n", Library, remote.Quote(record.Path), remote.Quote(names.String()))

@@ -100,7 +100,7 @@ probe_engine() {
 	fi
 	section services
 	# shellcheck disable=SC2086
-	systemctl show -p Id,LoadState,ActiveState,UnitFileState $units
+	[ -z "$units" ] || systemctl show -p Id,LoadState,ActiveState,UnitFileState $units
 	section ca
 	certificates "$ca_file"
 	section kubelet

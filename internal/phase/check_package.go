@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/redact"
+	"terraform-provider-cargoship/internal/yamldoc"
+
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/drift"
@@ -34,6 +38,7 @@ func checkPackage(v *View) {
 	if fields := v.Package.Unsupported(); len(fields) > 0 {
 		v.refusePackage("Package cannot be used", "It sets %s, which this release does not carry out. Build it without them.", list(fields))
 	}
+	renderPackage(v)
 	running := v.Memory.Distro
 	for _, h := range v.Hosts.Where(observed, holdsCluster) {
 		if running == "" {
@@ -44,6 +49,22 @@ func checkPackage(v *View) {
 		v.refusePackage("Package is for another engine",
 			"The cluster runs %s and the package holds %s. One cannot be turned into the other: use a %[1]s package, or build a new cluster.", running, v.Package.Distro)
 	}
+}
+
+// renderPackage puts the package, with its values filled in, in its own place.
+func renderPackage(v *View) {
+	if v.Package.Stale != "" {
+		v.warnings.Add(cluster.Problem{Summary: "Package taken from the cache", Detail: v.Package.Stale, Attribute: "package"})
+	}
+	rendered, err := v.Package.Render(bundle.Inputs{Values: []yamldoc.Map{v.Spec.Values, v.Spec.SecretValues}, LoadBalancer: v.Spec.APIHost()})
+	if err != nil {
+		v.refusals.Add(cluster.Problem{Summary: "Package cannot be rendered", Detail: redact.Text(err.Error(), v.Spec.Secrets()...), Attribute: "values"})
+		return
+	}
+	for _, text := range rendered.Warnings {
+		v.warnings.Add(cluster.Problem{Summary: "Package values", Detail: text, Attribute: "values"})
+	}
+	v.Package = rendered
 }
 
 // checkEngineConfig lets the engine judge each host's configuration.
@@ -77,7 +98,8 @@ func compare(v *View) {
 
 // Declared digests the settings of h that only a package can turn into files.
 func (v *View) Declared(h *Host) string {
-	return facts.Digest(fmt.Append(nil, v.Spec.EngineConfig, h.EngineConfig, v.Spec.TLSSAN, v.Spec.APIHost()))
+	return facts.Digest(fmt.Append(nil, v.Spec.EngineConfig, h.EngineConfig, v.Spec.TLSSAN, v.Spec.APIHost(),
+		v.Spec.Values, v.Spec.SecretValues, v.Spec.SecretEngineConfig, v.Spec.Registries))
 }
 
 // checkUnchanged refuses to change the engine of a host that has joined.
@@ -96,7 +118,7 @@ func checkUnchanged(v *View) {
 		case len(paths) > 0:
 			v.refusals.Addf(h.Key, "A joined host cannot be reconfigured", "these files would change: %s. Undo the change, in the configuration or on the host.", list(paths))
 		case v.Package == nil && h.Record().Declared != v.Declared(h):
-			v.refusals.Addf(h.Key, "A joined host cannot be reconfigured", "engine_config, tls_san or load_balancer changed. Undo the change.")
+			v.refusals.Addf(h.Key, "A joined host cannot be reconfigured", "a setting of the engine changed. Undo the change.")
 		}
 	}
 }

@@ -15,7 +15,7 @@ func applyManifests(v *View) []step.Step {
 			if names := drift.Manifests(h.Want, h.Files, h.Record(), v.Package != nil); len(names) > 0 {
 				steps = append(steps, step.Step{Kind: step.Manifests, Host: h.Key, Note: "manifests " + list(names)})
 			}
-		case !h.Joined && len(v.Spec.Manifests)+len(v.Package.Manifests) > 0:
+		case !h.Joined && len(v.Spec.Manifests)+len(v.Package.Manifests)+len(v.Package.AddOns) > 0:
 			steps = append(steps, step.Step{Kind: step.Manifests, Host: h.Key, Note: "all manifests"})
 		}
 	}

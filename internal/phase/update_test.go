@@ -54,7 +54,7 @@ func TestWhatWouldHarmARunningClusterIsRefused(t *testing.T) {
 		{name: "a new host and no package", change: func(w *world) { w.add("w2"); w.pkg = nil }, refusal: "installed on w2"},
 		{name: "a version", change: func(w *world) { w.usePackage("1.34.3") }, refusal: "runs v1.33.4 and the package holds v1.34.3"},
 		{name: "a SAN", change: func(w *world) { w.spec.TLSSAN = []string{"api.test"} }, refusal: "kubeadm-config.yaml"},
-		{name: "a SAN and no package", change: func(w *world) { w.spec.TLSSAN, w.pkg = []string{"api.test"}, nil }, refusal: "tls_san"},
+		{name: "a SAN and no package", change: func(w *world) { w.spec.TLSSAN, w.pkg = []string{"api.test"}, nil }, refusal: "a setting of the engine changed"},
 	})
 }
 

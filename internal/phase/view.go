@@ -232,8 +232,14 @@ func (v *View) Initialiser() *Host {
 
 // NodeOf gathers what the engine needs to set up h.
 func (v *View) NodeOf(h *Host) distro.Node {
+	via := ""
+	if v.Leader != nil && v.Leader != h {
+		via = v.Leader.Address
+	} else if other := v.Hosts.Where(controller, joined, func(o *Host) bool { return o != h }).First(); other != nil {
+		via = other.Address
+	}
 	return distro.Node{
-		Spec: v.Spec, Host: h.Host, Name: h.NodeName, Address: h.Address,
+		Via: via, Spec: v.Spec, Host: h.Host, Name: h.NodeName, Address: h.Address,
 		Package: v.Package, Version: v.Version, Facts: h.Facts,
 	}
 }

@@ -6,7 +6,6 @@ socket=/run/containerd/containerd.sock
 authority='ca.crt ca.key sa.key sa.pub front-proxy-ca.crt front-proxy-ca.key etcd/ca.crt etcd/ca.key'
 
 admin_kubeconfig() { cat $etc/admin.conf; }
-apply_manifest() { kube apply --server-side --force-conflicts --field-manager cargoship -f "$1"; }
 remove_member() { etcd_call cluster/member/remove "{\"ID\":\"$1\"}"; }
 
 # prepare takes the image archives to load.
@@ -14,6 +13,9 @@ prepare() {
 	load_kernel_settings /etc/modules-load.d/cargoship-engine.conf /etc/sysctl.d/90-cargoship-engine.conf
 	# The control plane would make this, and it would outlive an uninstall.
 	make_dir /etc/ssl/certs
+	if grep -qF /etc/containerd/certs.d/ $home/record.json && ! grep -qF /etc/containerd/certs.d /etc/containerd/config.toml; then
+		fail 'registries has no effect unless the packaged containerd configuration sets config_path = "/etc/containerd/certs.d"'
+	fi
 	systemctl daemon-reload
 	systemctl enable containerd kubelet
 	systemctl restart containerd

@@ -11,6 +11,10 @@ import (
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
+const clusterKeys = `apiVersion kind apiServer caCertificateValidityPeriod certificateValidityPeriod certificatesDir clusterName
+	controlPlaneEndpoint controllerManager dns encryptionAlgorithm etcd featureGates imageRepository kubelet kubernetesVersion
+	networking proxy scheduler`
+
 // Check implements distro.Distro.
 func (Distro) Check(n distro.Node) (refusals, warnings cluster.Problems) {
 	refuse := func(hosts []string, format string, args ...any) {
@@ -49,6 +53,19 @@ func (Distro) Check(n distro.Node) (refusals, warnings cluster.Problems) {
 		if key != kubeletKey {
 			refuse([]string{n.Host.Key}, "kubeadm has one ClusterConfiguration for all nodes, so %s cannot be set on a host or a profile. "+
 				"Move it to the cluster's engine_config; only %s can differ between hosts.", key, kubeletKey)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(fragment)) {
+		if known := strings.Fields(clusterKeys); !slices.Contains(known, key) {
+			warnings.Add(distro.UnknownKey(key, "kubeadm's ClusterConfiguration", known, "kubeadm ignores it"))
+		}
+	}
+	for _, r := range n.Spec.Registries {
+		if len(r.Rewrite) > 0 {
+			refusals.Add(cluster.Problem{
+				Summary: "Registry cannot be set up", Attribute: "registries",
+				Detail: fmt.Sprintf("%q has rewrite, which only k3s and RKE2 carry out. Take it out.", r.Name),
+			})
 		}
 	}
 	return refusals, warnings

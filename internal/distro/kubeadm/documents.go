@@ -104,7 +104,7 @@ func clusterFragment(n distro.Node) yamldoc.Map {
 	if n.Package != nil {
 		packaged = n.Package.Engine.Config
 	}
-	fragment := yamldoc.Merge(yamldoc.Map{}, packaged, n.Spec.EngineConfig)
+	fragment := yamldoc.Merge(yamldoc.Map{}, packaged, n.Spec.EngineConfig, n.Spec.SecretEngineConfig)
 	delete(fragment, kubeletKey)
 	return fragment
 }
@@ -168,9 +168,9 @@ func extraArgs(section any) []arg {
 }
 
 // kubeletConfiguration lays the kubelet sections of engine_config over the package's.
-func kubeletConfiguration(n distro.Node, layers ...yamldoc.Map) yamldoc.Map {
+func kubeletConfiguration(n distro.Node, own yamldoc.Map) yamldoc.Map {
 	c := n.Package.Engine.Kubelet
-	for _, layer := range layers {
+	for _, layer := range []yamldoc.Map{n.Spec.EngineConfig, n.Spec.SecretEngineConfig, own} {
 		fragment, _ := layer[kubeletKey].(yamldoc.Map)
 		c = yamldoc.Merge(c, fragment)
 	}

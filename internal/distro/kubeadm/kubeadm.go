@@ -26,6 +26,8 @@ var (
 	actions string
 )
 
+const manifestDir = record.Dir + "/manifests/"
+
 // Distro is the engine of packages whose type is "upstream".
 type Distro struct{}
 
@@ -42,8 +44,14 @@ func (Distro) Actions() string { return actions }
 
 // ManifestPath implements distro.Distro.
 func (Distro) ManifestPath(_ distro.Node, name string) string {
-	return record.Dir + "/manifests/" + name + ".yaml"
+	return manifestDir + name + ".yaml"
 }
+
+// Prunable implements distro.Distro.
+func (Distro) Prunable(manifest string) bool { return strings.HasPrefix(manifest, manifestDir) }
+
+// Relocate implements distro.Distro.
+func (Distro) Relocate(_ distro.Node, target string) string { return target }
 
 // Directories implements distro.Distro.
 func (Distro) Directories(n distro.Node) distro.Directories {

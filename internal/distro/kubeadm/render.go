@@ -5,7 +5,6 @@ import (
 
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/record"
-	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 const (
@@ -43,33 +42,21 @@ func (Distro) Render(n distro.Node) ([]distro.File, error) {
 	text := func(path, content string) distro.File {
 		return distro.Rendered(path, record.KindConfig, 0o644, []byte(content))
 	}
-	files := []distro.File{
+	out := distro.Rendering{Files: []distro.File{
 		text(containerdFile, fmt.Sprintf(containerdConfig, sandbox)),
 		text("/etc/crictl.yaml", "runtime-endpoint: "+criSocket+"\n"),
 		text("/etc/modules-load.d/cargoship-engine.conf", "br_netfilter\noverlay\n"),
 		text("/etc/sysctl.d/90-cargoship-engine.conf", "net.ipv4.ip_forward = 1\n"),
-	}
-	var err error
-	add := func(path string, documents ...any) {
-		if err == nil {
-			var f distro.File
-			f, err = distro.YAML(path, documents...)
-			files = append(files, f)
-		}
+	}}
+	for _, r := range n.Spec.Registries {
+		out.Files = append(out.Files, hostsFile(r))
 	}
 	// The cluster holds one kubelet configuration for all nodes, so each host's
 	// own is a patch on it.
-	add(kubeletPatch, kubeletConfiguration(n, n.Spec.EngineConfig, n.Host.EngineConfig))
+	out.YAML(kubeletPatch, kubeletConfiguration(n, n.Host.EngineConfig))
 	if n.Host.Role.IsController() {
-		add(configFile, initConfiguration(n), clusterConfiguration(n), kubeletConfiguration(n, n.Spec.EngineConfig))
-		for _, policy := range []struct {
-			path string
-			body yamldoc.Map
-		}{{auditFile, distro.AuditPolicy(n)}, {podSecurityFile, distro.PodSecurity(n)}} {
-			if policy.body != nil {
-				add(policy.path, policy.body)
-			}
-		}
+		out.YAML(configFile, initConfiguration(n), clusterConfiguration(n), kubeletConfiguration(n, nil))
+		out.Policies(n, auditFile, podSecurityFile)
 	}
-	return files, err
+	return out.Files, out.Err
 }

@@ -1,21 +1,36 @@
 package distro
 
 import (
+	"cmp"
+
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-// YAML renders documents as a configuration file that only root can read.
-func YAML(path string, documents ...any) (File, error) {
+// Rendering gathers configuration files, and the first error in making them.
+type Rendering struct {
+	Files []File
+	Err   error
+}
+
+// YAML adds documents as a file that only root can read.
+func (r *Rendering) YAML(path string, documents ...any) {
 	var content []byte
 	for _, doc := range documents {
 		text, err := yamldoc.Marshal(doc)
-		if err != nil {
-			return File{}, err
-		}
-		content = append(content, text...)
+		content, r.Err = append(content, text...), cmp.Or(r.Err, err)
 	}
-	return Rendered(path, record.KindConfig, 0o600, content), nil
+	r.Files = append(r.Files, Rendered(path, record.KindConfig, 0o600, content))
+}
+
+// Policies adds the package's audit and pod security files, if it has them.
+func (r *Rendering) Policies(n Node, auditPath, podSecurityPath string) {
+	if policy := AuditPolicy(n); policy != nil {
+		r.YAML(auditPath, policy)
+	}
+	if policy := PodSecurity(n); policy != nil {
+		r.YAML(podSecurityPath, policy)
+	}
 }
 
 // AuditPolicy is the package's audit policy as a document, or nil.

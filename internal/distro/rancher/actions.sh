@@ -1,0 +1,99 @@
+# shellcheck shell=sh disable=SC2154,SC2086
+# What is done to a k3s or RKE2 host.
+
+admin_kubeconfig() { cat $etc/$product.yaml; }
+
+# remove_member takes a member's ID and its node's name. The engine's own way
+# is an annotation, which does nothing for a member that has no Node.
+remove_member() {
+	if kube annotate --overwrite node "$2" "etcd.$product.cattle.io/remove=true"; then
+		for _ in 1 2 3 4 5 6 7 8 9 10; do
+			sleep 1
+			! members=$(etcd_members) || case $members in *"$1"*) ;; *) return 0 ;; esac
+		done
+	fi
+	etcd_call cluster/member/remove "{\"ID\":\"$1\"}"
+}
+
+use_role() {
+	rancher_unit "$1"
+	[ -n "$units" ] || fail "the package installs no systemd unit for a $product $1, such as $product-$1.service"
+}
+
+prepare() {
+	systemctl daemon-reload
+	use_role "$1"
+}
+
+# start_engine takes the seconds to wait. A start blocks for ever on a wrong
+# address or token, and one that fails is retried by systemd and may yet work.
+start_engine() {
+	systemctl enable "$units" 2>&1
+	systemctl stop "$units"
+	systemctl reset-failed "$units" 2>/dev/null || :
+	systemctl start --no-block "$units"
+	await_service "$1"
+}
+
+await_service() {
+	deadline=$(($(date +%s) + $1))
+	until systemctl -q is-active "$units"; do
+		restarts=$(systemctl show -p NRestarts --value "$units")
+		[ "$restarts" -lt 5 ] && ! systemctl -q is-failed "$units" || fail "$units keeps failing"
+		[ "$(date +%s)" -lt $deadline ] || fail "$units did not come up within $1 seconds"
+		sleep 0.3
+	done
+}
+
+# initialise makes the cluster's tokens, once.
+initialise() {
+	use_role server
+	for name in token agent-token; do
+		[ -s $etc/$name ] || od -An -v -tx1 -N32 /dev/urandom | tr -d ' \n' | write_private $etc/$name
+	done
+	start_engine "$1"
+}
+
+# join_token prints a token in the long form, which makes a joiner check the CA.
+join_token() { cat "$data_dir/server/$1"; }
+
+# join takes the seconds to wait, the role, the agent token and a server's token.
+join() {
+	use_role "$2"
+	[ -n "$joined" ] || forget_cluster
+	printf %s "$3" | write_private $etc/agent-token
+	[ -z "$4" ] || printf %s "$4" | write_private $etc/token
+	start_engine "$1"
+}
+
+stop_pods() {
+	for script in "${binary%/*}/$product-killall.sh" "/usr/local/bin/$product-killall.sh"; do
+		[ -x "$script" ] || continue
+		K3S_DATA_DIR=$data_dir RKE2_DATA_DIR=$data_dir "$script" || :
+		break
+	done
+	kill_containers /run/k3s/containerd/containerd.sock
+	unmount /run/k3s/ /var/lib/kubelet/pods/ /var/lib/kubelet/plugins/
+	rm -f "$data_dir"/agent/pod-manifests/etcd.yaml "$data_dir"/agent/pod-manifests/kube-*.yaml
+}
+
+# forget_cluster drops what an earlier attempt left, and keeps the installation.
+forget_cluster() {
+	[ -d /etc/rancher/node ] || [ -d "$data_dir/server/tls" ] || return 0
+	systemctl stop "$units"
+	stop_pods
+	wipe /etc/rancher/node "$data_dir/server/db" "$tls" "$data_dir/server/cred" "$data_dir/agent/etc"
+	rm -f "$data_dir"/server/*token "$data_dir"/agent/*.crt "$data_dir"/agent/*.key "$data_dir"/agent/*.kubeconfig
+}
+
+stop_engine() {
+	for side in agent server; do
+		rancher_unit $side
+		[ -n "$units" ] || continue
+		systemctl disable --now "$units" 2>/dev/null || :
+		# KillMode=process leaves the unit's other processes.
+		systemctl kill -s KILL "$units" 2>/dev/null || :
+	done
+	stop_pods
+	clear_pod_network
+}

@@ -1,0 +1,147 @@
+package rancher
+
+import (
+	"fmt"
+	"maps"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// declared is what the package and the configuration ask for on a host.
+func (d Distro) declared(n distro.Node, h cluster.Host) yamldoc.Map {
+	var packaged yamldoc.Map
+	if n.Package != nil {
+		packaged = n.Package.Engine.Config
+	}
+	c := yamldoc.Merge(yamldoc.Map{}, packaged, n.Spec.EngineConfig, n.Spec.SecretEngineConfig, h.EngineConfig)
+	maps.DeleteFunc(c, func(_ string, value any) bool { return value == nil })
+	if mode, isNumber := c["write-kubeconfig-mode"].(int); isNumber {
+		c["write-kubeconfig-mode"] = fileMode(mode)
+	}
+	return c
+}
+
+// fileMode spells a mode that YAML has read as a number: 0644 as 420, or 644 as itself.
+func fileMode(number int) string {
+	if number > 0o777 || slices.Contains([]int{400, 440, 444}, number) {
+		return "0" + strconv.Itoa(number)
+	}
+	return fmt.Sprintf("%04o", number)
+}
+
+// config is the content of a host's config.yaml.
+func (d Distro) config(n distro.Node) yamldoc.Map {
+	c := d.declared(n, n.Host)
+	for key := range managedKeys() {
+		delete(c, key)
+	}
+	c["node-name"] = n.Name
+	if c["node-ip"] == nil {
+		c["node-ip"] = []any{n.Address}
+	}
+	d.addJoinKeys(c, n)
+	if !n.Host.Role.IsController() {
+		// A k3s agent dies on any key that it does not know.
+		maps.DeleteFunc(c, func(key string, _ any) bool { return !d.agentKey(key) || key == "token" })
+		c["server"], c["token-file"] = d.supervisorURL(n.Spec.APIHost()), d.etc("agent-token")
+		return c
+	}
+	for _, token := range []string{"token", "agent-token"} {
+		if c[token] == nil {
+			c[token+"-file"] = d.etc(token)
+		}
+	}
+	extend(c, "tls-san", append([]string{n.Spec.APIHost()}, n.Spec.TLSSAN...)...)
+	d.addPolicyKeys(c, n)
+	return c
+}
+
+// addJoinKeys adds the keys that only matter to a host's first start. A joined
+// host keeps them as they are, so that they never cost it a restart.
+func (d Distro) addJoinKeys(c yamldoc.Map, n distro.Node) {
+	if n.Facts.Engine.Joined {
+		have, _ := yamldoc.Parse(n.Facts.Files[d.etc("config.yaml")].Content) // unreadable is as good as missing
+		extend(c, "node-taint", slices.DeleteFunc(values(have["node-taint"]), func(t string) bool { return slices.Contains(values(c["node-taint"]), t) })...)
+		if have["server"] != nil || have["cluster-init"] != nil || (have != nil && !d.isK3s()) {
+			for _, key := range []string{"server", "cluster-init"} {
+				if have[key] != nil {
+					c[key] = have[key]
+				}
+			}
+			return
+		}
+	} else {
+		for _, t := range n.Host.Taints {
+			extend(c, "node-taint", t.String())
+		}
+	}
+	switch {
+	case n.Via != "":
+		c["server"] = d.supervisorURL(n.Via)
+	case d.isK3s() && n.Facts.Engine.Datastore != facts.SQLite:
+		c["cluster-init"] = true
+	}
+}
+
+func (d Distro) addPolicyKeys(c yamldoc.Map, n distro.Node) {
+	// k3s has no keys for these, and takes the API server's own flags.
+	flag := func(name, value string) {
+		if !slices.ContainsFunc(values(c["kube-apiserver-arg"]), func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), name+"=") }) {
+			extend(c, "kube-apiserver-arg", name+"="+value)
+		}
+	}
+	if distro.AuditPolicy(n) != nil {
+		if d.isK3s() {
+			flag("audit-policy-file", d.etc(auditFile))
+			flag("audit-log-path", d.dataDir(n)+"/server/logs/audit.log")
+			flag("audit-log-maxsize", "100")
+			flag("audit-log-maxbackup", "10")
+		} else {
+			c["audit-policy-file"] = d.etc(auditFile)
+		}
+	}
+	if distro.PodSecurity(n) != nil {
+		if d.isK3s() {
+			flag("admission-control-config-file", d.etc(podSecurityFile))
+		} else {
+			c["pod-security-admission-config-file"] = d.etc(podSecurityFile)
+		}
+	}
+}
+
+func (d Distro) supervisorURL(host string) string {
+	return "https://" + net.JoinHostPort(host, d.supervisorPort)
+}
+
+// values is a key's value as the flags that the engine makes of it.
+func values(value any) []string {
+	list, isList := value.([]any)
+	if !isList && value != nil {
+		list = []any{value}
+	}
+	out := make([]string, len(list))
+	for i, item := range list {
+		out[i] = fmt.Sprint(item)
+	}
+	return out
+}
+
+// extend adds to a repeatable key the items that it lacks.
+func extend(c yamldoc.Map, key string, items ...string) {
+	var list []any
+	for _, item := range slices.Concat(values(c[key]), items) {
+		if !slices.Contains(list, any(item)) {
+			list = append(list, item)
+		}
+	}
+	if list != nil {
+		c[key] = list
+	}
+}

@@ -1,0 +1,77 @@
+# shellcheck shell=sh disable=SC2034,SC2086,SC2317
+# How a probe finds and reads k3s and RKE2. Nothing here writes.
+
+detect_k3s() { rancher_detect k3s; }
+detect_rke2() { rancher_detect rke2; }
+use_k3s() { rancher_use k3s 6443; }
+use_rke2() { rancher_use rke2 9345; }
+
+rancher_detect() {
+	for binary in /usr/local/bin/$1 /usr/bin/$1 /opt/bin/$1 /opt/$1/bin/$1; do
+		[ ! -x $binary ] || return 0
+	done
+	binary=
+	[ -d /var/lib/rancher/$1/server/db ] || [ -f /var/lib/rancher/$1/agent/client-kubelet.crt ]
+}
+
+# rancher_unit sets $units and $unit_file to the unit of a role, "server" or
+# "agent". One that is running or enabled wins over one that is only installed.
+rancher_unit() {
+	units='' unit_file='' unit_in_use=''
+	for file in /etc/systemd/system/"$product"*.service /usr/local/lib/systemd/system/"$product"*.service \
+		/usr/lib/systemd/system/"$product"*.service /lib/systemd/system/"$product"*.service; do
+		[ -f "$file" ] || continue
+		name=${file##*/}
+		case $name in
+		"$product-server.service") role=server ;;
+		"$product-agent.service") role=agent ;;
+		*) role=$(sed -n '/^ExecStart=/,$p' "$file" | grep -owE 'server|agent' | head -n 1) ;;
+		esac
+		[ "$role" = "$1" ] || continue
+		if [ -L "/run/systemd/units/invocation:$name" ] || [ -L "/etc/systemd/system/multi-user.target.wants/$name" ]; then
+			units=${name%.service} unit_file=$file unit_in_use=yes
+			return
+		fi
+		[ -n "$units" ] || units=${name%.service} unit_file=$file
+	done
+}
+
+rancher_use() {
+	product=$1 supervisor=$2 etc=/etc/rancher/$1
+	rancher_detect $1 || :
+	data_dir=$(cat $etc/config.yaml $etc/config.yaml.d/*.yaml $etc/config.yaml.d/*.yml 2>/dev/null |
+		sed -n "s/^[\"']\{0,1\}data-dir[\"']\{0,1\}: *[\"']\{0,1\}\([^\"' ]*\).*/\1/p" | tail -n 1)
+	data_dir=${data_dir:-/var/lib/rancher/$1}
+	tls=$data_dir/server/tls
+	ca_file=$data_dir/agent/server-ca.crt kubelet_certificate=$data_dir/agent/client-kubelet.crt
+	controller='' datastore='' joined=''
+	[ ! -f "$data_dir/server/db/state.db" ] || datastore=sqlite
+	[ ! -d "$data_dir/server/db/etcd/member/wal" ] || datastore=etcd
+	[ -z "$datastore" ] && [ ! -f "$kubelet_certificate" ] || joined=yes
+	rancher_unit server
+	if [ -n "$datastore$unit_in_use" ] || [ -f "$tls/server-ca.crt" ]; then
+		controller=yes ca_file=$tls/server-ca.crt
+	else
+		rancher_unit agent
+	fi
+
+	# k3s unpacks itself the first time it runs, which a probe must not cause.
+	run_kubectl() {
+		[ -f $etc/$product.yaml ] || { echo "$product has not written its kubeconfig" >&2 && return 1; }
+		case $product in
+		k3s) K3S_DATA_DIR=$data_dir "$binary" kubectl --cache-dir /dev/null "$@" ;;
+		*) "$data_dir/bin/kubectl" --cache-dir /dev/null "$@" ;;
+		esac
+	}
+	kube() { run_kubectl --kubeconfig $etc/$product.yaml "$@"; }
+	etcd_call() {
+		printf '%s' "$2" | http_client --server https://127.0.0.1:2382 --certificate-authority "$tls/etcd/server-ca.crt" \
+			--client-certificate "$tls/etcd/client.crt" --client-key "$tls/etcd/client.key" create --raw "/v3/$1" -f -
+	}
+	# The supervisor needs quorum to answer. etcd's gateway does not.
+	etcd_members() {
+		kube --server https://127.0.0.1:$supervisor --request-timeout=3s get --raw /db/info || etcd_call cluster/member/list '{}'
+	}
+	leaf_certificates() { certificates "$tls"/*.crt "$tls"/etcd/*.crt "$data_dir"/agent/*.crt; }
+	with_config_files() { "$@" $etc/config.yaml $etc/config.yaml.d/*.yaml $etc/config.yaml.d/*.yml; }
+}

@@ -1,0 +1,79 @@
+package rancher
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// The keys of config.yaml, as names or globs.
+const (
+	agentKeys = `server token token-file data-dir debug v vmodule log alsologtostderr node-name with-node-id node-label node-taint
+		node-ip node-external-ip node-internal-dns node-external-dns bind-address resolv-conf kubelet-arg kube-proxy-arg
+		protect-kernel-defaults selinux lb-server-port private-registry disable-default-registry-endpoint
+		container-runtime-endpoint default-runtime snapshotter nonroot-devices image-credential-provider-bin-dir
+		image-credential-provider-config airgap-extra-registry enable-pprof pause-image`
+	k3sAgentKeys = `docker image-service-endpoint flannel-iface flannel-conf flannel-cni-conf vpn-auth vpn-auth-file rootless
+		prefer-bundled-bin disable-apiserver-lb`
+	rke2AgentKeys = `profile cloud-provider-name cloud-provider-config node-name-from-cloud-provider-metadata kubelet-path
+		runtime-image audit-policy-file pod-security-admission-config-file control-plane-resource-requests
+		control-plane-resource-limits control-plane-probe-configuration etcd-image kube-*-image cloud-controller-manager-image
+		*-extra-mount *-extra-env`
+
+	serverKeys = `tls-san tls-san-security advertise-address advertise-port agent-token agent-token-file cluster-cidr service-cidr
+		cluster-dns cluster-domain service-node-port-range disable disable-apiserver disable-controller-manager
+		disable-scheduler disable-etcd disable-kube-proxy disable-cloud-controller write-kubeconfig write-kubeconfig-mode
+		write-kubeconfig-group kube-apiserver-arg kube-scheduler-arg kube-controller-manager-arg
+		kube-cloud-controller-manager-arg etcd-arg etcd-expose-metrics etcd-disable-snapshots etcd-snapshot-* etcd-s3 etcd-s3-*
+		datastore-* secrets-encryption secrets-encryption-provider egress-selector-mode embedded-registry
+		system-default-registry supervisor-metrics servicelb-namespace helm-job-image`
+	k3sServerKeys = `cluster-init flannel-backend flannel-ipv6-masq flannel-external-ip https-listen-port disable-network-policy
+		disable-helm-controller default-local-storage-path`
+	rke2ServerKeys = `cni ingress-controller enable-servicelb`
+
+	// A server that differs from the others in one of these fails to join, or
+	// joins and disagrees with them in silence.
+	mustMatchKeys = `cluster-cidr service-cidr cluster-dns cluster-domain disable-cloud-controller egress-selector-mode
+		embedded-registry supervisor-metrics secrets-encryption-provider agent-token disable-kube-proxy flannel-backend
+		flannel-ipv6-masq flannel-external-ip disable-helm-controller disable-network-policy secrets-encryption disable cni profile`
+
+	secretKeys = `token agent-token etcd-s3-access-key etcd-s3-secret-key etcd-s3-session-token datastore-endpoint vpn-auth`
+)
+
+// managedKeys are set by the provider alone. Each comes with what to do instead.
+func managedKeys() map[string]string {
+	return map[string]string{
+		"server":           "it comes from load_balancer and the running controllers",
+		"node-name":        "set hostname on the host",
+		"token-file":       "tokens are made on the hosts; to choose one, set token in engine_config_wo",
+		"agent-token-file": "tokens are made on the hosts; to choose one, set agent-token in engine_config_wo",
+		"cluster-init":     "a new cluster always starts on etcd",
+	}
+}
+
+// unsupportedKeys would leave a node that the provider cannot find or manage.
+const unsupportedKeys = `with-node-id https-listen-port disable-etcd disable-apiserver datastore-endpoint cluster-reset cluster-reset-restore-path`
+
+func (d Distro) keys(server bool) []string {
+	agent, only := rke2AgentKeys, rke2ServerKeys
+	if d.isK3s() {
+		agent, only = k3sAgentKeys, k3sServerKeys
+	}
+	if !server {
+		return strings.Fields(agentKeys + " " + agent)
+	}
+	return strings.Fields(agentKeys + " " + agent + " " + serverKeys + " " + only)
+}
+
+func (d Distro) agentKey(key string) bool { return listed(d.keys(false), key) }
+
+func listed(globs []string, key string) bool {
+	key = strings.TrimSuffix(key, "+")
+	return slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, key) })
+}
+
+// matches is path.Match, but a malformed glob matches nothing.
+func matches(glob, name string) bool {
+	ok, err := path.Match(glob, name)
+	return ok && err == nil
+}

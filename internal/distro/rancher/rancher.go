@@ -1,0 +1,132 @@
+// Package rancher runs k3s and RKE2, which share their code and most of their ways.
+package rancher
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"terraform-provider-cargoship/internal/distro"
+)
+
+var (
+	//go:embed detect.sh
+	detection string
+	//go:embed actions.sh
+	actions string
+)
+
+// Distro is k3s or RKE2.
+type Distro struct {
+	product        string
+	supervisorPort string
+}
+
+var _ distro.Distro = Distro{}
+
+// K3s returns the engine of packages whose type is "k3s".
+func K3s() Distro { return Distro{"k3s", "6443"} }
+
+// RKE2 returns the engine of packages whose type is "rke2".
+func RKE2() Distro { return Distro{"rke2", "9345"} }
+
+// Name implements distro.Distro.
+func (d Distro) Name() string { return d.product }
+
+// Detection implements distro.Distro.
+func (Distro) Detection() string { return detection }
+
+// Actions implements distro.Distro.
+func (Distro) Actions() string { return actions }
+
+func (d Distro) isK3s() bool            { return d == K3s() }
+func (d Distro) etc(name string) string { return path.Join("/etc/rancher", d.product, name) }
+func (d Distro) defaultDataDir() string { return "/var/lib/rancher/" + d.product }
+
+func (d Distro) dataDir(n distro.Node) string {
+	if n.Facts != nil && n.Facts.Engine.Joined && n.Facts.Engine.DataDir != "" {
+		return path.Clean(n.Facts.Engine.DataDir)
+	}
+	if dir, ok := d.declared(n, n.Host)["data-dir"].(string); ok {
+		return path.Clean(dir)
+	}
+	return d.defaultDataDir()
+}
+
+// Relocate implements distro.Distro. A package addresses the default data directory.
+func (d Distro) Relocate(n distro.Node, target string) string {
+	if rest, inside := strings.CutPrefix(target, d.defaultDataDir()+"/"); inside {
+		return path.Join(d.dataDir(n), rest)
+	}
+	return target
+}
+
+// Directories implements distro.Distro. A data directory of the user's choice
+// may hold other things, so only the engine's parts of it are its own.
+func (d Distro) Directories(n distro.Node) distro.Directories {
+	data := d.dataDir(n)
+	dirs := distro.Directories{
+		Own: []string{
+			data + "/agent", data + "/server", data + "/server/db", data + "/data", d.defaultDataDir(), d.etc(""),
+			"/etc/rancher/node", "/var/lib/kubelet", "/run/k3s", "/var/log/pods", "/var/log/containers",
+		},
+		Shared: []string{data, "/etc/cni", "/opt/cni", "/var/lib/cni", "/run/flannel", "/var/lib/calico", "/var/log/calico", "/run/calico"},
+	}
+	return dirs
+}
+
+// Prepare implements distro.Distro.
+func (Distro) Prepare(ctx context.Context, sh distro.Shell, n distro.Node) error {
+	return sh.Do(ctx, "prepare", side(n))
+}
+
+// Init implements distro.Distro.
+func (Distro) Init(ctx context.Context, sh distro.Shell, n distro.Node) error {
+	return sh.Do(ctx, "initialise", patience(n))
+}
+
+// Join implements distro.Distro. An agent never sees the server token.
+func (Distro) Join(ctx context.Context, sh distro.Shell, n distro.Node, via distro.Peer) error {
+	read := func(name string) (string, error) {
+		out, err := via.Shell.Output(ctx, "join_token", name)
+		if err != nil {
+			return "", fmt.Errorf("reading the cluster's %s: %w", name, err)
+		}
+		return strings.TrimSpace(string(out)), nil
+	}
+	agentToken, err := read("agent-token")
+	if err != nil {
+		return err
+	}
+	serverToken := ""
+	if n.Host.Role.IsController() {
+		if serverToken, err = read("token"); err != nil {
+			return err
+		}
+		agentToken = password(agentToken)
+	}
+	return sh.Do(ctx, "join", patience(n), side(n), agentToken, serverToken)
+}
+
+// password is the short form of a token, which is K10<CA hash>::<user>:<password> in full.
+func password(token string) string {
+	if _, credentials, long := strings.Cut(token, "::"); long && strings.HasPrefix(token, "K10") {
+		_, token, _ = strings.Cut(credentials, ":")
+	}
+	return token
+}
+
+// side is the engine's word for a host's role.
+func side(n distro.Node) string {
+	if n.Host.Role.IsController() {
+		return "server"
+	}
+	return "agent"
+}
+
+// patience is the seconds that a host waits for its unit: a little under the
+// timeout, so that the host's own account of the failure arrives.
+func patience(n distro.Node) string { return strconv.Itoa(int(n.Spec.Timeout.Seconds() * 0.9)) }

@@ -1,0 +1,114 @@
+package rancher
+
+import (
+	"strings"
+	"testing"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+func parse(t *testing.T, text string) yamldoc.Map {
+	t.Helper()
+	m, err := yamldoc.Parse([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func node(t *testing.T, role cluster.Role, engineConfig string) distro.Node {
+	host := cluster.Host{Key: "n1", Role: role}
+	return distro.Node{
+		Spec: &cluster.Spec{LoadBalancer: "api.test", EngineConfig: parse(t, engineConfig), Hosts: []cluster.Host{host}},
+		Host: host, Name: "n1", Address: "10.0.0.1", Package: &bundle.Package{}, Facts: &facts.Host{},
+	}
+}
+
+func TestConfigFollowsRoleAndEvidence(t *testing.T) {
+	const server = "node-name: n1, node-ip: [10.0.0.1], tls-san: [api.test], token-file: ETC/token, agent-token-file: ETC/agent-token"
+	joinedWith := func(config string) func(*distro.Node) {
+		return func(n *distro.Node) {
+			n.Via, n.Facts.Engine.Joined = "10.0.0.9", true
+			n.Facts.Files = map[string]facts.File{K3s().etc("config.yaml"): {Content: []byte(config)}}
+		}
+	}
+	for _, tc := range []struct {
+		name     string
+		d        Distro
+		role     cluster.Role
+		declared string
+		change   func(*distro.Node)
+		want     string
+	}{
+		{"first k3s server starts etcd", K3s(), cluster.Controller, "", nil, server + ", cluster-init: true"},
+		{"first RKE2 server needs no key", RKE2(), cluster.Controller, "", nil, server},
+		{"later server joins a live one", RKE2(), cluster.Controller, "", func(n *distro.Node) { n.Via = "10.0.0.9" }, server + ", server: 'https://10.0.0.9:9345'"},
+		{"joined server keeps how it joined", K3s(), cluster.Controller, "", joinedWith("cluster-init: true"), server + ", cluster-init: true"},
+		{"joined server without a file never initialises", K3s(), cluster.Controller, "", joinedWith(""), server + ", server: 'https://10.0.0.9:6443'"},
+		{"bare octal mode stays a mode", RKE2(), cluster.Controller, "write-kubeconfig-mode: 0644", nil, server + `, write-kubeconfig-mode: "0644"`},
+		{"agent gets no server key, unknown key or server token", K3s(), cluster.Worker, "{disable: [traefik], typo: 1, token: s, selinux: true}", nil,
+			"node-name: n1, node-ip: [10.0.0.1], selinux: true, server: 'https://api.test:6443', token-file: ETC/agent-token"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			n := node(t, tc.role, tc.declared)
+			if tc.change != nil {
+				tc.change(&n)
+			}
+			got, err := yamldoc.Marshal(tc.d.config(n))
+			if want := "{" + strings.ReplaceAll(tc.want, "ETC", tc.d.etc("")) + "}"; err != nil || !yamldoc.Equal(got, []byte(want)) {
+				t.Errorf("got %s(%v), want %s", got, err, want)
+			}
+		})
+	}
+}
+
+func TestCheckNamesTheKey(t *testing.T) {
+	for declared, want := range map[string]string{
+		"agent-token: x":                           "agent-token is a secret",
+		"server: https://x":                        "server cannot be set",
+		"with-node-id: true":                       "with-node-id is not supported",
+		"kubelet-arg: {max-pods: 1}":               "not a mapping",
+		"node-label: [node-role.kubernetes.io/a=]": "Set it in node_labels",
+		"data-dir: /":                              "absolute path below /",
+		"disabel: [traefik]":                       `the nearest is "disable"`,
+	} {
+		refusals, warnings := K3s().Check(node(t, cluster.Controller, declared))
+		if got := append(refusals, warnings...); len(got) != 1 || !strings.Contains(got.Error(), want) {
+			t.Errorf("%s: got %q, want %q", declared, got.Error(), want)
+		}
+	}
+}
+
+func TestOnlyOurNamesArePrunable(t *testing.T) {
+	for name, want := range map[string]bool{"coredns-config.yaml": true, "cargoship-app-chart.yaml": true, "traefik.yaml": false, "config.yaml": false} {
+		if got := K3s().Prunable("/manifests/" + name); got != want {
+			t.Errorf("%s: got %v, want %v", name, got, want)
+		}
+	}
+}
+
+func TestMalformedGlobMatchesNothing(t *testing.T) {
+	for _, glob := range []string{"[", "*[", `*\`, "[a-*"} {
+		for _, name := range []string{glob, "a-config.yaml", ""} {
+			if matches(glob, name) {
+				t.Errorf("%q matches %q", glob, name)
+			}
+		}
+	}
+}
+
+func TestCustomDataDirectoryMovesImagesAndIsNotWipedWhole(t *testing.T) {
+	n := node(t, cluster.Worker, "data-dir: /data")
+	if got := K3s().Relocate(n, "/var/lib/rancher/k3s/agent/images/a.tar"); got != "/data/agent/images/a.tar" {
+		t.Errorf("the image goes to %s", got)
+	}
+	for _, dir := range K3s().Directories(n).Own {
+		if dir == "/data" {
+			t.Error("/data would be wiped, whatever else it holds")
+		}
+	}
+}

@@ -1,0 +1,102 @@
+package rancher
+
+import (
+	"path"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/record"
+)
+
+const (
+	auditFile       = "audit.yaml"
+	podSecurityFile = "pss.yaml"
+
+	// The manifests directory is the engine's. Each of these names the files we
+	// write there, with * for the name, and is also the glob that prunes them.
+	overrideFiles = "*-config.yaml"
+	ownFiles      = "cargoship-*.yaml"
+)
+
+func (d Distro) manifestFile(n distro.Node, pattern, name string) string {
+	return path.Join(d.dataDir(n), "server/manifests", strings.Replace(pattern, "*", name, 1))
+}
+
+// ManifestPath implements distro.Distro.
+func (d Distro) ManifestPath(n distro.Node, name string) string {
+	return d.manifestFile(n, ownFiles, name)
+}
+
+// Prunable implements distro.Distro.
+func (Distro) Prunable(manifest string) bool {
+	return matches(overrideFiles, path.Base(manifest)) || matches(ownFiles, path.Base(manifest))
+}
+
+// Render implements distro.Distro.
+func (d Distro) Render(n distro.Node) ([]distro.File, error) {
+	var out distro.Rendering
+	out.YAML(d.etc("config.yaml"), d.config(n))
+	if len(n.Spec.Registries) > 0 {
+		out.YAML(d.etc("registries.yaml"), registriesOf(n.Spec.Registries))
+	}
+	if !n.Host.Role.IsController() {
+		return out.Files, out.Err
+	}
+	out.Policies(n, d.etc(auditFile), d.etc(podSecurityFile))
+	for _, addOn := range n.Package.AddOns {
+		file := d.manifestFile(n, ownFiles, addOn.Chart+"-chart")
+		if addOn.Override {
+			file = d.manifestFile(n, overrideFiles, addOn.Chart)
+		}
+		out.Files = append(out.Files, distro.Rendered(file, record.KindManifest, 0o600, addOn.Content))
+	}
+	return out.Files, out.Err
+}
+
+type registries struct {
+	Configs map[string]registryConfig `yaml:"configs,omitempty"`
+	Mirrors map[string]mirror         `yaml:"mirrors,omitempty"`
+}
+
+type mirror struct {
+	Endpoint []string          `yaml:"endpoint,omitempty"`
+	Rewrite  map[string]string `yaml:"rewrite,omitempty"`
+}
+
+type registryConfig struct {
+	Auth struct {
+		Auth          string `yaml:"auth,omitempty"`
+		IdentityToken string `yaml:"identity_token,omitempty"`
+	} `yaml:"auth,omitempty"`
+	TLS struct {
+		CAFile             string `yaml:"ca_file,omitempty"`
+		CertFile           string `yaml:"cert_file,omitempty"`
+		KeyFile            string `yaml:"key_file,omitempty"`
+		InsecureSkipVerify bool   `yaml:"insecure_skip_verify,omitempty"`
+	} `yaml:"tls,omitempty"`
+}
+
+func registriesOf(list []cluster.Registry) registries {
+	out := registries{map[string]registryConfig{}, map[string]mirror{}}
+	for _, r := range list {
+		m := mirror{Rewrite: r.Rewrite}
+		for _, endpoint := range r.Endpoints() {
+			if len(r.Mirrors) > 0 {
+				m.Endpoint = append(m.Endpoint, endpoint.String())
+			}
+			var c registryConfig
+			a := r.Access
+			c.Auth.Auth, c.Auth.IdentityToken = a.BasicAuth(), a.Token
+			c.TLS.CertFile, c.TLS.KeyFile, c.TLS.InsecureSkipVerify = a.CertFile, a.KeyFile, a.InsecureSkipVerify
+			if a.CA != "" {
+				c.TLS.CAFile = distro.CAPath(endpoint)
+			}
+			if c != (registryConfig{}) {
+				out.Configs[endpoint.Host] = c
+			}
+		}
+		out.Mirrors[r.Name] = m
+	}
+	return out
+}

@@ -1,0 +1,103 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+type packageDataSource struct{}
+
+var _ datasource.DataSource = packageDataSource{}
+
+func newPackageDataSource() datasource.DataSource { return packageDataSource{} }
+
+type packageModel struct {
+	Source        types.String `tfsdk:"source"`
+	PublicKey     types.String `tfsdk:"public_key"`
+	Name          types.String `tfsdk:"name"`
+	Distro        types.String `tfsdk:"distro"`
+	EngineVersion types.String `tfsdk:"engine_version"`
+	Architectures types.List   `tfsdk:"architectures"`
+	Digest        types.String `tfsdk:"digest"`
+	Images        types.List   `tfsdk:"images"`
+	DefaultValues types.String `tfsdk:"default_values"`
+}
+
+func (packageDataSource) Metadata(_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_package"
+}
+
+func (packageDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	text := func(description string) schema.StringAttribute {
+		return schema.StringAttribute{Computed: true, MarkdownDescription: description}
+	}
+	list := func(description string) schema.ListAttribute {
+		return schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
+	}
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Verifies a package and says what it holds. No host is contacted.",
+		Attributes: map[string]schema.Attribute{
+			"source": schema.StringAttribute{
+				Required: true, MarkdownDescription: "Path, `https://` URL or `oci://` reference of the package.",
+				Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
+			},
+			"public_key": schema.StringAttribute{
+				Optional: true, MarkdownDescription: "Cosign public key in PEM form. The package must be signed by it.",
+				Validators: []validator.String{valid(bundle.ValidatePublicKey)},
+			},
+			"name":           text("The package's name."),
+			"distro":         text("`k3s`, `rke2`, or `upstream` for kubeadm."),
+			"engine_version": text("The engine's version as hosts report it, such as `v1.35.3+k3s1`."),
+			"architectures":  list("The architectures that the package is built for."),
+			"digest":         text("SHA-256 of the package's `distro.yaml`, which covers every other file. It is the same from any source, and is not a registry's digest."),
+			"images":         list("The container images that the package carries."),
+			"default_values": text("The package's own values, as YAML."),
+		},
+	}
+}
+
+func (packageDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	var m packageModel
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &m)...); resp.Diagnostics.HasError() {
+		return
+	}
+	source := path.Root("source")
+	pkg, err := bundle.Open(ctx, m.Source.ValueString(), bundle.Options{PublicKey: m.PublicKey.ValueString()})
+	if err == nil {
+		defer closePackage(pkg)
+		err = m.describe(pkg)
+	}
+	if err != nil {
+		resp.Diagnostics.AddAttributeError(source, "Package cannot be used", err.Error())
+		return
+	}
+	if pkg.Stale != "" {
+		resp.Diagnostics.AddAttributeWarning(source, "Package taken from the cache", pkg.Stale)
+	}
+	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
+}
+
+func (m *packageModel) describe(pkg *bundle.Package) error {
+	version, err := cluster.ParseVersion(pkg.EngineVersion)
+	if err != nil {
+		return err
+	}
+	values, err := yamldoc.Marshal(pkg.DefaultValues())
+	if err != nil {
+		return err
+	}
+	m.Name, m.Distro, m.Digest = types.StringValue(pkg.Name), types.StringValue(pkg.Distro), types.StringValue(pkg.Digest)
+	m.EngineVersion, m.DefaultValues = types.StringValue(version.String()), types.StringValue(string(values))
+	m.Architectures, m.Images = stringList(pkg.Architectures), stringList(pkg.Images)
+	return nil
+}
