@@ -44,12 +44,22 @@ type parts struct {
 	compiled   string
 }
 
+// Distros lists the engines that the lab has packages of.
+func Distros() []string { return []string{"upstream", "k3s", "rke2"} }
+
+func versionOf(age string) string {
+	return map[string]string{"old": OldVersion, "new": NewVersion}[age]
+}
+
 // Package returns the path of an offline package, built with the product's own builder.
-// The only distro is "upstream"; age is "old" or "new".
+// The distro is "upstream", or "k3s" or "rke2" for the stand-in engine; age is "old" or "new".
 func Package(ctx context.Context, distro, age string) (string, error) {
-	version, ok := map[string]string{"old": OldVersion, "new": NewVersion}[age]
-	if !ok || distro != "upstream" {
-		return "", fmt.Errorf("the lab has no package %q %q: it has upstream old and upstream new", distro, age)
+	version := versionOf(age)
+	if version == "" || !slices.Contains(Distros(), distro) {
+		return "", fmt.Errorf("the lab has no package %q %q: choose upstream, k3s or rke2, and old or new", distro, age)
+	}
+	if distro != "upstream" {
+		return standinPackage(ctx, distro, age)
 	}
 	p, err := gatherParts(ctx, version)
 	if err != nil {

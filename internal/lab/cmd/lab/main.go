@@ -134,7 +134,7 @@ func toolsCommand() *cobra.Command {
 
 func packageCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "package upstream old|new",
+		Use:   "package upstream|k3s|rke2 old|new",
 		Short: "Print the path of an offline Kubernetes package",
 		Args:  arguments(2, false),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -20,6 +20,7 @@ import (
 
 type upOptions struct {
 	hosts    lab.Options
+	distros  []string
 	packages []string
 	tools    []string
 	workDir  string
@@ -49,6 +50,7 @@ func upCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.IntVar(&opts.hosts.Controllers, "controllers", 1, "hosts named c1, c2...")
 	flags.IntVar(&opts.hosts.Workers, "workers", 1, "hosts named w1, w2...")
+	flags.StringSliceVar(&opts.distros, "distros", lab.Distros(), "engines to have packages of")
 	flags.StringSliceVar(&opts.packages, "packages", []string{"old", "new"}, "packages to have ready")
 	flags.StringSliceVar(&opts.tools, "tools", []string{"tofu", "terraform", "kubectl"}, "tools to put on PATH")
 	flags.StringVar(&opts.workDir, "write-to", "", "also write lab.auto.tfvars and lab.env into this `directory`")
@@ -78,10 +80,13 @@ func up(ctx context.Context, name string, opts upOptions) (err error) {
 		return err
 	})
 	g.Go(func() (err error) {
-		d.Packages = map[string]map[string]string{"upstream": {}}
-		for _, age := range opts.packages {
-			if d.Packages["upstream"][age], err = lab.Package(groupCtx, "upstream", age); err != nil {
-				return err
+		d.Packages = map[string]map[string]string{}
+		for _, distro := range opts.distros {
+			d.Packages[distro] = map[string]string{}
+			for _, age := range opts.packages {
+				if d.Packages[distro][age], err = lab.Package(groupCtx, distro, age); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
@@ -98,7 +103,7 @@ func up(ctx context.Context, name string, opts upOptions) (err error) {
 		return err
 	}
 	if opts.workDir != "" {
-		if err := d.writeTo(opts.workDir, opts.packages); err != nil {
+		if err := d.writeTo(opts.workDir, opts.distros, opts.packages); err != nil {
 			return fmt.Errorf("writing the lab's variables: %w", err)
 		}
 	}
@@ -108,10 +113,10 @@ func up(ctx context.Context, name string, opts upOptions) (err error) {
 }
 
 // writeTo leaves the variables of examples/demo, with the first of the packages, and a file for a shell to source.
-func (d description) writeTo(dir string, packages []string) error {
+func (d description) writeTo(dir string, distros, packages []string) error {
 	var vars strings.Builder
-	if len(packages) > 0 {
-		fmt.Fprintf(&vars, "package       = %q\n", d.Packages["upstream"][packages[0]])
+	if len(distros) > 0 && len(packages) > 0 {
+		fmt.Fprintf(&vars, "package       = %q\n", d.Packages[distros[0]][packages[0]])
 	}
 	fmt.Fprintf(&vars, "key_path      = %q\nload_balancer = %q\nhosts = {\n", d.KeyPath, d.LoadBalancer)
 	for _, name := range slices.Sorted(maps.Keys(d.Hosts)) {
