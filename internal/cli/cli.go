@@ -21,7 +21,7 @@ const (
 // and returns the exit code. Results go to stdout, and all else to stderr.
 func Run(ctx context.Context, version string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := group(program, "Tools for the cargoship provider, which OpenTofu or Terraform starts by itself",
-		group("package", "Build and examine distro packages", createCommand(), inspectCommand()),
+		group("package", "Build and examine distro packages", initCommand(), createCommand(), inspectCommand()),
 		versionCommand(version),
 	)
 	root.Version = version

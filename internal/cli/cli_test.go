@@ -1,6 +1,11 @@
 package cli
 
 import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
 	"os"
 	"path/filepath"
 	"strings"
@@ -40,6 +45,15 @@ spec:
 			t.Errorf("no %q in %s%s", want, stdout, stderr)
 		}
 	}
+	key := filepath.Join(dir, "cosign.pub")
+	for content, want := range map[string]string{"": "not in PEM form", newPublicKey(t): "not signed"} {
+		if err := os.WriteFile(key, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if code, _, stderr := run(t, "package", "inspect", path, "--public-key", key); code != exitFailed || !strings.Contains(stderr, want) {
+			t.Errorf("exit %d, %q, want %q", code, stderr, want)
+		}
+	}
 	if err := os.Truncate(path, 100); err != nil {
 		t.Fatal(err)
 	}
@@ -48,11 +62,37 @@ spec:
 	}
 }
 
+func newPublicKey(t *testing.T) string {
+	t.Helper()
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		t.Fatal(err)
+	}
+	der, err := x509.MarshalPKIXPublicKey(key.Public())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}))
+}
+
+func TestInitWritesToTheWorkingDirectoryOnce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	code, stdout, stderr := run(t, "package", "init", "k3s", "v1.35.3+k3s1", "--arch", "arm64")
+	definition, _ := os.ReadFile("distro.yaml")
+	if code != 0 || !strings.Contains(stdout, "distro.yaml\n") || !strings.Contains(stderr, "package create .") || !strings.Contains(string(definition), "k3s-arm64") {
+		t.Fatalf("exit %d, %q, %q, %s", code, stdout, stderr, definition)
+	}
+	if code, _, stderr := run(t, "package", "init", "rke2", "v1.35.3+rke2r1"); code != exitFailed || !strings.Contains(stderr, "already exists") {
+		t.Errorf("exit %d, %q", code, stderr)
+	}
+}
+
 func TestMisuseExitsTwoAndPointsToHelp(t *testing.T) {
 	for args, want := range map[string]string{
 		"pakage":                                 `unknown command "pakage"`,
 		"package craete":                         `unknown command "craete"`,
 		"package create":                         "the directory that holds distro.yaml",
+		"package init k3s":                       "a distro, a version",
 		"package inspect a b":                    "got 2",
 		"package create . --registry-override a": "PREFIX=REPLACEMENT",
 		"version --loud":                         "unknown flag",

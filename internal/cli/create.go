@@ -18,6 +18,7 @@ func createCommand() *cobra.Command {
 		Args:  oneArgument("the directory that holds distro.yaml"),
 		RunE: func(command *cobra.Command, args []string) error {
 			opts.Dir, opts.Progress = args[0], command.ErrOrStderr()
+			opts.Transport = downloadTransport(command.ErrOrStderr())
 			path, err := bundle.Create(command.Context(), opts)
 			if err != nil {
 				return err

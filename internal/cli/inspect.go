@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -14,21 +15,42 @@ import (
 )
 
 func inspectCommand() *cobra.Command {
-	return &cobra.Command{
+	var keyFile string
+	command := &cobra.Command{
 		Use:   "inspect SOURCE",
 		Short: "Verify a package, and show what it holds",
-		Args:  oneArgument("the path of a package"),
-		RunE: func(command *cobra.Command, args []string) error {
-			p, err := bundle.Open(command.Context(), args[0], bundle.Options{Reverify: true})
+		Args:  oneArgument("the path, https:// URL or oci:// reference of a package"),
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			opts := bundle.Options{Reverify: true, Transport: downloadTransport(command.ErrOrStderr())}
+			if command.Flags().Changed("public-key") {
+				if opts.PublicKey, err = readPublicKey(keyFile); err != nil {
+					return fmt.Errorf("reading --public-key: %w", err)
+				}
+			}
+			p, err := bundle.Open(command.Context(), args[0], opts)
 			if err != nil {
 				return err
 			}
-			return errors.Join(describe(command.OutOrStdout(), p), p.Close())
+			if p.Stale != "" {
+				command.PrintErrln("warning:", p.Stale)
+			}
+			return errors.Join(describe(command.OutOrStdout(), p, opts.PublicKey != ""), p.Close())
 		},
 	}
+	command.Flags().StringVar(&keyFile, "public-key", "", "require a signature by the cosign public key in `FILE`")
+	return command
 }
 
-func describe(w io.Writer, p *bundle.Package) error {
+// readPublicKey refuses an empty file, which would turn the check off.
+func readPublicKey(name string) (string, error) {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return "", err
+	}
+	return string(data), bundle.ValidatePublicKey(string(data))
+}
+
+func describe(w io.Writer, p *bundle.Package, signatureVerified bool) error {
 	var text strings.Builder
 	field := func(name, value string) {
 		if value != "" {
@@ -42,8 +64,10 @@ func describe(w io.Writer, p *bundle.Package) error {
 	field("Architectures", strings.Join(p.Architectures, ", "))
 	field("Digest", p.Digest)
 	field("Checksums", "verified")
-	if p.Definition.Build.Signed {
-		field("Signature", "not checked")
+	if signatureVerified {
+		field("Signature", "verified")
+	} else if p.Definition.Build.Signed {
+		field("Signature", "not checked; give --public-key")
 	}
 	field("Unsupported", strings.Join(p.Unsupported(), ", "))
 

@@ -1,0 +1,76 @@
+package bundle
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/pem"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func signingKey(t *testing.T, curve elliptic.Curve) (*ecdsa.PrivateKey, string) {
+	t.Helper()
+	key, err := ecdsa.GenerateKey(curve, rand.Reader)
+	must(t, err)
+	der, err := x509.MarshalPKIXPublicKey(key.Public())
+	must(t, err)
+	return key, string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}))
+}
+
+// signatureOf signs the last member, which is distro.yaml.
+func signatureOf(t *testing.T, key *ecdsa.PrivateKey, material string, members []member) member {
+	t.Helper()
+	hash := sha256.Sum256([]byte(members[len(members)-1].body))
+	signature, err := ecdsa.SignASN1(rand.Reader, key, hash[:])
+	must(t, err)
+	return member{name: "distro.bundle.sig", body: fmt.Sprintf(
+		`{"mediaType":"application/vnd.dev.sigstore.bundle.v0.3+json","verificationMaterial":{%q:{}},"messageSignature":{"signature":%q}}`,
+		material, base64.StdEncoding.EncodeToString(signature))}
+}
+
+func TestAKeyAdmitsOnlyWhatItSignedEvenFromTheCache(t *testing.T) {
+	key, public := signingKey(t, elliptic.P256())
+	other, _ := signingKey(t, elliptic.P256())
+	members := plainMembers(plainDefinition)
+	for name, c := range map[string]struct {
+		extra []member
+		want  string
+	}{
+		"signed":    {[]member{signatureOf(t, key, "publicKey", members)}, ""},
+		"unsigned":  {nil, "not signed"},
+		"other key": {[]member{signatureOf(t, other, "publicKey", members)}, "does not match"},
+		"altered":   {[]member{signatureOf(t, key, "publicKey", plainMembers(plainDefinition+"#"))}, "does not match"},
+		"keyless":   {[]member{signatureOf(t, key, "certificate", members)}, "keyless"},
+		"hollow":    {[]member{{name: "distro.bundle.sig", body: "{}"}}, "no messageSignature"},
+		"garbage":   {[]member{{name: "distro.bundle.sig", body: "<"}}, "not a Sigstore bundle"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			path := save(t, dir, "p.tar", tarOf(t, append(c.extra, members...)))
+			openAt(t, path, dir)
+			for _, reverify := range []bool{false, true} {
+				_, err := Open(t.Context(), path, Options{CacheDir: dir, PublicKey: public, Reverify: reverify})
+				if c.want == "" {
+					must(t, err)
+				} else {
+					wantError(t, err, c.want)
+				}
+			}
+		})
+	}
+}
+
+func TestPublicKeysAreTakenAsPastedAndWrongOnesNamed(t *testing.T) {
+	_, public := signingKey(t, elliptic.P256())
+	must(t, ValidatePublicKey("\ufeff  "+strings.ReplaceAll(public, "\n", "\r\n  ")))
+	_, p384 := signingKey(t, elliptic.P384())
+	wantError(t, ValidatePublicKey(p384), "P-256")
+	wantError(t, ValidatePublicKey("cosign.pub"), "not in PEM form")
+	wantError(t, ValidatePublicKey(public+public), "several")
+	wantError(t, ValidatePublicKey(strings.ReplaceAll(public, "PUBLIC", "ENCRYPTED SIGSTORE PRIVATE")), "private key")
+}

@@ -1,0 +1,60 @@
+{{- $release := print "https://github.com/rancher/rke2/releases/download/" .URLVersion -}}
+apiVersion: colonel-byte.dev/v1alpha1
+kind: Distro
+metadata:
+  name: rke2
+  version: "{{.PackageVersion}}"
+  description: RKE2 {{.Version}} with its images, Canal included
+  architectures:
+{{- range .Architectures}}
+    - {{.}}
+{{- end}}
+spec:
+  type: rke2
+  version: "{{.PackageVersion}}"
+  config:
+    files:
+{{- range .Architectures}}
+      - source: {{$release}}/rke2-images.linux-{{.}}.tar.zst
+        target: /var/lib/rancher/rke2/agent/images/rke2-images.linux-{{.}}.tar.zst
+        selector: {arch: [{{.}}]}
+{{- end}}
+    os:
+      files:
+{{- range .Architectures}}
+        - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          extractPath: bin/rke2
+          target: /usr/local/bin/rke2
+          executable: true
+          selector: {package: binary, arch: [{{.}}]}
+        - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          extractPath: bin/rke2-killall.sh
+          target: /usr/local/bin/rke2-killall.sh
+          executable: true
+          selector: {package: binary, arch: [{{.}}]}
+        - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          extractPath: bin/rke2-uninstall.sh
+          target: /usr/local/bin/rke2-uninstall.sh
+          executable: true
+          selector: {package: binary, arch: [{{.}}]}
+        - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          extractPath: lib/systemd/system/rke2-server.service
+          target: /usr/local/lib/systemd/system/rke2-server.service
+          selector: {package: binary, arch: [{{.}}], profile: controller}
+        - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          extractPath: lib/systemd/system/rke2-server.env
+          target: /usr/local/lib/systemd/system/rke2-server.env
+          selector: {package: binary, arch: [{{.}}], profile: controller}
+        - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          extractPath: lib/systemd/system/rke2-agent.service
+          target: /usr/local/lib/systemd/system/rke2-agent.service
+          selector: {package: binary, arch: [{{.}}], profile: worker}
+        - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          extractPath: lib/systemd/system/rke2-agent.env
+          target: /usr/local/lib/systemd/system/rke2-agent.env
+          selector: {package: binary, arch: [{{.}}], profile: worker}
+        - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          extractPath: share/rke2/rke2-cis-sysctl.conf
+          target: /usr/local/share/rke2/rke2-cis-sysctl.conf
+          selector: {package: binary, arch: [{{.}}]}
+{{- end}}
