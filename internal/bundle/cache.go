@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-const indexVersion = 2
+const indexVersion = 3
 
 // stamp tells one state of a file from another without reading it.
 type stamp struct {

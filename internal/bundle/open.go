@@ -110,7 +110,7 @@ func readVerified(ctx context.Context, file *os.File, cache cache, reverify bool
 		}
 	}
 	settled := before.settle()
-	entries, err := scan(ctx, file)
+	entries, err := scanForRender(ctx, file)
 	if err != nil {
 		return nil, err
 	}
