@@ -49,7 +49,7 @@ func TestThePackageDataSourceDescribesAPackageInTheHostsSpelling(t *testing.T) {
 		t.Fatal(resp.Diagnostics)
 	}
 	got := strings.Join([]string{m.Name.String(), m.Distro.String(), m.EngineVersion.String(), m.Architectures.String(), m.Images.String(), m.DefaultValues.String()}, " ")
-	if want := `"edge" "k3s" "v1.35.3+k3s1" ["arm64"] [] "replicas: 2\n"`; got != want || !strings.HasPrefix(m.Digest.ValueString(), "sha256:") {
+	if want := `"edge" "k3s" "v1.35.3+k3s1" ["arm64"] [] "---\nreplicas: 2\n"`; got != want || !strings.HasPrefix(m.Digest.ValueString(), "sha256:") {
 		t.Errorf("got %s and digest %s, want %s", got, m.Digest, want)
 	}
 
