@@ -119,7 +119,11 @@ func (s *server) reconcileMember(ctx context.Context, n resource, members []memb
 	}
 	deleted, held := meta.DeletionTimestamp != nil, slices.Contains(meta.Finalizers, finalizer)
 	annotated := meta.Annotations[s.etcdKey("remove")] == "true" && name != ""
+	removed := meta.Annotations[s.etcdKey("removed-node-name")]
 	switch {
+	case annotated && removed != "" && removed != name:
+		// The server has joined again as a new member, which the old request does not cover.
+		return update(object{"annotations": object{s.etcdKey("remove"): nil, s.etcdKey("removed-node-name"): nil}})
 	case (deleted || annotated) && meta.Name == s.name:
 		// A survivor does it, so that the outcome can be recorded.
 		return nil

@@ -135,6 +135,8 @@ func (s *server) reset(ctx context.Context) (err error) {
 			}
 		}
 	}
+	s.fail(nil)
+	s.children.Wait()
 	log.Print("Managed etcd cluster membership has been reset, restart without --cluster-reset flag now.")
 	return write(flag, "")
 }
