@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"terraform-provider-cargoship/internal/lab"
 )
 
 // kubectlWith runs kubectl on this machine.
@@ -109,7 +107,7 @@ func (s *site) mustHaveVoters(t *testing.T, names ...string) {
 
 func (s *site) mustRunDeployment(t *testing.T) {
 	t.Helper()
-	s.kubectl(t, "create", "deployment", "workload", "--image", lab.PauseImage, "--replicas", "2")
+	s.kubectl(t, "create", "deployment", "workload", "--image", workloadImage(), "--replicas", "2")
 	s.kubectl(t, "rollout", "status", "deployment/workload", "--timeout", "2m")
 }
 

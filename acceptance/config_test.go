@@ -14,6 +14,9 @@ import (
 const (
 	providerSource = "terraform.local/cargoship/cargoship"
 	clusterAddress = "cargoship_cluster.test"
+	testRegistry   = "registry.cargoship.test"
+	// secret is the value of the ephemeral variable of that name.
+	secret = "marker-7c1e5b"
 )
 
 // config is a root module with one cluster.
@@ -42,25 +45,37 @@ type sshBlock struct {
 }
 
 type clusterBlock struct {
-	Name                string                `json:"name"`
-	Package             string                `json:"package,omitempty"`
-	Hosts               map[string]*hostBlock `json:"hosts"`
-	LoadBalancer        string                `json:"load_balancer,omitempty"`
-	TLSSAN              []string              `json:"tls_san,omitempty"`
-	EngineConfig        string                `json:"engine_config,omitempty"`
-	Manifests           map[string]string     `json:"manifests,omitempty"`
-	Profiles            map[string]nodeBlock  `json:"profiles,omitempty"`
-	WaitForNodeReady    *bool                 `json:"wait_for_node_ready,omitempty"`
-	Timeout             string                `json:"timeout,omitempty"`
-	AllowUnmanagedNodes bool                  `json:"allow_unmanaged_nodes,omitempty"`
-	OnDestroy           string                `json:"on_destroy,omitempty"`
-	ExportKubeconfig    bool                  `json:"export_kubeconfig,omitempty"`
+	Name                string                   `json:"name"`
+	Package             string                   `json:"package,omitempty"`
+	Hosts               map[string]*hostBlock    `json:"hosts"`
+	LoadBalancer        string                   `json:"load_balancer,omitempty"`
+	TLSSAN              []string                 `json:"tls_san,omitempty"`
+	EngineConfig        string                   `json:"engine_config,omitempty"`
+	Manifests           map[string]string        `json:"manifests,omitempty"`
+	Profiles            map[string]nodeBlock     `json:"profiles,omitempty"`
+	Values              string                   `json:"values,omitempty"`
+	ValuesWO            string                   `json:"values_wo,omitempty"`
+	EngineConfigWO      string                   `json:"engine_config_wo,omitempty"`
+	PublicKey           string                   `json:"package_public_key,omitempty"`
+	Registries          map[string]registryBlock `json:"registries,omitempty"`
+	WaitForNodeReady    *bool                    `json:"wait_for_node_ready,omitempty"`
+	Timeout             string                   `json:"timeout,omitempty"`
+	AllowUnmanagedNodes bool                     `json:"allow_unmanaged_nodes,omitempty"`
+	OnDestroy           string                   `json:"on_destroy,omitempty"`
+	ExportKubeconfig    bool                     `json:"export_kubeconfig,omitempty"`
+}
+
+type registryBlock struct {
+	Mirrors  []string `json:"mirrors,omitempty"`
+	Username string   `json:"username,omitempty"`
+	Password string   `json:"password_wo,omitempty"`
 }
 
 // nodeBlock is what a host and a profile have in common.
 type nodeBlock struct {
-	Labels map[string]string `json:"node_labels,omitempty"`
-	Taints []string          `json:"node_taints,omitempty"`
+	Labels       map[string]string `json:"node_labels,omitempty"`
+	Taints       []string          `json:"node_taints,omitempty"`
+	EngineConfig string            `json:"engine_config,omitempty"`
 }
 
 type hostBlock struct {
@@ -105,6 +120,9 @@ func (c config) hcl(t *testing.T) string {
 		return "${terraform_data." + name + ".output}"
 	}
 	fmt.Fprintf(&text, "terraform {\n  required_providers {\n    cargoship = { source = %q }\n  }\n}\n\n", providerSource)
+	if strings.Contains(toJSON(t, c), "var.secret") {
+		text.WriteString("variable \"secret\" {\n  type      = string\n  ephemeral = true\n}\n\n")
+	}
 	c = c.with(t, func(c *config) {
 		if h := c.Cluster.Hosts[c.LateAddress]; h != nil {
 			h.Address = late(c.LateAddress, toJSON(t, h.Address))

@@ -17,6 +17,9 @@ func TestHighlyAvailableClusterComesUp(t *testing.T) {
 	t.Parallel()
 	for _, e := range engines {
 		for _, cli := range []string{"tofu", "terraform"} {
+			if cli == "terraform" && e.distro != engines[0].distro {
+				continue // the CLI makes no difference to the engine
+			}
 			t.Run(e.distro+"/"+cli, func(t *testing.T) { comesUp(t, e, cli) })
 		}
 	}

@@ -97,7 +97,7 @@ func (s *site) mustBeBare(t *testing.T, bare snapshot, host string) {
 	equal(t, "left on "+host, s.sh(t, host, `for path; do [ ! -e "$path" ] || echo "$path"; done`, gone...), "")
 
 	// The package manager keeps books of its own.
-	for name := range s.snapshot(t, host).without("/var/lib/dpkg", "/var/lib/apt", "/var/cache") {
+	for name := range s.snapshot(t, host).without("/var/lib/dpkg", "/var/lib/apt", "/var/lib/rpm", "/var/lib/dnf", "/root/.rpmdb", "/etc/dnf", "/var/cache") {
 		if _, had := bare[name]; !had {
 			t.Errorf("%s was left behind", name)
 		}

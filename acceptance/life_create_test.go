@@ -3,7 +3,9 @@
 package acceptance
 
 import (
+	"encoding/base64"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"regexp"
@@ -17,7 +19,7 @@ func (l *life) failedCreate(t *testing.T) {
 	c := l.applied.with(t, func(c *config) { c.Cluster.Manifests["first"] = configMap("Not_A_Name", "one") })
 	// The rival has its own state, or the CLI's lock on that would stop it first.
 	rival := l.workspace(t, "rival", c)
-	rival.plan(t, c).mustWarn(t, "will change 2 of 2 hosts")
+	rival.plan(t, c).mustWarn(t, fmt.Sprintf("will change %d of %[1]d hosts", len(l.members)))
 
 	l.ws.write(t, c)
 	var first result
@@ -78,4 +80,14 @@ func (l *life) tlsSAN(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "certificate is valid for") {
 		t.Errorf("a name outside tls_san: got %v, want a certificate error", err)
 	}
+}
+
+func (l *life) registryPassword(t *testing.T) {
+	encoded := base64.StdEncoding.EncodeToString([]byte("puller:" + secret))
+	for _, host := range l.members {
+		equal(t, "credentials on "+host, strings.Contains(l.sh(t, host, `cat "$1"`, l.engine.registryFile), encoded), true)
+		equal(t, "their mode on "+host, l.sh(t, host, `stat -c %a "$1"`, l.engine.registryFile), "600")
+	}
+	p := l.ws.plan(t, l.applied.with(t, func(c *config) { c.Cluster.Timeout = "4m" }))
+	l.ws.mustHoldNo(t, []string{secret, encoded}, p.String(), readFile(t, l.applied.Provider.Progress))
 }

@@ -41,11 +41,38 @@ func (l *life) uninstall(t *testing.T) {
 	}
 }
 
-// debState gives each test package's selection and status, and the files that they installed.
-func (l *life) debState(t *testing.T, host string) string {
+// installMethod is a way to install system packages, of which the first needs the second.
+type installMethod struct {
+	pkg func(*life, *testing.T) string
+	// state prints the test packages and their pins, and installed is what it prints with them in place.
+	state, installed string
+}
+
+var (
+	apt = installMethod{
+		pkg: func(l *life, t *testing.T) string {
+			return l.systemPackage(t, "apt", l.deb(t, "app", "acceptance-lib"), l.deb(t, "lib", "dpkg"))
+		},
+		state:     `dpkg-query -W -f '${Package} ${Status}\n' 'acceptance-*' 2>/dev/null || :; apt-mark showhold`,
+		installed: "acceptance-app hold ok installed acceptance-lib hold ok installed acceptance-app acceptance-lib app lib",
+	}
+	// The hosts have the real rpm, dnf and versionlock, and only claim to be Enterprise Linux.
+	rpm = installMethod{
+		pkg: func(l *life, t *testing.T) string {
+			for _, host := range l.members {
+				l.sh(t, host, `printf 'ID=rocky\nVERSION_ID=9\n' >/etc/os-release; mkdir -p /etc/dnf/vars; echo 9 >/etc/dnf/vars/releasever`)
+			}
+			return l.systemPackage(t, "rpm", l.rpm(t, "app", "Requires: acceptance-lib"), l.rpm(t, "lib", ""))
+		},
+		state:     `rpm -qa --qf '%{NAME}\n' | sort; grep -o '^acceptance-[a-z]*' /etc/dnf/plugins/versionlock.list | sort`,
+		installed: "acceptance-app acceptance-lib acceptance-app acceptance-lib app lib",
+	}
+)
+
+// packageState gives the test packages, their pins, and the files that they installed.
+func (l *life) packageState(t *testing.T, host string) string {
 	t.Helper()
-	const script = `dpkg-query -W -f '${Package} ${Status}\n' 'acceptance-*' 2>/dev/null || :; cat /etc/acceptance-*.conf 2>/dev/null || :`
-	return strings.Join(strings.Fields(l.sh(t, host, script)), " ")
+	return strings.Join(strings.Fields(l.sh(t, host, l.engine.method.state+"; cat /etc/acceptance-*.conf 2>/dev/null || :")), " ")
 }
 
 // One create serves for three variations, since each would cost a cluster.
@@ -59,7 +86,7 @@ func (l *life) createAgain(t *testing.T) {
 	l.members = []string{"c1", "w1"}
 	l.applied = l.config(l.members...).with(t, func(c *config) {
 		c.Provider.SSH.Transport, c.Provider.SSH.KnownHostsFile = "openssh", knownHosts
-		c.Cluster.Package, c.Cluster.OnDestroy, c.LateHosts = l.aptPackage(t), "uninstall", true
+		c.Cluster.Package, c.Cluster.OnDestroy, c.LateHosts = l.engine.method.pkg(l, t), "uninstall", true
 	})
 	l.ws.apply(t, l.applied)
 
@@ -69,7 +96,7 @@ func (l *life) createAgain(t *testing.T) {
 	equal(t, "the cluster is the earlier one", uid == l.uid, false)
 	equal(t, "object of the earlier cluster", l.configMapValue(t, "witness"), "")
 	for _, host := range l.members {
-		equal(t, "packages on "+host, l.debState(t, host), "acceptance-app hold ok installed acceptance-lib hold ok installed app lib")
+		equal(t, "packages on "+host, l.packageState(t, host), l.engine.method.installed)
 		equal(t, "ssh was run for "+host, strings.Contains(readFile(t, calls), l.lab.Hosts[host].Address), true)
 	}
 
@@ -81,8 +108,7 @@ func (l *life) createAgain(t *testing.T) {
 func (l *life) purge(t *testing.T) {
 	l.destroy(t)
 	for _, host := range l.members {
-		equal(t, "packages on "+host, l.debState(t, host), "")
-		equal(t, "holds on "+host, l.sh(t, host, "apt-mark showhold"), "")
+		equal(t, "packages on "+host, l.packageState(t, host), "")
 		l.mustBeBare(t, l.bare, host)
 	}
 }

@@ -20,7 +20,7 @@ func (l *life) badConfiguration(t *testing.T) {
 		edit            func(*clusterBlock)
 	}{
 		{"unknown role", `hosts["w1"].role`, func(c *clusterBlock) { c.Hosts["w1"].Role = "master" }},
-		{"no controller", "hosts", func(c *clusterBlock) { delete(c.Hosts, "c1") }},
+		{"no controller", "hosts", func(c *clusterBlock) { c.Hosts = map[string]*hostBlock{"w1": c.Hosts["w1"]} }},
 		{"duplicate address", `c1 and w1 have the same address`, func(c *clusterBlock) { c.Hosts["w1"].Address = c.Hosts["c1"].Address }},
 		{"undefined profile", `Host w1 names the profile`, func(c *clusterBlock) { c.Hosts["w1"].Profile = "db" }},
 		{"bad label", `hosts["w1"].node_labels`, func(c *clusterBlock) { c.Hosts["w1"].Labels["not a key"] = "x" }},

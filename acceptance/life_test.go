@@ -43,6 +43,7 @@ var chapters = []chapter{
 	{"next apply resumes the same cluster", (*life).resumedCreate, true},
 	{"next plan is empty and only reads", (*life).planOnlyReads, false},
 	{"progress file names host, step, time and bytes", (*life).progressFile, false},
+	{"registry password is on the hosts and nowhere else", (*life).registryPassword, false},
 	{"API certificate holds tls_san", (*life).tlsSAN, false},
 	{"kubeconfig reaches state only when exported", (*life).exportKubeconfig, true},
 	{"labels and taints follow host and profile", (*life).labelsAndTaints, false},
@@ -59,7 +60,7 @@ var chapters = []chapter{
 	{"destroy is refused by default", (*life).destroyRefused, true},
 	{"replace is refused even with uninstall", (*life).replaceRefused, true},
 	{"uninstall leaves nothing behind", (*life).uninstall, true},
-	{"new create works with unknown hosts, openssh and apt", (*life).createAgain, true},
+	{"new create works with unknown hosts, openssh and system packages", (*life).createAgain, true},
 	{"uninstall purges the system packages", (*life).purge, false},
 }
 
@@ -68,6 +69,7 @@ func TestLifeOfACluster(t *testing.T) {
 	t.Parallel()
 	for _, e := range engines {
 		t.Run(e.distro, func(t *testing.T) {
+			t.Parallel()
 			l := newLife(t, e)
 			for _, c := range chapters {
 				if !t.Run(c.name, func(t *testing.T) { c.run(l, t) }) && c.vital {
@@ -79,8 +81,9 @@ func TestLifeOfACluster(t *testing.T) {
 }
 
 func newLife(t *testing.T, e engine) *life {
-	s := newSite(t, e, "life", lab.Options{Controllers: 1, Workers: 3})
-	l := &life{site: s, members: []string{"c1", "w1"}, bare: s.snapshot(t, "c1", "w1", "w2")}
+	s := newSite(t, e, "life", lab.Options{Controllers: len(e.controllers), Workers: 3})
+	l := &life{site: s, members: slices.Concat(e.controllers, []string{"w1"})}
+	l.bare = s.snapshot(t, slices.Concat(l.members, []string{"w2"})...)
 	l.applied = s.config(l.members...).with(t, func(c *config) {
 		c.Provider.SSH.KeyPath = writeFile(t, s.path("key"), readFile(t, s.lab.KeyPath), 0o600)
 		c.Provider.Progress = s.path("progress.log")
@@ -89,6 +92,9 @@ func newLife(t *testing.T, e engine) *life {
 		c.Cluster.Profiles = map[string]nodeBlock{"web": {
 			Labels: map[string]string{"tier": "web", "zone": "a", "node-role.kubernetes.io/web": "true"},
 			Taints: []string{"tier=web:PreferNoSchedule"},
+		}}
+		c.Cluster.Registries = map[string]registryBlock{testRegistry: {
+			Mirrors: []string{"mirror.cargoship.test:5000"}, Username: "puller", Password: "${var.secret}",
 		}}
 		w1 := c.Cluster.Hosts["w1"]
 		w1.Hostname, w1.Profile, w1.Labels = firstNode, "web", map[string]string{"zone": "b"}

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"terraform-provider-cargoship/internal/lab"
 )
 
 const dependant = `resource "terraform_data" "dependant" {
@@ -90,7 +88,7 @@ func (l *life) addWorker(t *testing.T) {
 		planned.Endpoint == was.Endpoint && planned.CA == was.CA && planned.Kubeconfig == was.Kubeconfig, true)
 
 	// The controller is locked and issues a token. The other worker has no part in it.
-	l.leavesAlone(t, []string{"c1"}, func() {
+	l.leavesAlone(t, l.engine.controllers, func() {
 		l.onlyReads(t, []string{"w1"}, func() { l.ws.run("apply", planFile).mustSucceed(t) })
 	})
 	l.applied, l.members = c, append(l.members, "w2")
@@ -116,8 +114,7 @@ func (l *life) renamedKey(t *testing.T) {
 }
 
 func (l *life) edits(t *testing.T) {
-	newer, err := lab.Package(l.ctx, l.engine.distro, "new")
-	must(t, err)
+	newer := l.release(t, "new")
 	const reconfigured = "cannot be reconfigured"
 	l.onlyReads(t, l.members, func() {
 		for _, e := range []struct {

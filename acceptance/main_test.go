@@ -45,6 +45,9 @@ func runTests(m *testing.M) (int, error) {
 	interrupted, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
+	if err := chooseEngines(); err != nil {
+		return 1, err
+	}
 	dir, err := os.MkdirTemp("", "acceptance-provider-")
 	if err != nil {
 		return 1, err

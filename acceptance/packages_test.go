@@ -91,11 +91,22 @@ func (s *site) deb(t *testing.T, name, depends string) string {
 	return root + ".deb"
 }
 
-// aptPackage is the lab's package with its engine files selected for apt, and
-// two .debs added, of which the first depends on the second.
-func (s *site) aptPackage(t *testing.T) string {
+// rpm builds acceptance-NAME on a host, which has the tools for it.
+func (s *site) rpm(t *testing.T, name, requires string) string {
 	t.Helper()
-	path := s.path("apt.tar")
+	spec := fmt.Sprintf("Name: acceptance-%s\nVersion: 1.0\nRelease: 1\nSummary: test package\nLicense: Apache-2.0\nBuildArch: noarch\n%s\n"+
+		"%%description\ntest package\n%%install\nmkdir -p %%{buildroot}/etc\necho %[1]s >%%{buildroot}/etc/acceptance-%[1]s.conf\n%%files\n/etc/acceptance-%[1]s.conf\n", name, requires)
+	const build = `cd "$(mktemp -d)"; trap 'rm -r "$PWD"' EXIT; cat >spec; HOME=$PWD rpmbuild --quiet -bb --define '__os_install_post %{nil}' spec >&2; cat rpmbuild/RPMS/*/*.rpm`
+	content, err := s.lab.Exec(s.ctx, "w2", strings.NewReader(spec), "sh", "-ec", build)
+	must(t, err)
+	return writeFile(t, s.path("acceptance-"+name+".rpm"), content, 0o644)
+}
+
+// systemPackage is the lab's package with its engine files selected for an
+// install method, and the system packages added.
+func (s *site) systemPackage(t *testing.T, method string, added ...string) string {
+	t.Helper()
+	path := s.path(method + ".tar")
 	out, err := os.Create(path)
 	must(t, err)
 	defer out.Close()
@@ -106,15 +117,15 @@ func (s *site) aptPackage(t *testing.T) string {
 	must(t, yaml.Unmarshal([]byte(definition), &doc))
 	files := field(t, doc.Content[0], "spec", "config", "os", "files")
 	for _, file := range files.Content {
-		field(t, file, "selector", "package").SetString("apt")
+		field(t, file, "selector", "package").SetString(method)
 	}
-	for _, deb := range []string{s.deb(t, "app", "acceptance-lib"), s.deb(t, "lib", "dpkg")} {
-		base, content := filepath.Base(deb), readFile(t, deb)
+	for _, file := range added {
+		base, content := filepath.Base(file), readFile(t, file)
 		name := fmt.Sprintf("os/%d/%s", len(files.Content), base)
 		addEntry(t, archive, name, content)
 		checksums = fmt.Sprintf("%s\n%x %s\n", strings.TrimSpace(checksums), sha256.Sum256([]byte(content)), name)
 		var entry yaml.Node
-		must(t, yaml.Unmarshal(fmt.Appendf(nil, "{source: %s, target: /var/lib/acceptance/%[1]s, selector: {package: apt}}", base), &entry))
+		must(t, yaml.Unmarshal(fmt.Appendf(nil, "{source: %s, target: /var/lib/acceptance/%[1]s, selector: {package: %s}}", base, method), &entry))
 		files.Content = append(files.Content, entry.Content[0])
 	}
 	field(t, doc.Content[0], "metadata", "aggregateChecksum").SetString(fmt.Sprintf("%x", sha256.Sum256([]byte(checksums))))

@@ -34,8 +34,7 @@ func newSite(t *testing.T, e engine, name string, opts lab.Options) *site {
 	s := &site{ctx: testContext(t), engine: e}
 	name = fmt.Sprintf("acc-%s-%s-%d", e.distro, name, os.Getpid())
 	var err error
-	s.pkg, err = lab.Package(s.ctx, e.distro, "old")
-	must(t, err)
+	s.pkg = s.release(t, "old")
 	s.dir, err = os.MkdirTemp("", name+"-")
 	must(t, err)
 	t.Cleanup(func() {

@@ -3,6 +3,7 @@
 package acceptance
 
 import (
+	"archive/zip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -68,7 +69,8 @@ func (w *workspace) run(command string, args ...string) result {
 	cmd := exec.CommandContext(w.site.ctx, w.cli, append([]string{command, "-no-color"}, args...)...)
 	var stdout, stderr strings.Builder
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.dir, &stdout, &stderr
-	cmd.Env = append(os.Environ(), "TF_INPUT=0", "TF_IN_AUTOMATION=1")
+	cmd.Env = append(os.Environ(), "TF_INPUT=0", "TF_IN_AUTOMATION=1", "TF_VAR_secret="+secret,
+		"TF_LOG_PROVIDER=trace", "TF_LOG_PATH="+filepath.Join(w.dir, "trace.log"))
 	// A killed CLI would leave its provider running.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
 	err := cmd.Run()
@@ -213,4 +215,26 @@ func (w *workspace) stored(t *testing.T) clusterValues {
 		}
 	}
 	return clusterValues{}
+}
+
+// mustHoldNo fails if a secret is in the state, the saved plan, the trace log of all runs so far, or the texts.
+func (w *workspace) mustHoldNo(t *testing.T, secrets []string, texts ...string) {
+	t.Helper()
+	places := map[string]string{
+		"state": readFile(t, w.statePath()), "trace log": readFile(t, filepath.Join(w.dir, "trace.log")), "output": strings.Join(texts, "\n"),
+	}
+	equal(t, "the trace log has the provider's lines", strings.Contains(places["trace log"], "step done"), true)
+	saved, err := zip.OpenReader(filepath.Join(w.dir, planFile))
+	must(t, err)
+	defer saved.Close()
+	for _, f := range saved.File {
+		data, err := fs.ReadFile(saved, f.Name)
+		must(t, err)
+		places["saved plan's "+f.Name] = string(data)
+	}
+	for place, text := range places {
+		for _, s := range secrets {
+			equal(t, s+" is in the "+place, strings.Contains(text, s), false)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package rancher
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
@@ -47,6 +48,9 @@ func (d Distro) Render(n distro.Node) ([]distro.File, error) {
 	for _, addOn := range n.Package.AddOns {
 		file := d.manifestFile(n, ownFiles, addOn.Chart+"-chart")
 		if addOn.Override {
+			if slices.Contains(values(d.declared(n, n.Host)["disable"]), addOn.Chart) {
+				continue
+			}
 			file = d.manifestFile(n, overrideFiles, addOn.Chart)
 		}
 		out.Files = append(out.Files, distro.Rendered(file, record.KindManifest, 0o600, addOn.Content))
