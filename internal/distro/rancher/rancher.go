@@ -73,7 +73,9 @@ func (d Distro) Directories(n distro.Node) distro.Directories {
 			data + "/agent", data + "/server", data + "/server/db", data + "/data", d.defaultDataDir(), d.etc(""),
 			"/etc/rancher/node", "/var/lib/kubelet", "/run/k3s", "/var/log/pods", "/var/log/containers",
 		},
-		Shared: []string{data, "/etc/cni", "/opt/cni", "/var/lib/cni", "/run/flannel", "/var/lib/calico", "/var/log/calico", "/run/calico"},
+		Shared: []string{
+			data, "/etc/cni", "/opt/cni", "/var/lib/cni", "/usr/libexec/kubernetes", "/run/flannel", "/var/lib/calico", "/var/log/calico", "/run/calico",
+		},
 	}
 	return dirs
 }
