@@ -6,6 +6,8 @@ import (
 	"maps"
 	"time"
 
+	"terraform-provider-cargoship/internal/phase"
+
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -27,7 +29,7 @@ func (r *clusterResource) Create(ctx context.Context, req resource.CreateRequest
 	}
 	if !fail(&resp.Diagnostics, "Cluster could not be created", err, "") {
 		resp.Diagnostics.Append(resp.State.Set(ctx, m.withoutSecrets())...)
-		m.refreshed(result.View.Fingerprints()).write(ctx, resp.Private, &resp.Diagnostics)
+		r.refreshedAs(m.PackageDigest.ValueString(), result.View.Fingerprints(), result.View.Applied(nil, nil)).write(ctx, resp.Private, &resp.Diagnostics)
 	}
 }
 
@@ -38,7 +40,7 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 	if diags.HasError() {
 		return
 	}
-	private{}.write(ctx, resp.Private, diags)
+	private{Applied: planned.Applied}.write(ctx, resp.Private, diags)
 
 	var result engine.Result
 	var err error
@@ -54,9 +56,10 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 		}
 		m.settleFailed(result, prior)
 	} else if result.View != nil {
-		m.refreshed(result.View.Fingerprints()).write(ctx, resp.Private, diags)
+		applied := result.View.Applied(planned.Applied, result.Unfinished)
+		r.refreshedAs(m.PackageDigest.ValueString(), result.View.Fingerprints(), applied).write(ctx, resp.Private, diags)
 	} else {
-		m.refreshed(planned.Fingerprints).write(ctx, resp.Private, diags)
+		r.refreshedAs(m.PackageDigest.ValueString(), planned.Fingerprints, planned.Applied).write(ctx, resp.Private, diags)
 	}
 	diags.Append(resp.State.Set(ctx, m.withoutSecrets())...)
 }
@@ -87,7 +90,7 @@ func (r *clusterResource) apply(ctx context.Context, m, prior *clusterModel, pla
 		return engine.Result{}, errors.New("the package's content is no longer what was planned with. Nothing was changed; plan again")
 	}
 	return r.run(ctx, r.engine.Apply, engine.Request{
-		Spec: m.spec(r.settings, prior), Memory: prior.memory(), Package: pkg, Reviewed: planned.Reviewed, Skip: planned.Skip,
+		Spec: m.spec(r.settings, prior), Memory: prior.memory(), Package: pkg, Reviewed: planned.Reviewed, Skip: planned.Skip, Blind: planned.Blind,
 	}, diags)
 }
 
@@ -136,6 +139,12 @@ func (m *clusterModel) settle(result engine.Result, prior *clusterModel) error {
 // its prior value, so that the next plan shows what is left.
 func (m *clusterModel) settleFailed(result engine.Result, prior *clusterModel) {
 	m.Package, m.ExportKubeconfig, m.outputsModel = prior.Package, prior.ExportKubeconfig, prior.outputsModel
+	m.SecretsVersion = prior.SecretsVersion
+	for _, h := range result.View.Hosts.Where(func(h *phase.Host) bool { return h.Replaced && !h.Joined }) {
+		entry := m.Hosts[h.Key]
+		entry.InstanceID = prior.Hosts[h.Known.Key].InstanceID
+		m.Hosts[h.Key] = entry
+	}
 	m.Nodes = nodesValue(currentNodes(result.View, prior.nodeFacts()))
 	m.UnreachableHosts = stringList(unobserved(result.View))
 }

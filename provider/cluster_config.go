@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"terraform-provider-cargoship/internal/cluster"
+
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -68,7 +70,7 @@ func (c *config) setAside(at *tftypes.AttributePath, v tftypes.Value) (tftypes.V
 // meant and how it is reached, and so has no part in a new host's changes.
 func tellsMachine(attribute string) bool {
 	return slices.Contains([]string{
-		"address", "user", "port", "key_path", "transport", "host_key", "bastion", "hostname", "private_address", "private_interface",
+		"address", "user", "port", "key_path", "transport", "host_key", "bastion", "hostname", "private_address", "private_interface", "instance_id",
 	}, attribute)
 }
 
@@ -81,17 +83,23 @@ func (c *config) dialable() *clusterModel {
 		if slices.ContainsFunc(c.unknownIn[key], tellsMachine) {
 			h.Address = types.StringNull()
 		}
+		if slices.Contains(c.unknownIn[key], "instance_id") {
+			h.InstanceID = types.StringUnknown()
+		}
 		m.Hosts[key] = h
 	}
 	return &m
 }
 
 // plannable reports whether enough is known to say what an apply will do: all
-// but the machines of new hosts.
-func (c *config) plannable(prior *clusterModel) bool {
-	recalled := prior.nodeFacts()
+// but the machines of new and replaced hosts.
+func (c *config) plannable(prior *clusterModel, spec *cluster.Spec) bool {
+	recalled, fresh := prior.nodeFacts(), map[string]bool{}
+	for _, h := range spec.Hosts {
+		fresh[h.Key] = h.IsPresent() && (h.Replaced || !recalled[h.Key].joined())
+	}
 	for key, attributes := range c.unknownIn {
-		if slices.ContainsFunc(attributes, func(a string) bool { return !tellsMachine(a) }) || recalled[key].joined() {
+		if slices.ContainsFunc(attributes, func(a string) bool { return !tellsMachine(a) }) || !fresh[key] {
 			return false
 		}
 		// It may turn out to be the machine of a key that is gone.

@@ -24,10 +24,14 @@ type clusterModel struct {
 	EngineConfigWO      types.String             `tfsdk:"engine_config_wo"`
 	Registries          map[string]registryModel `tfsdk:"registries"`
 	Manifests           map[string]types.String  `tfsdk:"manifests"`
-	Profiles            map[string]settingsModel `tfsdk:"profiles"`
+	Profiles            map[string]profileModel  `tfsdk:"profiles"`
 	WaitForNodeReady    types.Bool               `tfsdk:"wait_for_node_ready"`
 	Timeout             types.String             `tfsdk:"timeout"`
 	AllowUnmanagedNodes types.Bool               `tfsdk:"allow_unmanaged_nodes"`
+	AllowDowngrade      types.Bool               `tfsdk:"allow_downgrade"`
+	WorkerConcurrency   types.String             `tfsdk:"worker_concurrency"`
+	Drain               *drainModel              `tfsdk:"drain"`
+	SecretsVersion      types.String             `tfsdk:"secrets_version"`
 	OnDestroy           types.String             `tfsdk:"on_destroy"`
 	ExportKubeconfig    types.Bool               `tfsdk:"export_kubeconfig"`
 	outputsModel
@@ -37,13 +41,21 @@ type hostModel struct {
 	connectionModel
 	settingsModel
 	Role             types.String `tfsdk:"role"`
+	State            types.String `tfsdk:"state"`
+	InstanceID       types.String `tfsdk:"instance_id"`
 	Hostname         types.String `tfsdk:"hostname"`
 	PrivateAddress   types.String `tfsdk:"private_address"`
 	PrivateInterface types.String `tfsdk:"private_interface"`
 	Profile          types.String `tfsdk:"profile"`
 }
 
+type profileModel struct {
+	settingsModel
+	Concurrency types.String `tfsdk:"concurrency"`
+}
+
 type settingsModel struct {
+	HoldVersion  types.Bool              `tfsdk:"hold_version"`
 	NodeLabels   map[string]types.String `tfsdk:"node_labels"`
 	NodeTaints   []types.String          `tfsdk:"node_taints"`
 	EngineConfig types.String            `tfsdk:"engine_config"`

@@ -3,6 +3,8 @@ package provider
 import (
 	"context"
 
+	"terraform-provider-cargoship/internal/facts"
+
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -78,6 +80,10 @@ func keptKubeconfig(stored types.String, in phase.Input) types.String {
 	if err != nil {
 		return types.StringUnknown()
 	}
+	if certs := facts.Certificates([]byte(credentials.ClientCertificate)); len(certs) > 0 &&
+		phase.Due(facts.Validity{Issued: certs[0].NotBefore, Expires: certs[0].NotAfter}, in.Now) {
+		return types.StringUnknown()
+	}
 	credentials.Server = in.Spec.Endpoint()
 	text, err := credentials.Kubeconfig(in.Spec.Name)
 	if err != nil {
@@ -92,30 +98,42 @@ func plannedOutputs(c *config, prior *clusterModel, plan *phase.Plan) outputsMod
 	o := openOutputs(c, prior, v.Input)
 	o.Changes, o.DisruptedHosts = stringMap(plan.Changes()), stringList(plan.Disrupted())
 
-	moves := map[string]bool{}
+	moves, leaves := map[string]bool{}, map[string]bool{}
 	for _, s := range plan.Steps() {
-		moves[s.Host] = moves[s.Host] || s.Kind == step.Configure
+		moves[s.Host] = moves[s.Host] || s.Kind == step.Configure || s.Kind == step.Upgrade || s.Kind == step.Start && s.Restarts
+		leaves[s.Host] = leaves[s.Host] || s.Kind == step.Remove || s.Kind == step.Forget
 	}
 	recalled := prior.nodeFacts()
-	nodes := map[string]nodeModel{}
-	var unreachable []string
+	nodes := currentNodes(v, recalled)
 	for _, h := range v.Hosts {
-		nodes[h.Key] = pendingNode(h)
-		if h.IsNew() {
-			continue
-		}
-		if h.Facts == nil {
-			unreachable = append(unreachable, h.Key)
-		}
-		was := prior.Hosts[h.Known.Key]
-		sameMachine := h.Known.Place == h.Place() && was.HostKey.Equal(c.Hosts[h.Key].HostKey) && was.Hostname.Equal(c.Hosts[h.Key].Hostname)
-		if n := recalled[h.Known.Key]; sameMachine && !moves[h.Key] {
+		switch {
+		case h.Leaving() && leaves[h.Key]:
+			gone := phase.Host{Host: h.Host}
+			gone.Removed = true
+			// A plan without hosts cannot know that there is anything to remove.
+			if nodes[h.Key] = factsOf(&gone); v.Imagined {
+				nodes[h.Key] = pendingNode(h)
+			}
+		case h.IsNew(), moves[h.Key], h.Dialable() && !sameMachine(c, prior, h):
+			nodes[h.Key] = pendingNode(h)
+		case h.Known != nil:
+			n := recalled[h.Known.Key]
+			n.Address = textOrNull(h.Place())
 			nodes[h.Key] = n
 		}
 	}
 	o.Nodes = nodesValue(nodes)
 	if prior != nil {
-		o.UnreachableHosts = stringList(unreachable)
+		o.UnreachableHosts = stringList(v.Hosts.Where(func(h *phase.Host) bool { return h.Err != nil && !h.IsNew() }).Keys())
 	}
 	return o
+}
+
+// sameMachine reports whether nothing was edited that a host's entry in nodes comes from.
+func sameMachine(c *config, prior *clusterModel, h *phase.Host) bool {
+	if h.Known == nil {
+		return prior.nodeFacts()[h.Key].Address.ValueString() == h.Place()
+	}
+	was, now := prior.Hosts[h.Known.Key], c.Hosts[h.Key]
+	return h.Known.Place == h.Place() && was.HostKey.Equal(now.HostKey) && was.Hostname.Equal(now.Hostname)
 }

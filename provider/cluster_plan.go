@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -54,10 +55,22 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		return
 	}
 	defer closePackage(pkg)
-	in := phase.Input{Spec: c.dialable().spec(r.settings, prior), Memory: prior.memory(), Package: pkg}
-	in.Seen = r.observeForPlan(ctx, in, stored)
+	in := phase.Input{Spec: c.dialable().spec(r.settings, prior), Memory: prior.memory(), Package: pkg, Now: time.Now()}
+	for _, h := range in.Spec.Hosts {
+		if h.State == cluster.Absent && !h.Removed && h.Place() == "" && len(c.unknownIn[h.Key]) == 0 {
+			missingAddress(h.Key, diags)
+			return
+		}
+	}
+	if stored.Blind = stored.Blind || r.blind; stored.Blind {
+		in, stored.Fingerprints = phase.Imagine(in, stored.Applied), nil
+		diags.AddWarning("Hosts were not compared", "drift_detection is \"manifest\", so this plan compares the configuration with what was last applied. "+
+			"It says nothing about what is on the hosts now.")
+	} else {
+		in.Seen = r.observeForPlan(ctx, in, stored)
+	}
 
-	if r.unknown || !c.plannable(prior) {
+	if r.unknown || !c.plannable(prior, in.Spec) {
 		if !c.unknown["hosts"] && !c.unknown["name"] && !c.unknown["allow_unmanaged_nodes"] && !c.unknownRole() {
 			plan, err := phase.Screen(in)
 			warn(diags, plan.Warnings)
@@ -90,7 +103,10 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	}
 	out.setIn(ctx, &resp.Plan, diags)
 	stored.Reviewed, stored.Fingerprints = plan.Steps(), plan.View.Fingerprints()
-	stored.Skip = plan.View.Hosts.Where(func(h *phase.Host) bool { return h.Facts == nil && !h.IsNew() }).Keys()
+	stored.Skip = plan.View.Hosts.Where(func(h *phase.Host) bool { return h.Err != nil && !h.IsNew() && !stored.Blind }).Keys()
+	if len(stored.Reviewed) == 0 {
+		stored.Applied = plan.View.Applied(stored.Applied, nil)
+	}
 }
 
 // observeForPlan probes whatever the refresh did not hand over. A joined host
@@ -108,11 +124,18 @@ func (r *clusterResource) observeForPlan(ctx context.Context, in phase.Input, st
 		}
 	}
 	maps.Copy(seen, r.takeRefreshed(in.Memory.UID))
+	for _, h := range in.Spec.Hosts {
+		if h.Replaced { // the refresh insisted on the old machine's key
+			delete(seen, facts.KeyOf(h.Target))
+		}
+	}
 	return r.engine.Observe(ctx, in.Spec.Hosts, seen)
 }
 
+// unknownRole reports whether any host's role or state is not known yet.
 func (c *config) unknownRole() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(c.Hosts)), func(h hostModel) bool { return h.Role.IsNull() })
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.Hosts)), func(h hostModel) bool { return h.Role.IsNull() }) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(c.unknownIn)), func(names []string) bool { return slices.Contains(names, "state") })
 }
 
 // editedAttributes lists the inputs that differ from state, in order. A plan

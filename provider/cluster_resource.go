@@ -3,6 +3,8 @@ package provider
 import (
 	"context"
 
+	"terraform-provider-cargoship/internal/facts"
+
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-cargoship/internal/bundle"
@@ -31,33 +33,30 @@ func (r *clusterResource) Configure(_ context.Context, req resource.ConfigureReq
 // Read probes the hosts. Whatever they say or fail to say, the cluster stays in state.
 func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	m := readState(ctx, req.State, &resp.Diagnostics)
-	readPrivate(ctx, req.Private, &resp.Diagnostics)
+	stored := readPrivate(ctx, req.Private, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	if r.unknown {
-		private{}.write(ctx, resp.Private, &resp.Diagnostics)
-		return
-	}
-	spec := m.spec(r.settings, m)
-	seen := r.engine.Observe(ctx, spec.Hosts, nil)
-	if fail(&resp.Diagnostics, "Refresh was interrupted", ctx.Err(), "") {
-		return
-	}
-	r.refreshed.Store(m.ID.ValueString(), seen)
+	var fingerprints map[facts.Key]facts.Fingerprint
+	if !r.unknown && !r.blind {
+		spec := m.spec(r.settings, m)
+		seen := r.engine.Observe(ctx, spec.Hosts, nil)
+		if fail(&resp.Diagnostics, "Refresh was interrupted", ctx.Err(), "") {
+			return
+		}
+		r.refreshed.Store(m.ID.ValueString(), seen)
 
-	v := phase.Survey(phase.Input{Spec: spec, Memory: m.memory(), Seen: seen})
-	m.Nodes = nodesValue(currentNodes(v, m.nodeFacts()))
-	m.UnreachableHosts = stringList(unobserved(v))
-	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
-
-	refreshed := private{Fingerprints: v.Fingerprints()}
+		v := phase.Survey(phase.Input{Spec: spec, Memory: m.memory(), Seen: seen})
+		m.Nodes, m.UnreachableHosts, fingerprints = nodesValue(currentNodes(v, m.nodeFacts())), stringList(unobserved(v)), v.Fingerprints()
+		resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
+	}
+	digest := ""
 	// The plan reports a package that cannot be opened, if it is still wanted.
 	if pkg, err := m.openPackage(ctx); err == nil && pkg != nil {
-		refreshed.PackageDigest = pkg.Digest
+		digest = pkg.Digest
 		closePackage(pkg)
 	}
-	refreshed.write(ctx, resp.Private, &resp.Diagnostics)
+	r.refreshedAs(digest, fingerprints, stored.Applied).write(ctx, resp.Private, &resp.Diagnostics)
 }
 
 // openPackage verifies the configured package. It returns nil if there is none.

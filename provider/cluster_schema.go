@@ -84,12 +84,16 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		"manifests":          mapOf("Kubernetes YAML by name, applied before other nodes join or are waited for. Dropping an entry, or an object from one, deletes those objects.", cluster.CheckName, validManifest()),
 		"profiles": schema.MapNestedAttribute{
 			Optional: true, MarkdownDescription: "Settings that hosts share, by name.",
-			NestedObject: schema.NestedAttributeObject{Attributes: settingAttributes()},
+			NestedObject: schema.NestedAttributeObject{Attributes: profileAttributes()},
 			Validators:   []validator.Map{mapvalidator.NoNullValues()},
 		},
 		"wait_for_node_ready":   flag("Wait until each new Node is Ready. Turn it off when a later resource installs the network plugin. Default `true`."),
 		"timeout":               optional("Bound on each wait inside a run. Default `10m`.", validDuration()),
 		"allow_unmanaged_nodes": flag("Warn about nodes that no host accounts for, instead of refusing the plan. They are left alone either way. Default `false`."),
+		"allow_downgrade":       flag("Warn about a package of an earlier patch release, instead of refusing it. An earlier minor version is always refused. Default `false`."),
+		"worker_concurrency":    optional("Most workers disrupted at once: a count such as `\"3\"`, or a share such as `\"25%\"`, rounded up. Joins are not limited. Default `\"1\"`.", validLimit()),
+		"drain":                 drainAttribute(),
+		"secrets_version":       optional("Change it to roll out write-only values when `drift_detection` is `manifest`. A live plan sees them change by itself."),
 		"on_destroy": optional("What a destroy does: `refuse`, `forget` (leave the cluster running) or `uninstall` (wipe it, without draining). It takes effect once applied. Default `refuse`.",
 			stringvalidator.OneOf(destroyRefuse, destroyForget, destroyUninstall)),
 		"export_kubeconfig": flag("Store the administrator's kubeconfig in state, as `kubeconfig`. Default `false`."),
@@ -101,10 +105,17 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 // settingAttributes are those that a host and a profile both have.
 func settingAttributes() attributes {
 	return attributes{
+		"hold_version":  flag("Leave the engine's version alone when `package` changes, within the supported skew. Default `false`."),
 		"node_labels":   mapOf("Node labels, kept through the API. A host's merge with its profile's.", cluster.CheckLabelKey, cluster.CheckLabelValue),
 		"node_taints":   listOf("Node taints, as `key=value:Effect`. A host's replace its profile's.", validTaint()),
 		"engine_config": optional("YAML laid over the cluster's `engine_config`, the profile's before the host's. On kubeadm only the key `kubelet` can be set here.", validYAML()),
 	}
+}
+
+func profileAttributes() attributes {
+	attrs := settingAttributes()
+	attrs["concurrency"] = optional("Most of this profile's workers disrupted at once, within `worker_concurrency`: a count or a share. Default: no limit of its own.", validLimit())
+	return attrs
 }
 
 func hostAttributes() attributes {
@@ -112,7 +123,10 @@ func hostAttributes() attributes {
 		return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: validPort()}
 	}
 	attrs := attributes{
-		"address": required("Name or address to connect to.", valid(remote.ValidateAddress)),
+		"address": optional("Name or address to connect to. Required, except on a `lost` host or a finished removal.", valid(remote.ValidateAddress)),
+		"state": optional("`present`; `paused`, which is neither contacted nor changed; `absent`, which is drained, removed and wiped; or `lost`, whose machine is gone. Default `present`.",
+			stringvalidator.OneOf(string(cluster.Present), string(cluster.Paused), string(cluster.Absent), string(cluster.Lost))),
+		"instance_id": optional("Any value that changes when the machine is replaced, such as the VM's ID. The new machine then joins in the old one's place, with a new host key."),
 		"role": required("`controller`, `worker` or `controller+worker`. On kubeadm a plain controller takes no workloads. It cannot change once the host has joined.",
 			stringvalidator.OneOf(string(cluster.Controller), string(cluster.Worker), string(cluster.ControllerWorker))),
 		"user":     optional("Login name. Default: the provider's.", valid(remote.ValidateUser)),

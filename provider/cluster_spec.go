@@ -3,6 +3,7 @@ package provider
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -22,31 +23,47 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 		Values: parsedYAML(m.Values), SecretValues: parsedYAML(m.ValuesWO), SecretEngineConfig: parsedYAML(m.EngineConfigWO),
 		Registries:       m.registries(),
 		WaitForNodeReady: boolOr(m.WaitForNodeReady, true), Timeout: durationOr(m.Timeout, defaultTimeout),
-		AllowUnmanagedNodes: m.AllowUnmanagedNodes.ValueBool(),
+		AllowUnmanagedNodes: m.AllowUnmanagedNodes.ValueBool(), AllowDowngrade: m.AllowDowngrade.ValueBool(),
+		WorkerConcurrency: limitOr(m.WorkerConcurrency, cluster.Limit{Number: 1}), Drain: m.Drain.drain(),
+		SecretsVersion: m.SecretsVersion.ValueString(),
 	}
-	pins := map[string]string{}
-	for _, node := range prior.nodeFacts() {
-		pins[node.Address.ValueString()] = node.HostKey.ValueString()
-	}
+	nodes := prior.nodeFacts()
 	profiles := map[string]cluster.Settings{}
 	for name, p := range m.Profiles {
-		profiles[name] = p.settings()
+		settings := p.settings()
+		settings.Concurrency = limitOr(p.Concurrency, cluster.Limit{})
+		profiles[name] = settings
 	}
 	for key, h := range m.Hosts {
 		host := cluster.Host{
 			Key: key, Role: cluster.Role(h.Role.ValueString()), Target: h.target(s.ssh),
+			State: cluster.State(h.State.ValueString()), Profile: h.Profile.ValueString(),
 			Hostname: h.Hostname.ValueString(), PrivateAddress: h.PrivateAddress.ValueString(), PrivateInterface: h.PrivateInterface.ValueString(),
 			Settings: h.settings().Over(profiles[h.Profile.ValueString()]),
 		}
-		host.Target.SeenKey = pins[host.Place()]
+		host.Removed = host.Leaving() && nodes[key].Removed.ValueBool()
 		spec.Hosts = append(spec.Hosts, host)
 	}
 	cluster.SortHosts(spec.Hosts)
+	known := prior.memory().Recall(spec.Hosts)
+	for i := range spec.Hosts {
+		h, was := &spec.Hosts[i], spec.Hosts[i].Key
+		if r := known[h.Key]; r != nil {
+			was = r.Key
+			// Setting an ID for the first time, or dropping it, says nothing about the machine.
+			before, now := prior.Hosts[was].InstanceID, m.Hosts[h.Key].InstanceID
+			h.Replaced = h.IsPresent() && !before.IsNull() && !now.IsNull() && !now.Equal(before)
+		}
+		if node := nodes[was]; !h.Replaced && strings.EqualFold(node.Address.ValueString(), h.Place()) {
+			h.Target.SeenKey = node.HostKey.ValueString()
+		}
+	}
 	return spec
 }
 
 func (s settingsModel) settings() cluster.Settings {
 	out := cluster.Settings{Labels: plainMap(s.NodeLabels), EngineConfig: parsedYAML(s.EngineConfig)}
+	out.HoldVersion = s.HoldVersion.ValueBoolPointer()
 	if s.NodeTaints != nil {
 		out.Taints = []cluster.Taint{}
 	}
@@ -76,9 +93,10 @@ func (m *clusterModel) memory() cluster.Memory {
 	nodes := m.nodeFacts()
 	for _, key := range slices.Sorted(maps.Keys(nodes)) {
 		if node := nodes[key]; node.joined() {
+			version, _ := cluster.ParseVersion(node.EngineVersion.ValueString()) // zero if it was never seen
 			memory.Hosts = append(memory.Hosts, cluster.Remembered{
 				Key: key, Place: node.Address.ValueString(), NodeName: node.NodeName.ValueString(),
-				PrivateAddress: node.PrivateAddress.ValueString(), Role: cluster.Role(node.Role.ValueString()),
+				PrivateAddress: node.PrivateAddress.ValueString(), Role: cluster.Role(node.Role.ValueString()), Version: version,
 			})
 		}
 	}

@@ -29,6 +29,9 @@ func (*clusterResource) ValidateConfig(ctx context.Context, req resource.Validat
 	for _, key := range slices.Sorted(maps.Keys(c.Hosts)) {
 		h := c.Hosts[key]
 		h.validateTaints(hostPath(key), &resp.Diagnostics)
+		if h.Address.IsNull() && !h.leaving() && len(c.unknownIn[key]) == 0 {
+			missingAddress(key, &resp.Diagnostics)
+		}
 		if _, defined := c.Profiles[h.Profile.ValueString()]; !defined && !h.Profile.IsNull() && !c.unknown["profiles"] {
 			resp.Diagnostics.AddAttributeError(hostPath(key).AtName("profile"), "Undefined profile",
 				fmt.Sprintf("Host %s names the profile %s, which is not in profiles %q. Define it, or correct the name.",
@@ -40,19 +43,29 @@ func (*clusterResource) ValidateConfig(ctx context.Context, req resource.Validat
 	}
 }
 
+func missingAddress(key string, diags *diag.Diagnostics) {
+	diags.AddAttributeError(hostPath(key).AtName("address"), "Missing address",
+		fmt.Sprintf(`Host %s needs an address. Only a host whose state is "lost", or whose removal has finished, can do without.`, key))
+}
+
+func (h hostModel) leaving() bool {
+	return cluster.Host{State: cluster.State(h.State.ValueString())}.Leaving()
+}
+
 func hostPath(key string) path.Path { return path.Root("hosts").AtMapKey(key) }
 
 func (c *config) validateControllers(diags *diag.Diagnostics) {
 	controllers, certain := 0, !c.unknown["hosts"] && c.Hosts != nil
 	for _, h := range c.Hosts {
 		role := cluster.Role(h.Role.ValueString())
-		if role.IsController() {
+		if role.IsController() && !h.leaving() {
 			controllers++
 		}
 		certain = certain && (role.IsController() || role == cluster.Worker)
 	}
 	if controllers == 0 && certain {
-		diags.AddAttributeError(path.Root("hosts"), "No controller", `A cluster needs a host whose role is "controller" or "controller+worker".`)
+		diags.AddAttributeError(path.Root("hosts"), "No controller", `A cluster needs a host that stays and whose role is "controller" or "controller+worker". `+
+			`To take the whole cluster down, destroy it with on_destroy = "uninstall".`)
 	}
 	if controllers > 1 && c.LoadBalancer.IsNull() && !c.unknown["load_balancer"] {
 		diags.AddAttributeError(path.Root("load_balancer"), "Several controllers need a load balancer",
@@ -65,6 +78,9 @@ func (c *config) validateDistinct(diags *diag.Diagnostics) {
 	first := map[claim]string{}
 	for _, key := range slices.Sorted(maps.Keys(c.Hosts)) {
 		h := c.Hosts[key]
+		if h.leaving() {
+			continue // its address may have gone to another machine
+		}
 		claims := []claim{{"hostname", h.Hostname.ValueString(), ""}, {"private_address", h.PrivateAddress.ValueString(), ""}}
 		if t := h.target(sshModel{Port: types.Int64Value(sshPort)}); !slices.ContainsFunc(c.unknownIn[key], tellsMachine) {
 			claims = append(claims, claim{"address", t.Address, fmt.Sprint(t.Port, t.Bastion.Address)})

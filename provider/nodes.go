@@ -28,7 +28,7 @@ type nodeModel struct {
 // factsOf is the allowlist between a probe and state. It copies named facts
 // one by one, so that a new fact stays private until it is added here.
 func factsOf(h *phase.Host) nodeModel {
-	n := nodeModel{Address: textOrNull(h.Place()), Role: textOrNull(string(h.Role)), Removed: types.BoolValue(false)}
+	n := nodeModel{Address: textOrNull(h.Place()), Role: textOrNull(string(h.Role)), Removed: types.BoolValue(h.Removed)}
 	if h.Facts == nil {
 		return n
 	}
@@ -78,10 +78,13 @@ func (n nodeModel) joined() bool { return n.NodeName.ValueString() != "" }
 // pendingNode is the entry of a host that the apply has yet to observe.
 func pendingNode(h *phase.Host) nodeModel {
 	n := nodeModel{Removed: types.BoolValue(false)}
+	if h.Leaving() {
+		n.Removed = types.BoolUnknown()
+	}
 	for _, field := range n.texts() {
 		*field = types.StringUnknown()
 	}
-	if n.Role = textOrNull(string(h.Role)); h.Dialable() {
+	if n.Role = textOrNull(string(h.Role)); h.Place() != "" {
 		n.Address = textOrNull(h.Place())
 	}
 	return n
@@ -136,13 +139,13 @@ func currentNodes(v *phase.View, recalled map[string]nodeModel) map[string]nodeM
 	for _, h := range v.Hosts {
 		n := factsOf(h)
 		switch member := h.Joined && v.Owns(h); {
-		case member:
+		case member, h.Removed:
 		case h.Known != nil:
 			n = recalled[h.Known.Key]
 			n.Address = textOrNull(h.Place())
 		default:
 			n.NodeName = types.StringNull()
-			if was := recalled[h.Key]; h.Facts == nil && was.Address.Equal(n.Address) {
+			if was := recalled[h.Key]; h.Facts == nil && was.Address.Equal(n.Address) && !was.Removed.ValueBool() {
 				n = was
 			}
 		}

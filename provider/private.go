@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 
+	"terraform-provider-cargoship/internal/phase"
+
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"terraform-provider-cargoship/internal/facts"
@@ -24,6 +26,12 @@ type private struct {
 	Fingerprints map[facts.Key]facts.Fingerprint `json:"fingerprints,omitempty"`
 	// PackageDigest is that of the package in state, at the last refresh.
 	PackageDigest string `json:"packageDigest,omitempty"`
+
+	// Blind is set when the last refresh was in manifest mode. A saved plan
+	// carries it to the apply, whatever mode that runs in.
+	Blind bool `json:"blind,omitempty"`
+	// Applied is what manifest mode compares with, by node name.
+	Applied map[string]phase.Applied `json:"applied,omitempty"`
 
 	// The rest goes from a plan to the Update or Delete that carries it out.
 	Reviewed []step.Step `json:"reviewed,omitempty"`
@@ -57,8 +65,11 @@ func (p private) write(ctx context.Context, store privateStore, diags *diag.Diag
 	diags.Append(store.SetKey(ctx, privateKey, data)...)
 }
 
-// refreshed is the private state that a refresh would leave. An apply leaves
+// refreshedAs is the private state that a refresh would leave. An apply leaves
 // the same, since OpenTofu counts any difference as work for -refresh-only.
-func (m *clusterModel) refreshed(fingerprints map[facts.Key]facts.Fingerprint) private {
-	return private{Fingerprints: fingerprints, PackageDigest: m.PackageDigest.ValueString()}
+func (s *settings) refreshedAs(digest string, fingerprints map[facts.Key]facts.Fingerprint, applied map[string]phase.Applied) private {
+	if s.blind {
+		fingerprints = nil
+	}
+	return private{Fingerprints: fingerprints, PackageDigest: digest, Blind: s.blind, Applied: applied}
 }

@@ -72,7 +72,9 @@ func (cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provi
 				Validators: []validator.Int64{int64validator.AtLeast(0)},
 			},
 			"connect_timeout": text("How long a plan or refresh waits for a host. Default `15s`.", validDuration()),
-			"progress":        text("`auto` writes progress lines to the terminal if there is one, `off` writes none, and anything else is a file to append them to. Default `auto`.", stringvalidator.LengthAtLeast(1)),
+			"drift_detection": text("`live` compares the hosts with the configuration. `manifest` compares it with what was last applied, and a plan then contacts no host. "+
+				"Default: `"+driftVariable+"`, else `live`.", stringvalidator.OneOf(driftLive, driftManifest)),
+			"progress": text("`auto` writes progress lines to the terminal if there is one, `off` writes none, and anything else is a file to append them to. Default `auto`.", stringvalidator.LengthAtLeast(1)),
 		},
 	}
 }

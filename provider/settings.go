@@ -3,6 +3,8 @@ package provider
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -18,12 +20,17 @@ import (
 const (
 	defaultConcurrency    = 128
 	defaultConnectTimeout = 15 * time.Second
+
+	driftLive     = "live"
+	driftManifest = "manifest"
+	driftVariable = "CARGOSHIP_DRIFT_DETECTION"
 )
 
 type providerModel struct {
 	SSH            *sshModel    `tfsdk:"ssh"`
 	Concurrency    types.Int64  `tfsdk:"concurrency"`
 	ConnectTimeout types.String `tfsdk:"connect_timeout"`
+	DriftDetection types.String `tfsdk:"drift_detection"`
 	Progress       types.String `tfsdk:"progress"`
 }
 
@@ -45,6 +52,8 @@ type settings struct {
 	engine   engine.Engine
 	ssh      sshModel
 	progress string
+	// blind is set when plans must not contact hosts.
+	blind bool
 	// unknown is set while the block depends on values not yet known. No host
 	// is dialled then.
 	unknown bool
@@ -61,6 +70,10 @@ func newSettings(ctx context.Context, config tfsdk.Config) (*settings, diag.Diag
 	var m providerModel
 	diags := config.Get(ctx, &m)
 	s := &settings{progress: cmp.Or(m.Progress.ValueString(), "auto")}
+	mode := cmp.Or(m.DriftDetection.ValueString(), os.Getenv(driftVariable), driftLive)
+	if s.blind = mode == driftManifest; !s.blind && mode != driftLive {
+		diags.AddError("Unknown drift detection", fmt.Sprintf("%s is %q. Set it to %q or %q.", driftVariable, mode, driftLive, driftManifest))
+	}
 	if m.SSH != nil {
 		s.ssh = *m.SSH
 	}

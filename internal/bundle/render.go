@@ -19,6 +19,8 @@ type Inputs struct {
 	Values []yamldoc.Map
 	// LoadBalancer is .Cluster.LoadBalancer in templates.
 	LoadBalancer string
+	// Unchecked lets values through that fail the schema, as stand-ins for secrets may.
+	Unchecked bool
 }
 
 // Render returns the package as these inputs make it. It does no I/O, and gives
@@ -45,7 +47,9 @@ func (p *Package) render(in Inputs) (err error) {
 	}
 	merged := values.Merge(append([]yamldoc.Map{p.defaults}, in.Values...)...)
 	if p.schema != nil {
-		if merged, err = p.schema.Conform(merged); err != nil {
+		if conformed, err := p.schema.Conform(merged); err == nil {
+			merged = conformed
+		} else if !in.Unchecked {
 			return err
 		}
 	}

@@ -22,30 +22,33 @@ type Remembered struct {
 	NodeName       string
 	PrivateAddress string
 	Role           Role
+	Version        Version
 }
 
 // Exists reports whether state holds a cluster.
 func (m Memory) Exists() bool { return m.UID != "" }
 
 // Recall pairs hosts with what is remembered of them, by host key. An entry
-// goes to the host at its address, so that a renamed key keeps its past, and
-// otherwise to the host with its key.
+// goes to the host with its key and address, else to the one at its address, so
+// that a renamed key keeps its past, and else to the one with its key.
 func (m Memory) Recall(hosts []Host) map[string]*Remembered {
-	byPlace, byKey := map[string]*Remembered{}, map[string]*Remembered{}
-	for i := range m.Hosts {
-		r := &m.Hosts[i]
-		byPlace[strings.ToLower(r.Place)], byKey[r.Key] = r, r
-	}
-	out := map[string]*Remembered{}
-	for _, h := range hosts {
-		if r := byPlace[strings.ToLower(h.Place())]; r != nil && h.Dialable() {
-			out[h.Key] = r
-			delete(byKey, r.Key)
+	out, taken := map[string]*Remembered{}, map[*Remembered]bool{}
+	for _, identity := range []func(key, place string) string{
+		func(key, place string) string { return key + "\x00" + place },
+		func(_, place string) string { return place },
+		func(key, _ string) string { return key },
+	} {
+		index := map[string]*Remembered{}
+		for i := range m.Hosts {
+			if r := &m.Hosts[i]; !taken[r] {
+				index[identity(r.Key, strings.ToLower(r.Place))] = r
+			}
 		}
-	}
-	for _, h := range hosts {
-		if r := byKey[h.Key]; r != nil && out[h.Key] == nil {
-			out[h.Key] = r
+		for _, h := range hosts {
+			id := identity(h.Key, strings.ToLower(h.Place()))
+			if r := index[id]; r != nil && id != "" && !taken[r] && out[h.Key] == nil && !h.Removed {
+				out[h.Key], taken[r] = r, true
+			}
 		}
 	}
 	return out

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"encoding/base64"
+	"slices"
 
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -43,4 +44,44 @@ func (a RegistryAccess) BasicAuth() string {
 		return ""
 	}
 	return base64.StdEncoding.EncodeToString([]byte(a.Username + ":" + a.Password))
+}
+
+// Public is the spec with a stand-in for each write-only value. The stand-ins
+// change with SecretsVersion, and say nothing about the values.
+func (s *Spec) Public() *Spec {
+	standIn := "secret-" + s.SecretsVersion
+	var hide func(value any) any
+	hide = func(value any) any {
+		switch v := value.(type) {
+		case yamldoc.Map:
+			if v == nil {
+				return v
+			}
+			hidden := yamldoc.Map{}
+			for key, item := range v {
+				hidden[key] = hide(item)
+			}
+			return hidden
+		case []any:
+			hidden := make([]any, len(v))
+			for i, item := range v {
+				hidden[i] = hide(item)
+			}
+			return hidden
+		case nil, bool:
+			return v
+		}
+		return standIn
+	}
+	public := *s
+	public.SecretValues, public.SecretEngineConfig = hide(s.SecretValues).(yamldoc.Map), hide(s.SecretEngineConfig).(yamldoc.Map)
+	public.Registries = slices.Clone(s.Registries)
+	for i := range public.Registries {
+		for _, secret := range []*string{&public.Registries[i].Access.Password, &public.Registries[i].Access.Token} {
+			if *secret != "" {
+				*secret = standIn
+			}
+		}
+	}
+	return &public
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"maps"
 
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -12,7 +13,14 @@ type Settings struct {
 	// Taints is nil when unset, and empty when set to none.
 	Taints       []Taint
 	EngineConfig yamldoc.Map
+	// HoldVersion is nil when unset.
+	HoldVersion *bool
+	// Concurrency is the profile's.
+	Concurrency Limit
 }
+
+// Holds reports whether the engine's version is to be left alone.
+func (s Settings) Holds() bool { return s.HoldVersion != nil && *s.HoldVersion }
 
 // Over lays a host's settings over its profile's. Labels and engine
 // configuration merge; taints replace.
@@ -25,5 +33,6 @@ func (s Settings) Over(profile Settings) Settings {
 		out.Taints = profile.Taints
 	}
 	out.EngineConfig = yamldoc.Merge(profile.EngineConfig, s.EngineConfig)
+	out.HoldVersion, out.Concurrency = cmp.Or(s.HoldVersion, profile.HoldVersion), profile.Concurrency
 	return out
 }

@@ -37,6 +37,11 @@ type Spec struct {
 	WaitForNodeReady    bool
 	Timeout             time.Duration
 	AllowUnmanagedNodes bool
+	AllowDowngrade      bool
+	WorkerConcurrency   Limit
+	Drain               Drain
+	// SecretsVersion stands for the write-only values where those cannot be compared.
+	SecretsVersion string
 }
 
 // APIHost is the name or address at which clients and nodes reach the API.
@@ -45,7 +50,7 @@ func (s *Spec) APIHost() string {
 		return s.LoadBalancer
 	}
 	for _, h := range s.Hosts {
-		if h.Role.IsController() {
+		if h.Role.IsController() && !h.Leaving() {
 			return h.Target.Address
 		}
 	}
@@ -78,10 +83,27 @@ func (r Role) Base() Role {
 	return Worker
 }
 
+// State says what is to become of a host.
+type State string
+
+// The states of a host. The zero value means Present.
+const (
+	Present State = "present"
+	Paused  State = "paused"
+	Absent  State = "absent"
+	Lost    State = "lost"
+)
+
 // Host is one entry of a cluster's hosts.
 type Host struct {
-	Key  string
-	Role Role
+	Key   string
+	Role  Role
+	State State
+	// Removed is set once the removal of an absent or lost host has finished.
+	Removed bool
+	// Replaced is set when a joined host's machine is said to be a new one.
+	Replaced bool
+	Profile  string
 	// Target has no address while that is still unknown.
 	Target           remote.Target
 	Hostname         string
@@ -90,8 +112,16 @@ type Host struct {
 	Settings
 }
 
-// Dialable reports whether there is somewhere to connect to.
-func (h Host) Dialable() bool { return h.Target.Address != "" }
+// IsPresent reports whether the host is to be a working node.
+func (h Host) IsPresent() bool { return h.State == "" || h.State == Present }
+
+// Leaving reports whether the host is to be out of the cluster.
+func (h Host) Leaving() bool { return h.State == Absent || h.State == Lost }
+
+// Dialable reports whether the host is to be contacted, and its address known.
+func (h Host) Dialable() bool {
+	return h.Target.Address != "" && (h.IsPresent() || h.State == Absent && !h.Removed)
+}
 
 // Place is the address that the host is reached at, with its port unless that is 22.
 func (h Host) Place() string {

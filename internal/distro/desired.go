@@ -1,6 +1,7 @@
 package distro
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -24,6 +25,11 @@ type File struct {
 	// Content is that of a rendered file; Packaged names any other.
 	Content  []byte
 	Packaged *bundle.File
+	// Keys are ours in a file that others may add keys to, and Inert those that
+	// can change without a restart.
+	Keys, Inert []string
+	// Secret is set when the content may hold a write-only value.
+	Secret bool
 }
 
 // Rendered makes a file from its content.
@@ -89,6 +95,8 @@ func (d *Desired) addPackage(distro Distro, n Node) error {
 		return err
 	}
 	for _, f := range slices.Concat(rendered, registryCAs(n)) {
+		f.Secret = len(n.Spec.SecretValues)+len(n.Spec.SecretEngineConfig) > 0 ||
+			slices.ContainsFunc(n.Spec.Secrets(), func(s string) bool { return bytes.Contains(f.Content, []byte(s)) })
 		if d.file(f.Path) == nil { // a packaged file wins over a generated one
 			d.Files = append(d.Files, f)
 		}

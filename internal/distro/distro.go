@@ -4,6 +4,9 @@ package distro
 
 import (
 	"context"
+	"strconv"
+
+	"terraform-provider-cargoship/internal/record"
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
@@ -19,7 +22,8 @@ import (
 type Distro interface {
 	facts.Detector
 	// Actions is shell that defines admin_kubeconfig,
-	// remove_member, stop_engine and whatever the methods below call.
+	// remove_member, load_images, pause_engine, snapshot, stop_engine and
+	// whatever the methods below call.
 	Actions() string
 
 	// Check finds what is wrong with the configuration that n would get.
@@ -35,6 +39,11 @@ type Distro interface {
 	Relocate(n Node, target string) string
 	// Directories lists where the engine keeps its data on n.
 	Directories(n Node) Directories
+	// Fixed lists the settings of n that a live cluster cannot change.
+	Fixed(n Node) []record.Setting
+	// Unapplied names declared keys that are not in effect on a joined host,
+	// although its rendered files are as they should be.
+	Unapplied(n Node) []string
 
 	// Prepare readies a host whose files are in place, short of joining it.
 	Prepare(ctx context.Context, sh Shell, n Node) error
@@ -42,7 +51,16 @@ type Distro interface {
 	Init(ctx context.Context, sh Shell, n Node) error
 	// Join adds n to the cluster of the controller via, or finishes adding it.
 	Join(ctx context.Context, sh Shell, n Node, via Peer) error
+	// Restart puts a joined host's files into effect.
+	Restart(ctx context.Context, sh Shell, n Node, change Change) error
 }
+
+// Change says what a restart is for, beside configuration.
+type Change struct{ Upgrade, Renew bool }
+
+// Patience is the seconds that a host waits for its engine: a little under the
+// timeout, so that the host's own account of a failure arrives.
+func Patience(n Node) string { return strconv.Itoa(int(n.Spec.Timeout.Seconds() * 0.9)) }
 
 // Node is everything that decides how one host is set up.
 type Node struct {
@@ -53,6 +71,8 @@ type Node struct {
 	// Via is the address of another controller that serves the cluster, or
 	// will. It is empty if there is none.
 	Via string
+	// Leaving are the addresses of the controllers that are being removed.
+	Leaving []string
 	// Package is nil when the configuration names none.
 	Package *bundle.Package
 	Version cluster.Version

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2086
 # What every engine does to a host in the same way.
 
 home=/var/lib/cargoship
@@ -47,7 +47,9 @@ load_kernel_settings() {
 
 apply_manifest() { kube apply --server-side --force-conflicts --field-manager cargoship -f "$1"; }
 
-journal() { journalctl --no-pager -q -o cat -n 15 -u "${units%% *}" | cut -c1-400; }
+delete_node() { kube delete node --ignore-not-found --timeout=30s -- "$1"; }
+
+unit_journal() { journalctl --no-pager -q -o cat -n 15 -u "${units%% *}" | cut -c1-400; }
 
 mounts_below() {
 	while read -r _ mount _; do
@@ -125,4 +127,43 @@ clear_pod_network() {
 		kept=$(printf '%s\n' "$rules" | grep -viE 'KUBE-|CNI-|cali[-:]|CILIUM_|flannel') || :
 		[ "$kept" = "$rules" ] || printf '%s\n' "$kept" | "$tool-restore" || :
 	done
+}
+
+journal() { unit_journal; }
+
+start_services() {
+	systemctl daemon-reload
+	systemctl enable $units 2>&1
+	for unit in $units; do
+		systemctl -q is-active "$unit" || { systemctl reset-failed "$unit" && systemctl restart --no-block "$unit"; }
+	done
+}
+
+# started_at prints when the engine's process began, once its unit is up. It
+# exits with 3 when the unit keeps failing.
+started_at() {
+	unit=${units%% *}
+	if ! systemctl -q is-active "$unit"; then
+		[ "$(systemctl show -p NRestarts --value "$unit")" -lt 5 ] || { echo "$unit keeps failing" >&2 && exit 3; }
+		fail "$unit is not active"
+	fi
+	date -d "$(TZ=UTC systemctl show -p ExecMainStartTimestamp --value "$unit")" +%s
+}
+
+# hold_engine keeps a leaving engine from coming back, and joining again, once it exits.
+hold_engine() {
+	[ -n "$units" ] || return 0
+	mkdir -p "/run/systemd/system/${units%% *}.service.d"
+	printf '[Service]\nRestart=no\n' >"/run/systemd/system/${units%% *}.service.d/cargoship.conf"
+	systemctl disable "${units%% *}" 2>/dev/null || :
+	systemctl daemon-reload
+}
+
+snapshots_kept=5
+
+# keep_snapshot takes a file or directory, and the ending for its name.
+keep_snapshot() {
+	private_dir $home/snapshots
+	mv "$1" "$home/snapshots/$(date -u +%Y%m%dT%H%M%SZ)$2"
+	printf '%s\n' "$home"/snapshots/* | sort -r | tail -n +$((snapshots_kept + 1)) | while read -r old; do rm -rf "$old"; done
 }

@@ -3,7 +3,9 @@
 package drift
 
 import (
+	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -31,6 +33,10 @@ type File struct {
 	Reason Reason
 	// Have is the present content, if the probe read it.
 	Have []byte
+	// Keys are the top-level keys that differ, where both sides are YAML in hand.
+	Keys []string
+	// Secret is set when either side may hold a write-only value.
+	Secret bool
 }
 
 // Files compares a host's files with those it should have. A file is stale
@@ -41,9 +47,12 @@ func Files(want []distro.File, h *facts.Host, prunable ...record.Kind) []File {
 		have, exists := h.Files[w.Path]
 		switch {
 		case !exists:
-			out = append(out, File{Want: w, Reason: Missing})
+			out = append(out, File{Want: w, Reason: Missing, Keys: w.Keys})
 		case !sameContent(w, have, h.Record.File(w.Path)):
-			out = append(out, File{Want: w, Reason: OutOfSync, Have: have.Content})
+			known := h.Record.File(w.Path)
+			out = append(out, File{
+				Want: w, Reason: OutOfSync, Have: have.Content, Keys: changedKeys(w, have.Content), Secret: w.Secret || known != nil && known.Secret,
+			})
 		case have.Mode != w.Mode:
 			out = append(out, File{Want: w, Reason: WrongMode})
 		}
@@ -57,6 +66,23 @@ func Files(want []distro.File, h *facts.Host, prunable ...record.Kind) []File {
 		}
 	}
 	return out
+}
+
+func changedKeys(want distro.File, have []byte) []string {
+	if have == nil || path.Ext(want.Path) != ".yaml" {
+		return nil
+	}
+	var sides [2]yamldoc.Map
+	for i, text := range [][]byte{want.Content, have} {
+		documents, err := yamldoc.ParseAll(text)
+		if err != nil {
+			return nil
+		}
+		sides[i] = yamldoc.Merge(documents...)
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(yamldoc.Merge(sides[:]...))), func(key string) bool {
+		return reflect.DeepEqual(sides[0][key], sides[1][key])
+	})
 }
 
 func sameContent(want distro.File, have facts.File, known *record.File) bool {

@@ -16,6 +16,9 @@ const (
 	OwnedTaints = "cargoship/taints"
 )
 
+// OurCordon is the annotation on a Node that we have cordoned.
+const OurCordon = "cargoship/cordoned"
+
 // Labels is how a Node's labels and taints must change.
 type Labels struct {
 	Set    map[string]string

@@ -1,6 +1,15 @@
 package drift
 
-import "fmt"
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/redact"
+)
 
 // Size writes a number of bytes for people.
 func Size(n int64) string {
@@ -14,3 +23,37 @@ func Size(n int64) string {
 	}
 	return fmt.Sprintf("%d B", n)
 }
+
+// Describe names a file that differs, with the keys concerned.
+func (f File) Describe() string {
+	switch {
+	case f.Reason != OutOfSync && len(f.Want.Keys) == 0, f.Reason == WrongMode:
+		return fmt.Sprintf("%s (%s)", f.Want.Path, f.Reason)
+	case len(f.Keys) > 0:
+		return fmt.Sprintf("%s (%s)", f.Want.Path, strings.Join(f.Keys, ", "))
+	}
+	return f.Want.Path
+}
+
+// Diff shows the changed lines of a configuration file whose content is in
+// hand. A file that holds or held a write-only value has none: the old value is
+// not known, so it could not be masked.
+func (f File) Diff() string {
+	if f.Have == nil || f.Want.Kind != record.KindConfig || f.Secret {
+		return ""
+	}
+	have, want := redact.Text(string(f.Have)), redact.Text(string(f.Want.Content))
+	unified, err := udiff.ToUnified("", "", have, udiff.Lines(have, want), 1)
+	if err != nil {
+		return ""
+	}
+	var lines []string
+	for i, line := range strings.Split(strings.TrimRight(unified, "\n"), "\n") {
+		if i > 2 { // past the two headers and the first hunk's
+			lines = append(lines, hunkHeader.ReplaceAllString(line, "..."))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+var hunkHeader = regexp.MustCompile(`^@@ .*`)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,6 +25,9 @@ type Request struct {
 	Package *bundle.Package
 	// Reviewed bounds what is done to hosts that have joined.
 	Reviewed []step.Step
+	// Blind is set when that plan was made without the hosts. Other steps are then
+	// left out with a warning, where they would otherwise stop the run.
+	Blind bool
 	// Skip names joined hosts that the reviewed plan did not observe.
 	Skip []string
 	// Events is called for the progress of each step, from many goroutines.
@@ -37,6 +41,8 @@ type Result struct {
 	// Credentials are the administrator's, for the cluster's endpoint.
 	Credentials distro.Credentials
 	Warnings    cluster.Problems
+	// Unfinished names the hosts that a blind plan's steps were not carried out on.
+	Unfinished []string
 }
 
 // Apply brings a cluster to its configuration. Whatever stops it, calling it
@@ -48,19 +54,18 @@ func (e Engine) Apply(ctx context.Context, req Request) (Result, error) {
 	var result Result
 	err := e.locked(ctx, req, needed, true, func(ctx context.Context, links *links, in phase.Input) error {
 		plan, err := phase.Apply(in)
-		result.Warnings = plan.Warnings
-		if err == nil {
+		if err == nil && req.Blind {
+			result.Unfinished = plan.Trim(req.Reviewed)
+		} else if err == nil {
 			err = plan.Within(req.Reviewed)
 		}
+		result.Warnings = plan.Warnings
 		if err != nil {
 			return err
 		}
 		r := e.newRun(plan, links, req.Events)
 		err = r.execute(ctx)
-		result.View = plan.View
-		if ctx.Err() == nil && len(plan.Batches) > 0 {
-			result.View = r.review(ctx)
-		}
+		result.View = r.review(ctx)
 		if err == nil && r.leader != nil {
 			result.Credentials, err = r.credentials(ctx)
 		}
@@ -89,7 +94,7 @@ type lockedFunc func(context.Context, *links, phase.Input) error
 
 // locked connects, locks the needed hosts and any new ones, observes, and calls run.
 func (e Engine) locked(ctx context.Context, req Request, needed func(cluster.Host) bool, awaitNew bool, run lockedFunc) error {
-	in, err := withDistro(phase.Input{Spec: req.Spec, Memory: req.Memory, Package: req.Package, Seen: facts.Snapshot{}, Final: true})
+	in, err := withDistro(phase.Input{Spec: req.Spec, Memory: req.Memory, Package: req.Package, Seen: facts.Snapshot{}, Final: true, Now: time.Now()})
 	if err != nil {
 		return err
 	}
@@ -101,13 +106,14 @@ func (e Engine) locked(ctx context.Context, req Request, needed func(cluster.Hos
 	defer locks.release()
 
 	known := req.Memory.Recall(req.Spec.Hosts)
+	isNew := func(h cluster.Host) bool { return h.IsPresent() && (known[h.Key] == nil || h.Replaced) }
 	var mu sync.Mutex
 	var busy cluster.Problems
 	// attempt does something with the hosts that have not failed yet.
 	attempt := func(hosts []cluster.Host, do func(cluster.Host) error) {
 		var group errgroup.Group
 		group.SetLimit(e.limit())
-		for _, h := range slices.DeleteFunc(slices.Clone(hosts), func(h cluster.Host) bool { return in.Seen[facts.KeyOf(h.Target)].Err != nil }) {
+		for _, h := range keep(hosts, func(h cluster.Host) bool { return h.Dialable() && in.Seen[facts.KeyOf(h.Target)].Err == nil }) {
 			group.Go(func() error {
 				err := do(h)
 				mu.Lock()
@@ -126,14 +132,14 @@ func (e Engine) locked(ctx context.Context, req Request, needed func(cluster.Hos
 		switch {
 		case slices.Contains(req.Skip, h.Key):
 			return errors.New("it did not answer when the plan was made")
-		case known[h.Key] == nil && awaitNew:
+		case isNew(h) && awaitNew:
 			return links.await(ctx, h, req.Spec.Timeout)
 		}
 		_, err := links.get(ctx, h)
 		return err
 	})
 	toLock := slices.DeleteFunc(slices.Clone(req.Spec.Hosts), func(h cluster.Host) bool {
-		return links.open(h.Key) == nil || (known[h.Key] != nil && !needed(h))
+		return links.open(h.Key) == nil || (!isNew(h) && !needed(h))
 	})
 	// One host first, so that of two runs that start together, one gets them all.
 	first := min(1, len(toLock))

@@ -19,8 +19,8 @@ func (r *run) awaitMember(ctx context.Context, m *machine) error {
 			}
 		}
 		node, err := r.node(ctx, m.NodeName)
-		if err == nil && node.Version.String() != m.record.EngineVersion {
-			return fmt.Errorf("its Node reports %s, not %s", node.Version, m.record.EngineVersion)
+		if err == nil && node.Version != m.version {
+			return fmt.Errorf("its Node reports %s, not %s", node.Version, m.version)
 		}
 		return err
 	})

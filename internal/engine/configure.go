@@ -28,18 +28,24 @@ func (r *run) configure(ctx context.Context, m *machine) error {
 // install puts all of a host's files and packages in place, and takes away
 // those that it should no longer have.
 func (r *run) install(ctx context.Context, m *machine) error {
-	if err := r.claim(ctx, m, m.Want.Files); err != nil {
+	files := keep(m.Want.Files, func(f distro.File) bool {
+		known := m.record.File(f.Path)
+		return known == nil || known.Source != f.Source || m.differs(f.Path)
+	})
+	if err := r.claim(ctx, m, files); err != nil {
 		return err
 	}
 	// Packages go first, so that our configuration files win over theirs.
 	isPackage := func(f distro.File) bool { return f.Kind == record.KindPackage }
-	if err := r.place(ctx, m, keep(m.Want.Files, isPackage)); err != nil {
+	if err := r.place(ctx, m, keep(files, isPackage)); err != nil {
 		return err
 	}
-	if err := r.installPackages(ctx, m); err != nil {
-		return fmt.Errorf("installing packages: %w", err)
+	if !m.Joined || m.Work.Upgrade || slices.ContainsFunc(files, isPackage) {
+		if err := r.installPackages(ctx, m); err != nil {
+			return fmt.Errorf("installing packages: %w", err)
+		}
 	}
-	if err := r.place(ctx, m, slices.DeleteFunc(slices.Clone(m.Want.Files), isPackage)); err != nil {
+	if err := r.place(ctx, m, slices.DeleteFunc(slices.Clone(files), isPackage)); err != nil {
 		return err
 	}
 	var stale []string
@@ -51,7 +57,8 @@ func (r *run) install(ctx context.Context, m *machine) error {
 	if err := r.prune(ctx, m, stale); err != nil {
 		return err
 	}
-	m.record.EngineVersion, m.record.Declared = r.Version.String(), r.Declared(m.Host)
+	m.version = r.Version
+	m.record.EngineVersion, m.record.Declared, m.record.Fixed = r.Version.String(), r.Declared(m.Host), r.Distro.Fixed(r.NodeOf(m.Host))
 	return r.save(ctx, m)
 }
 
@@ -89,7 +96,9 @@ func (r *run) place(ctx context.Context, m *machine, files []distro.File) error 
 		return fmt.Errorf("placing files: the host reported %d of %d", len(words)/2, len(files))
 	}
 	for i, f := range files {
-		*m.record.File(f.Path) = record.File{Kind: f.Kind, Path: f.Path, Source: f.Source, SHA256: words[2*i], Stamp: words[2*i+1]}
+		*m.record.File(f.Path) = record.File{
+			Kind: f.Kind, Path: f.Path, Source: f.Source, SHA256: words[2*i], Stamp: words[2*i+1], Keys: f.Keys, Secret: f.Secret,
+		}
 	}
 	return nil
 }

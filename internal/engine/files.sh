@@ -153,9 +153,12 @@ remove_apt() {
 # sweep ends an uninstall. The record goes last, so that it can be run again.
 sweep() {
 	[ ! -f $made ] || sort -r $made | while read -r dir; do rmdir "$dir" 2>/dev/null || :; done
+	for held in /run/systemd/system/*.service.d/cargoship.conf; do
+		[ ! -f "$held" ] || { rm "$held" && rmdir "${held%/*}"; } || :
+	done
 	systemctl daemon-reload
 	for unit in $units; do systemctl reset-failed "$unit" 2>/dev/null || :; done
-	rm -rf $staging $displaced $made $home/manifests "$run_dir"
+	rm -rf $staging $displaced $made $home/manifests $home/snapshots $home/snapshot.part "$run_dir"
 	rm -f $home/record.json $home/record.json.new
 	rmdir $home 2>/dev/null || :
 }

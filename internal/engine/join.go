@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/record"
 )
 
@@ -57,30 +54,4 @@ func (r *run) join(ctx context.Context, m *machine) error {
 	}
 	m.record.Manifests = m.Want.Manifests // the cluster has them from the controllers before it
 	return r.enter(ctx, m, record.Joined)
-}
-
-// evict deletes a host's etcd member and its Node, through the leader. It
-// checks that the member is gone, since a removal can succeed at nothing.
-func (r *run) evict(ctx context.Context, m *machine) error {
-	if m.Member != nil {
-		err := poll(ctx, r.Spec.Timeout, func(ctx context.Context) error {
-			members, err := prober().Members(ctx, r.leader.conn)
-			if err != nil || !slices.ContainsFunc(members, func(x facts.Member) bool { return x.ID == m.Member.ID }) {
-				return err
-			}
-			if err := r.leader.sh.Do(ctx, "remove_member", strconv.FormatUint(m.Member.ID, 10), m.NodeName); err != nil {
-				return fmt.Errorf("removing the etcd member %s: %w", m.Member.Name, err)
-			}
-			return fmt.Errorf("etcd still lists the member %s", m.Member.Name)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	if m.Node == nil {
-		return nil
-	}
-	return poll(ctx, r.Spec.Timeout, func(ctx context.Context) error {
-		return r.leader.sh.Do(ctx, "kube", "delete", "node", "--ignore-not-found", "--", m.Node.Name)
-	})
 }

@@ -20,7 +20,8 @@ type nodePatch struct {
 		Annotations     map[string]*string `json:"annotations,omitempty"`
 	} `json:"metadata"`
 	Spec struct {
-		Taints *[]cluster.Taint `json:"taints,omitempty"`
+		Taints        *[]cluster.Taint `json:"taints,omitempty"`
+		Unschedulable *bool            `json:"unschedulable,omitempty"`
 	} `json:"spec"`
 }
 

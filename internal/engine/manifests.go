@@ -29,12 +29,9 @@ var (
 // applyManifests brings a controller's manifests up to date, and deletes the
 // objects that none of them declares any more.
 func (r *run) applyManifests(ctx context.Context, m *machine) error {
-	differs := func(path string) bool {
-		return slices.ContainsFunc(m.Files, func(f drift.File) bool { return f.Want.Path == path })
-	}
 	pending := keep(m.Want.Manifests, func(w record.Manifest) bool {
 		applied := m.record.Manifest(w.File)
-		return applied == nil || applied.Source != w.Source || differs(w.File)
+		return applied == nil || applied.Source != w.Source || m.differs(w.File)
 	})
 	// Objects are recorded before they exist, so that a failure cannot orphan them.
 	for _, w := range pending {
@@ -44,7 +41,7 @@ func (r *run) applyManifests(ctx context.Context, m *machine) error {
 		entry := m.record.Manifest(w.File)
 		entry.Source, entry.Objects = "", slices.Concat(entry.Objects, without(w.Objects, entry.Objects))
 	}
-	files := keep(m.Want.Files, func(f distro.File) bool { return f.Kind == record.KindManifest && differs(f.Path) })
+	files := keep(m.Want.Files, func(f distro.File) bool { return f.Kind == record.KindManifest && m.differs(f.Path) })
 	if err := r.claim(ctx, m, files); err != nil {
 		return err
 	}

@@ -91,6 +91,7 @@ func witnesses(hosts []cluster.Host, seen facts.Snapshot) []cluster.Host {
 	var serving, others []cluster.Host
 	for _, h := range hosts {
 		switch o := seen[facts.KeyOf(h.Target)]; {
+		case !h.Dialable():
 		case o.Cluster != nil:
 			return nil
 		case o.Host == nil || !h.Role.IsController():

@@ -1,14 +1,17 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"terraform-provider-cargoship/internal/drift"
+
 	"golang.org/x/sync/singleflight"
 
 	"terraform-provider-cargoship/internal/cluster"
@@ -49,6 +52,15 @@ type machine struct {
 	sh       distro.Shell
 	record   *record.Record
 	uploaded atomic.Int64
+	// version is that of the engine on its disk.
+	version cluster.Version
+	// removed is set once it is out of the cluster for good.
+	removed bool
+}
+
+// differs reports whether the plan found a file to be not as it should.
+func (m *machine) differs(path string) bool {
+	return slices.ContainsFunc(m.Files, func(f drift.File) bool { return f.Want.Path == path })
 }
 
 func (e Engine) newRun(plan *phase.Plan, links *links, events func(step.Event)) *run {
@@ -57,11 +69,11 @@ func (e Engine) newRun(plan *phase.Plan, links *links, events func(step.Event)) 
 		machines: map[string]*machine{}, uid: plan.View.UID,
 	}
 	for _, h := range r.Hosts {
-		if h.Facts == nil {
-			continue
+		m := &machine{Host: h}
+		if h.Facts != nil {
+			m.conn, m.record, m.version = links.open(h.Key), r.recordOf(h), h.Facts.Engine.Version
+			m.sh = distro.NewShell(m.conn, r.Distro, filesScript)
 		}
-		m := &machine{Host: h, conn: links.open(h.Key), record: r.recordOf(h)}
-		m.sh = distro.NewShell(m.conn, r.Distro, filesScript)
 		r.machines[h.Key] = m
 		if h == r.Leader {
 			r.leader = m
@@ -79,34 +91,32 @@ func (r *run) execute(ctx context.Context) error {
 	return nil
 }
 
-// runBatch starts no step once one has failed, and lets those under way finish.
 func (r *run) runBatch(ctx context.Context, batch step.Batch) error {
-	var (
-		mu       sync.Mutex
-		failures cluster.Problems
-		failed   atomic.Bool
-		group    errgroup.Group
-	)
-	group.SetLimit(r.engine.limit())
-	if batch.Pace == step.OneAtATime {
-		group.SetLimit(1)
+	var window step.Window
+	switch batch.Pace {
+	case step.Together:
+		window.All = r.engine.Concurrency
+	case step.OneAtATime:
+		window.All = 1
+	case step.Sliding:
+		window = batch.Window
+		if limit := r.engine.Concurrency; limit > 0 {
+			window.All = min(cmp.Or(window.All, limit), limit)
+		}
+	case step.AllAtOnce:
 	}
-	for _, s := range batch.Steps {
-		group.Go(func() error {
-			if failed.Load() {
-				return nil
-			}
-			if err := r.runStep(ctx, s); err != nil {
-				failed.Store(true)
-				detail := r.explain(ctx, s, err)
-				mu.Lock()
-				defer mu.Unlock()
-				failures.Addf(s.Host, fmt.Sprintf("Step %q failed", batch.Title), "%s", detail)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // collected in failures
+	var mu sync.Mutex
+	var failures cluster.Problems
+	schedule(batch.Steps, window, func(s step.Step) bool {
+		err := r.runStep(ctx, s)
+		if err != nil {
+			detail := r.explain(ctx, s, err)
+			mu.Lock()
+			defer mu.Unlock()
+			failures.Addf(s.Host, fmt.Sprintf("Step %q failed", batch.Title), "%s", detail)
+		}
+		return err == nil
+	})
 	return failures.Err()
 }
 
@@ -155,6 +165,24 @@ func (r *run) do(ctx context.Context, s step.Step, m *machine) error {
 	case step.Record:
 		m.record.Created = true
 		return r.save(ctx, m)
+	case step.Snapshot:
+		_, err := r.call(ctx, m, "job snapshot", m.NodeName)
+		return err
+	case step.Start, step.Sync, step.Upgrade:
+		if s.Kind == step.Start && !s.Restarts {
+			return r.start(ctx, m)
+		}
+		return r.sync(ctx, m, s)
+	case step.Uncordon:
+		return r.uncordon(ctx, m)
+	case step.Forget:
+		err := r.evict(ctx, m)
+		m.removed = err == nil
+		return err
+	case step.Remove:
+		err := r.remove(ctx, m, s)
+		m.removed = err == nil && m.Leaving()
+		return err
 	case step.Uninstall:
 		return r.uninstall(ctx, m)
 	}
@@ -200,13 +228,19 @@ func (r *run) call(ctx context.Context, m *machine, function string, args ...str
 // review observes again the hosts that the run may have changed. One that no
 // longer answers keeps the facts it had.
 func (r *run) review(ctx context.Context) *phase.View {
-	in, unseen := r.Input, facts.Snapshot{}
+	in, unseen, spec := r.Input, facts.Snapshot{}, *r.Spec
+	in.Spec, spec.Hosts = &spec, slices.Clone(spec.Hosts)
+	for i := range spec.Hosts {
+		spec.Hosts[i].Removed = spec.Hosts[i].Removed || r.machines[spec.Hosts[i].Key].removed
+	}
 	for key, o := range in.Seen {
 		if o.Host == nil {
 			unseen[key] = o
 		}
 	}
-	in.Seen = r.engine.observe(ctx, r.links, r.Spec.Hosts, unseen)
+	if ctx.Err() == nil && len(r.batches) > 0 {
+		in.Seen = r.engine.observe(ctx, r.links, spec.Hosts, unseen)
+	}
 	for key, o := range in.Seen {
 		if o.Host == nil {
 			in.Seen[key] = r.Seen[key]

@@ -3,7 +3,6 @@ package facts
 import (
 	"encoding/json"
 	"fmt"
-	"time"
 
 	"terraform-provider-cargoship/internal/cluster"
 )
@@ -34,14 +33,15 @@ type Node struct {
 	InternalIP string
 	Version    cluster.Version
 	Ready      bool
-	// Heartbeat is when the kubelet last reported the Ready condition.
-	Heartbeat time.Time
 }
+
+// ControlPlaneLabel is on every Node that runs an API server.
+const ControlPlaneLabel = "node-role.kubernetes.io/control-plane"
 
 // Role tells controllers from workers by the label that every engine sets.
 func (n *Node) Role() cluster.Role {
-	for _, label := range []string{"control-plane", "etcd"} {
-		if _, ok := n.Labels["node-role.kubernetes.io/"+label]; ok {
+	for _, label := range []string{ControlPlaneLabel, "node-role.kubernetes.io/etcd"} {
+		if _, ok := n.Labels[label]; ok {
 			return cluster.Controller
 		}
 	}
@@ -89,10 +89,7 @@ func ParseNodes(data []byte) ([]Node, error) {
 			Status struct {
 				Addresses  []struct{ Type, Address string }
 				NodeInfo   struct{ KubeletVersion string }
-				Conditions []struct {
-					Type, Status      string
-					LastHeartbeatTime time.Time
-				}
+				Conditions []struct{ Type, Status string }
 			}
 		}
 	}
@@ -115,7 +112,7 @@ func ParseNodes(data []byte) ([]Node, error) {
 		}
 		for _, c := range item.Status.Conditions {
 			if c.Type == "Ready" {
-				n.Ready, n.Heartbeat = c.Status == "True", c.LastHeartbeatTime
+				n.Ready = c.Status == "True"
 			}
 		}
 		nodes[i] = n

@@ -38,7 +38,8 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 		f.Settled = f.Settled && s.Active && s.Enabled
 	}
 	if r := h.Record; r != nil {
-		f.Membership += fmt.Sprint(" ", r.State, r.ClusterUID)
+		f.Membership += fmt.Sprint(" ", r.State, r.ClusterUID, r.Pending)
+		f.Settled = f.Settled && r.Pending == ""
 		for _, known := range r.Files {
 			f.Settled = f.Settled && h.Files[known.Path].SHA256 == known.SHA256
 		}

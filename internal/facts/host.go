@@ -86,11 +86,14 @@ type Engine struct {
 	NodeName string
 	// CA is the cluster's certificate authority as this host has it, in PEM.
 	CA string
-	// Expires is when the first certificate that needs renewing runs out.
-	Expires     time.Time
+	// Certificate is the first to expire of those that need renewing.
+	Certificate Validity
 	APIReady    bool
 	EtcdHealthy bool
 }
+
+// Validity is the life of a certificate.
+type Validity struct{ Issued, Expires time.Time }
 
 // Service is a systemd unit.
 type Service struct {

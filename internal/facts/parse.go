@@ -144,8 +144,8 @@ func parseEngine(s sections, r *record.Record) Engine {
 		e.NodeName = strings.TrimPrefix(certs[0].Subject.CommonName, "system:node:")
 	}
 	for _, cert := range Certificates(s["leaves"]) {
-		if !cert.IsCA && (e.Expires.IsZero() || cert.NotAfter.Before(e.Expires)) {
-			e.Expires = cert.NotAfter
+		if !cert.IsCA && (e.Certificate.Expires.IsZero() || cert.NotAfter.Before(e.Certificate.Expires)) {
+			e.Certificate = Validity{cert.NotBefore, cert.NotAfter}
 		}
 	}
 	return e

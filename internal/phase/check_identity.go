@@ -28,11 +28,9 @@ func checkOwnership(v *View) {
 		case !v.Owns(h):
 			v.refusals.Addf(h.Key, "Host belongs to another cluster",
 				"the machine at %s is part of %s, not of this one. Correct its address, or remove the machine from that cluster first.", h.Target.Address, whose(h))
-		case h.in(record.Removing):
-			v.refusals.Addf(h.Key, "Host is half uninstalled", "a destroy began here and did not finish. Run destroy again, with -refresh=false.")
 		}
 	}
-	controllers := v.Hosts.Where(controller)
+	controllers := v.Hosts.Where(controller, func(h *Host) bool { return !h.Removed })
 	if !v.Creating() && len(v.refusals) == 0 && len(controllers.Where(observed, not(holdsCluster))) == len(controllers) {
 		v.refusals.Addf("", "Cluster is gone",
 			"State holds the cluster %s, but every controller (%s) is now a bare machine. Check their addresses. "+
@@ -52,7 +50,10 @@ func checkDistinct(v *View) {
 	type claim struct{ what, value string }
 	first := map[claim]*Host{}
 	for _, h := range v.Hosts {
-		claims := []claim{{"node name", h.NodeName}, {"private address", h.Address}}
+		var claims []claim
+		if present(h) || h.Facts != nil {
+			claims = []claim{{"node name", h.NodeName}, {"private address", h.Address}}
+		}
 		if h.Node != nil {
 			claims = append(claims, claim{"Node", h.Node.Name})
 		}
@@ -83,13 +84,20 @@ func addresses(h *facts.Host) string {
 // checkJoined refuses what cannot change once a host has joined, and a join
 // that would take the place of a live node.
 func checkJoined(v *View) {
-	for _, h := range v.Hosts.Where(joined) {
+	for _, h := range v.Hosts.Where(joined, func(h *Host) bool { return h.Facts != nil || h.Known != nil }) {
 		if was := h.joinedRole(); was != h.Role {
 			v.refusals.Addf(h.Key, "A joined host's role cannot change",
 				"it joined as %s. Set role back; to change it, remove the host from the cluster and add it again.", was)
 		}
+		if !present(h) {
+			continue
+		}
+		if controller(h) && h.Facts != nil && h.Facts.Engine.Datastore == facts.Etcd && v.Cluster.Members != nil && h.Member == nil {
+			v.refusals.Addf(h.Key, "Controller is no longer an etcd member",
+				"its member was removed by other means, and its data is of no use. Apply state = \"absent\" to wipe it, then \"present\" to join it again.")
+		}
 		want := h.PrivateAddress
-		if want == "" && h.PrivateInterface != "" && h.Facts != nil {
+		if want == "" && h.PrivateInterface != "" && h.Facts != nil && !v.Imagined {
 			want = h.Facts.PrivateAddress(h.PrivateInterface, h.Address)
 		}
 		if want != "" && h.Address != "" && want != h.Address {
@@ -103,10 +111,13 @@ func checkJoined(v *View) {
 	for _, h := range v.Hosts.Where(observed, joining) {
 		// A name in common is no licence to take another machine's place.
 		taken := func(name, address string, alive bool) {
-			if !h.Facts.Has(address) && (alive || h.IsNew()) {
+			if !h.Facts.Has(address) && !h.Replaced && (alive || h.IsNew()) {
 				v.refusals.Addf(h.Key, "Node name is taken",
 					"it would join as Node %q, which is another machine's (%s). Correct its address, or give it another hostname.", name, address)
 			}
+		}
+		if other := v.Hosts.Where(func(o *Host) bool { return o != h && o.Node != nil && o.Node.Name == h.NodeName }).First(); other != nil {
+			v.refusals.Addf(h.Key, "Node name is taken", "it would join as Node %q, which is %s's. Give it another hostname.", h.NodeName, other.Key)
 		}
 		if h.Node != nil {
 			taken(h.Node.Name, h.Node.InternalIP, h.Node.Ready)

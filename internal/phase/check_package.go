@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/redact"
-	"terraform-provider-cargoship/internal/yamldoc"
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
@@ -26,7 +24,7 @@ func (v *View) refusePackage(summary, format string, args ...any) {
 func checkPackage(v *View) {
 	if v.Package == nil {
 		// A new entry that cannot be seen yet may turn out to be a member.
-		if hosts := v.Hosts.Where(joining, func(h *Host) bool { return h.Facts != nil || v.Creating() }); len(hosts) > 0 {
+		if hosts := v.Hosts.Where(joining, func(h *Host) bool { return h.Facts != nil || h.Replaced || v.Creating() }); len(hosts) > 0 {
 			v.refusePackage("No package to install from", "The engine must be installed on %s. Set package.", list(hosts.Keys()))
 		}
 		return
@@ -56,7 +54,7 @@ func renderPackage(v *View) {
 	if v.Package.Stale != "" {
 		v.warnings.Add(cluster.Problem{Summary: "Package taken from the cache", Detail: v.Package.Stale, Attribute: "package"})
 	}
-	rendered, err := v.Package.Render(bundle.Inputs{Values: []yamldoc.Map{v.Spec.Values, v.Spec.SecretValues}, LoadBalancer: v.Spec.APIHost()})
+	rendered, err := v.Package.Render(v.inputs())
 	if err != nil {
 		v.refusals.Add(cluster.Problem{Summary: "Package cannot be rendered", Detail: redact.Text(err.Error(), v.Spec.Secrets()...), Attribute: "values"})
 		return
@@ -69,7 +67,7 @@ func renderPackage(v *View) {
 
 // checkEngineConfig lets the engine judge each host's configuration.
 func checkEngineConfig(v *View) {
-	for _, h := range v.Hosts {
+	for _, h := range v.Hosts.Where(present) {
 		refusals, warnings := v.Distro.Check(v.NodeOf(h))
 		for _, p := range refusals {
 			v.refusals.Add(p)
@@ -82,14 +80,14 @@ func checkEngineConfig(v *View) {
 
 // compare works out the files each observed host should have, and which differ.
 func compare(v *View) {
-	for _, h := range v.Hosts.Where(observed) {
+	for _, h := range v.Hosts.Where(present, observed) {
 		var err error
 		if h.Want, err = distro.Desire(v.Distro, v.NodeOf(h)); err != nil {
 			v.refusals.Addf(h.Key, "Package does not suit the host", "%v.", err)
 			continue
 		}
 		var prunable []record.Kind
-		if v.Package != nil {
+		if v.Package != nil && (!h.Joined || v.follows(h)) {
 			prunable = []record.Kind{record.KindFile, record.KindEngine, record.KindPackage, record.KindImage, record.KindConfig}
 		}
 		h.Files = drift.Files(h.Want.Files, h.Facts, prunable...)
@@ -100,25 +98,4 @@ func compare(v *View) {
 func (v *View) Declared(h *Host) string {
 	return facts.Digest(fmt.Append(nil, v.Spec.EngineConfig, h.EngineConfig, v.Spec.TLSSAN, v.Spec.APIHost(),
 		v.Spec.Values, v.Spec.SecretValues, v.Spec.SecretEngineConfig, v.Spec.Registries))
-}
-
-// checkUnchanged refuses to change the engine of a host that has joined.
-func checkUnchanged(v *View) {
-	for _, h := range v.Hosts.Where(observed, joined) {
-		var paths []string
-		for _, f := range h.Files {
-			if f.Want.Kind != record.KindManifest {
-				paths = append(paths, f.Want.Path)
-			}
-		}
-		switch have := h.Facts.Engine.Version; {
-		case v.Package != nil && have != v.Version:
-			v.refusals.Addf(h.Key, "Engine version cannot be changed", "it runs %s and the package holds %s. Use a package of %[1]s.", have, v.Version)
-		case h.Record() == nil || h.Record().Declared == "": // adopted: its files are not ours
-		case len(paths) > 0:
-			v.refusals.Addf(h.Key, "A joined host cannot be reconfigured", "these files would change: %s. Undo the change, in the configuration or on the host.", list(paths))
-		case v.Package == nil && h.Record().Declared != v.Declared(h):
-			v.refusals.Addf(h.Key, "A joined host cannot be reconfigured", "a setting of the engine changed. Undo the change.")
-		}
-	}
 }

@@ -27,12 +27,13 @@ func checkRemoved(v *View) {
 	case v.Spec.AllowUnmanagedNodes:
 		p.Summary, p.Detail = "Cluster has unmanaged nodes", found+"\n\nallow_unmanaged_nodes is set, so they are left alone."
 		v.warnings.Add(p)
-	case !v.Final && len(v.Hosts.Where((*Host).IsNew, func(h *Host) bool { return !h.Dialable() })) > 0:
+	case !v.Final && len(v.Hosts.Where((*Host).IsNew, func(h *Host) bool { return !h.Dialable() && !h.Replaced })) > 0:
 		p.Summary = "Cluster has nodes that no entry is known to match"
 		p.Detail = found + "\n\nA host whose address is not known yet may match. Apply checks again, and stops before any change if none does."
 		v.warnings.Add(p)
 	default:
-		p.Detail = found + "\n\nNothing was changed. Restore the entry in hosts. To leave the node be, set allow_unmanaged_nodes."
+		p.Detail = found + "\n\nNothing was changed. To remove the machine, restore its entry with state = \"absent\" and apply. " +
+			"If the machine is gone, use state = \"lost\". To leave it be, set allow_unmanaged_nodes."
 		v.refusals.Add(p)
 	}
 }

@@ -38,8 +38,8 @@ func joinWorkers(v *View) []step.Step { return join(v.Hosts.Where(worker, joinin
 func join(hosts Hosts) []step.Step {
 	var steps []step.Step
 	for _, h := range hosts {
-		s := step.Step{Kind: step.Join, Host: h.Key, Note: "join as " + string(h.Role), Disrupts: !h.IsNew()}
-		if h.Supersedes() {
+		s := step.Step{Kind: step.Join, Host: h.Key, Note: "join as " + string(h.Role), Disrupts: h.Known != nil}
+		if h.Supersedes() || h.Replaced {
 			s.Note = "drop its earlier membership, " + s.Note
 		}
 		steps = append(steps, s)
@@ -58,5 +58,5 @@ func awaitNodes(v *View) []step.Step {
 	if !v.Spec.WaitForNodeReady {
 		return nil
 	}
-	return each(v.Hosts.Where(func(h *Host) bool { return v.Creating() || !h.Joined }), step.Await, "wait for the Node")
+	return each(v.Hosts.Where(present, func(h *Host) bool { return v.Creating() || !h.Joined }), step.Await, "wait for the Node")
 }

@@ -1,6 +1,8 @@
 package phase
 
 import (
+	"cmp"
+
 	"terraform-provider-cargoship/internal/drift"
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/step"
@@ -9,12 +11,13 @@ import (
 // labelNodes keeps labels and taints through the API, which restarts nothing.
 func labelNodes(v *View) []step.Step {
 	var steps []step.Step
-	for _, h := range v.Hosts {
+	for _, h := range v.Hosts.Where(present) {
 		node := &facts.Node{}
 		if h.Joined {
-			if node = h.Node; node == nil || h.Facts == nil {
+			if h.Facts == nil || v.Cluster.Nodes == nil || h.Node == nil && !h.Work.Restart {
 				continue
 			}
+			node = cmp.Or(h.Node, node)
 		}
 		if changes := drift.CompareLabels(h.Settings, node).Changes; len(changes) > 0 {
 			steps = append(steps, step.Step{Kind: step.Label, Host: h.Key, Note: list(changes)})

@@ -11,9 +11,9 @@ import (
 func checks() [][]func(*View) {
 	return [][]func(*View){
 		{checkAnswers, checkOwnership, checkDistinct},
-		{checkRemoved, checkPackage},
-		{checkEngineConfig, checkMachines, checkClocks, checkJoined, compare},
-		{checkDisks, checkUnchanged},
+		{checkRemoved, checkLeaving, checkPackage, setAsideLeftovers},
+		{checkEngineConfig, checkMachines, checkClocks, checkJoined, checkFixed, compare},
+		{assess, checkVersions, checkDisks},
 	}
 }
 
@@ -25,7 +25,17 @@ type phase struct {
 
 func applyPhases() []phase {
 	return []phase{
+		{"Finish removals", step.OneAtATime, finishRemovals},
 		{"Stage files", step.Together, stageFiles},
+		// None is ready without quorum, which the snapshot and all else need too.
+		{"Start controllers", step.AllAtOnce, startHosts(controller)},
+		{"Snapshot", step.OneAtATime, snapshot},
+		{"Update files", step.Together, updateFiles},
+		{"Forget lost hosts", step.OneAtATime, forgetLost},
+		{"Start workers", step.Together, startHosts(worker)},
+		{"Uncordon", step.Together, uncordon},
+		{"Update controllers", step.OneAtATime, roll(controller)},
+		{"Update workers", step.Sliding, roll(worker)},
 		{"Configure hosts", step.Together, configureHosts},
 		{"Initialise cluster", step.OneAtATime, initialise},
 		{"Apply manifests", step.OneAtATime, applyManifests},
@@ -33,6 +43,8 @@ func applyPhases() []phase {
 		{"Join workers", step.Together, joinWorkers},
 		{"Label and taint", step.Together, labelNodes},
 		{"Wait until Ready", step.Together, awaitNodes},
+		{"Remove workers", step.Sliding, removeAbsent(worker)},
+		{"Remove controllers", step.OneAtATime, removeAbsent(controller)},
 		// An unfinished record on a controller is what lets a create resume.
 		{"Update records", step.Together, recordHosts(worker)},
 		{"Update records", step.Together, recordHosts(controller)},
@@ -54,7 +66,9 @@ func Apply(in Input) (*Plan, error) {
 		return v.plan(nil), v.refusals
 	}
 	p := v.plan(applyPhases())
+	checkQuorum(v, p)
 	checkAccess(v, p)
+	checkBudgets(v, p)
 	p.Warnings = v.warnings
 	return p, v.refusals.Err()
 }
@@ -90,7 +104,7 @@ func (v *View) plan(phases []phase) *Plan {
 	p := &Plan{View: v}
 	for _, ph := range phases {
 		if steps := ph.steps(v); len(steps) > 0 {
-			p.Batches = append(p.Batches, step.Batch{Title: ph.title, Pace: ph.pace, Steps: steps})
+			p.Batches = append(p.Batches, step.Batch{Title: ph.title, Pace: ph.pace, Window: v.window(), Steps: steps})
 		}
 	}
 	p.Warnings = v.warnings

@@ -41,6 +41,8 @@ func (p *Plan) Changes() map[string]string {
 		switch {
 		case v.Creating():
 			changes[h.Key] = fmt.Sprintf("install %s as %s", v.Version, h.Role)
+		case h.Replaced:
+			changes[h.Key] = fmt.Sprintf("replace: drop its earlier membership, install %s and join as %s (only adopt, if still the member)", v.Version, h.Role)
 		case v.Package == nil:
 			changes[h.Key] = fmt.Sprintf("adopt as %s", h.Role)
 		default:
@@ -57,6 +59,10 @@ func (p *Plan) Disrupted() []string {
 		if s.Disrupts {
 			keys = append(keys, s.Host)
 		}
+	}
+	keys = append(keys, p.View.Hosts.Where(present, func(h *Host) bool { return h.Replaced }).Keys()...)
+	if p.View.Creating() {
+		return []string{} // nothing is in service yet, and the answer must not depend on the hosts
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)
@@ -97,6 +103,8 @@ func (p *Plan) Text() string {
 			group := hosts[note]
 			if b.Pace == step.OneAtATime && len(b.Steps) > 1 {
 				note += "; one at a time"
+			} else if b.Pace == step.Sliding && b.Window.All > 0 && len(b.Steps) > b.Window.All {
+				note += fmt.Sprintf("; %d at a time", b.Window.All)
 			}
 			for line := range slices.Chunk(group, 6) {
 				fmt.Fprintf(w, " %s\t%s\t%s\n", title, strings.Join(line, ", "), note)
@@ -105,5 +113,22 @@ func (p *Plan) Text() string {
 		}
 	}
 	_ = w.Flush() // a strings.Builder does not fail
-	return strings.TrimRight(text.String(), " \n")
+	return strings.TrimRight(text.String()+p.diffs(), " \n")
+}
+
+// diffs shows each distinct change to a joined host's configuration once.
+func (p *Plan) diffs() string {
+	var found cluster.Problems
+	for _, h := range p.View.Hosts.Where(func(h *Host) bool { return h.Work.Install }) {
+		for _, f := range h.Files {
+			if diff := f.Diff(); diff != "" {
+				found.Addf(h.Key, f.Want.Path, "%s", diff)
+			}
+		}
+	}
+	var text strings.Builder
+	for _, d := range found {
+		fmt.Fprintf(&text, "\n  %s on %s\n    %s\n", d.Summary, list(d.Hosts), strings.ReplaceAll(d.Detail, "\n", "\n    "))
+	}
+	return text.String()
 }

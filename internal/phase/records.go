@@ -11,7 +11,7 @@ import (
 func recordHosts(role func(*Host) bool) func(*View) []step.Step {
 	return func(v *View) []step.Step {
 		var steps []step.Step
-		for _, h := range v.Hosts.Where(role) {
+		for _, h := range v.Hosts.Where(role, present) {
 			note := ""
 			switch r := h.Record(); {
 			case v.Creating():

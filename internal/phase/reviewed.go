@@ -1,6 +1,8 @@
 package phase
 
 import (
+	"slices"
+
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/step"
@@ -19,7 +21,7 @@ func (p *Plan) Within(reviewed []step.Step) error {
 	known := map[string]bool{}
 	for _, h := range p.View.Hosts.Where(not((*Host).IsNew)) {
 		known[h.Key] = true
-		if expected[h.Key] && h.Facts == nil {
+		if expected[h.Key] && h.Facts == nil && h.Dialable() {
 			problems.Addf(h.Key, changedSummary, "%v\n\nNothing was changed; plan again.", h.Err)
 		}
 	}
@@ -34,7 +36,7 @@ func (p *Plan) Within(reviewed []step.Step) error {
 // Fingerprints sums up each host, by how it is reached.
 func (v *View) Fingerprints() map[facts.Key]facts.Fingerprint {
 	prints := map[facts.Key]facts.Fingerprint{}
-	for _, h := range v.Hosts {
+	for _, h := range v.Hosts.Where((*Host).Dialable) {
 		prints[facts.KeyOf(h.Target)] = facts.FingerprintOf(h.Facts, h.Node)
 	}
 	return prints
@@ -46,7 +48,7 @@ func (v *View) Fingerprints() map[facts.Key]facts.Fingerprint {
 func (p *Plan) Unmoved(refreshed map[facts.Key]facts.Fingerprint) error {
 	var problems cluster.Problems
 	changes := p.Changes()
-	for _, h := range p.View.Hosts.Where(not((*Host).IsNew)) {
+	for _, h := range p.View.Hosts.Where((*Host).Dialable, not((*Host).IsNew), func(h *Host) bool { return h.Leftover == nil }) {
 		was, ok := refreshed[facts.KeyOf(h.Target)]
 		now := facts.FingerprintOf(h.Facts, h.Node)
 		relabelled := len(h.Labels)+len(h.Taints) > 0 && was.Node != now.Node
@@ -58,4 +60,37 @@ func (p *Plan) Unmoved(refreshed map[facts.Key]facts.Fingerprint) error {
 		}
 	}
 	return problems.Err()
+}
+
+// Trim drops the steps that go beyond a plan made without the hosts, and warns
+// of them. It returns the hosts that did not get all that was reviewed for them.
+func (p *Plan) Trim(reviewed []step.Step) (unfinished []string) {
+	approved := func(s step.Step) bool {
+		return slices.ContainsFunc(reviewed, func(r step.Step) bool {
+			return r.Kind == s.Kind && (r.Host == s.Host || s.Kind == step.Snapshot) && (r.Disrupts || !s.Disrupts) && (r.Drains || !s.Drains)
+		})
+	}
+	expected, isNew := map[string]bool{}, map[string]bool{}
+	for _, s := range reviewed {
+		expected[s.Host] = true
+	}
+	for _, h := range p.View.Hosts {
+		isNew[h.Key] = h.IsNew()
+	}
+	for i := range p.Batches {
+		p.Batches[i].Steps = slices.DeleteFunc(p.Batches[i].Steps, func(s step.Step) bool {
+			switch {
+			case isNew[s.Host], approved(s):
+				return false
+			case s.Kind == step.Stage: // it changes nothing, and serves whichever steps are left
+				return !expected[s.Host]
+			case expected[s.Host] && s.Kind != step.Label && s.Kind != step.Manifests:
+				unfinished = append(unfinished, s.Host)
+			}
+			p.Warnings.Addf(s.Host, "Drift outside the plan", "not repaired: %s. A plan with drift_detection = \"live\" shows and repairs it.", s.Note)
+			return true
+		})
+	}
+	p.Batches = slices.DeleteFunc(p.Batches, func(b step.Batch) bool { return len(b.Steps) == 0 })
+	return unfinished
 }

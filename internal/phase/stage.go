@@ -9,12 +9,11 @@ import (
 	"terraform-provider-cargoship/internal/step"
 )
 
-// Uploads are the files that this plan sends to h. A host that has joined gets
-// its manifests alone.
+// Uploads are the files that this plan sends to h.
 func (h *Host) Uploads() []distro.File {
 	var files []distro.File
 	for _, f := range h.Files {
-		if f.Reason != drift.Stale && (!h.Joined || f.Want.Kind == record.KindManifest) {
+		if f.Reason != drift.Stale && f.Reason != drift.WrongMode && (!h.Joined || h.Work.Install || f.Want.Kind == record.KindManifest) {
 			files = append(files, f.Want)
 		}
 	}
@@ -24,7 +23,7 @@ func (h *Host) Uploads() []distro.File {
 // stageFiles sends and verifies every file before any is put to use.
 func stageFiles(v *View) []step.Step {
 	var steps []step.Step
-	for _, h := range v.Hosts {
+	for _, h := range v.Hosts.Where(present) {
 		files := h.Uploads()
 		switch {
 		case h.Facts == nil && !h.Joined:

@@ -1,6 +1,7 @@
 package phase
 
 import (
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/step"
 )
 
@@ -16,6 +17,9 @@ func checkResettable(v *View) {
 	}
 	for _, h := range v.Hosts {
 		switch {
+		case h.Removed, h.State == cluster.Lost:
+		case h.State == cluster.Paused:
+			problems.Addf(h.Key, summary, "it is paused, so it is not contacted.\n\n%s", advice)
 		case h.Facts == nil:
 			problems.Addf(h.Key, summary, "%v\n\n%s", h.Err, advice)
 		case !v.Owns(h) && (h.Record() != nil || holdsCluster(h)):

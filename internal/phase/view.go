@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
@@ -23,6 +24,9 @@ type Input struct {
 	Distro  distro.Distro
 	// Final is set when the plan is about to run, and so can put nothing off.
 	Final bool
+	// Imagined is set when Seen comes from Imagine.
+	Imagined bool
+	Now      time.Time
 }
 
 // View is desired and observed state, paired host by host.
@@ -38,6 +42,9 @@ type View struct {
 	Leader *Host
 	// Version is the package's.
 	Version cluster.Version
+
+	// leaving are the addresses of the controllers that are being removed.
+	leaving []string
 
 	refusals, warnings cluster.Problems
 }
@@ -61,6 +68,9 @@ type Host struct {
 
 	Want  distro.Desired
 	Files []drift.File
+	Work  Work
+	// Leftover is the record of a removal that must be finished before it joins.
+	Leftover *record.Record
 }
 
 // Hosts is a list of hosts, controllers first.
@@ -98,12 +108,13 @@ func controller(h *Host) bool { return h.Role.IsController() }
 func worker(h *Host) bool     { return !h.Role.IsController() }
 func observed(h *Host) bool   { return h.Facts != nil }
 func joined(h *Host) bool     { return h.Joined }
-func joining(h *Host) bool    { return !h.Joined }
+func present(h *Host) bool    { return h.IsPresent() }
+func joining(h *Host) bool    { return h.IsPresent() && !h.Joined }
 
 func not(test func(*Host) bool) func(*Host) bool { return func(h *Host) bool { return !test(h) } }
 
 // IsNew reports whether the host's place in a plan comes from configuration alone.
-func (h *Host) IsNew() bool { return h.Known == nil }
+func (h *Host) IsNew() bool { return h.IsPresent() && (h.Known == nil || h.Replaced) }
 
 // Record is the host's record, or nil.
 func (h *Host) Record() *record.Record {
@@ -121,6 +132,9 @@ func Survey(in Input) *View {
 	known := in.Memory.Recall(in.Spec.Hosts)
 	for _, spec := range in.Spec.Hosts {
 		seen := in.Seen[facts.KeyOf(spec.Target)]
+		if !spec.Dialable() {
+			seen = facts.Observation{} // another entry may have its address
+		}
 		h := &Host{Host: spec, Facts: seen.Host, Err: seen.Err, Known: known[spec.Key]}
 		v.Hosts = append(v.Hosts, h)
 		if r := h.Record(); r != nil {
@@ -131,14 +145,29 @@ func Survey(in Input) *View {
 		}
 	}
 	index := indexNodes(v.Cluster.Nodes)
-	for _, h := range v.Hosts {
+	for _, h := range v.Hosts.Where(func(h *Host) bool { return !h.Removed }) {
 		h.identify(index)
-		if i := slices.IndexFunc(v.Cluster.Members, func(m facts.Member) bool { return m.Is(h.NodeName, h.Address) }); i >= 0 {
+		name, address := h.NodeName, h.Address
+		if h.succeeds() {
+			name, address = h.Known.NodeName, h.Known.PrivateAddress
+			h.Node = cmp.Or(index.named(name), h.Node)
+		}
+		if i := slices.IndexFunc(v.Cluster.Members, func(m facts.Member) bool { return m.Is(name, address) }); i >= 0 {
 			h.Member = &v.Cluster.Members[i]
+		}
+		if controller(h) && h.Leaving() {
+			v.leaving = append(v.leaving, h.Address)
 		}
 	}
 	v.Leader = v.chooseLeader()
 	return v
+}
+
+// succeeds reports whether the entry stands for the Node that state recalls,
+// although its machine does not: that has been replaced, or wiped by other means.
+func (h *Host) succeeds() bool {
+	bare := h.Facts == nil || !h.Facts.Engine.Joined
+	return h.Known != nil && bare && (h.Replaced || h.State == cluster.Absent)
 }
 
 // identify settles which node the host is, or will be. What the machine proves
@@ -146,7 +175,7 @@ func Survey(in Input) *View {
 func (h *Host) identify(index nodeIndex) {
 	switch r := h.Record(); {
 	case h.Facts == nil && h.Known != nil:
-		h.NodeName, h.Address, h.Joined = h.Known.NodeName, h.Known.PrivateAddress, true
+		h.NodeName, h.Address, h.Joined = h.Known.NodeName, h.Known.PrivateAddress, !h.Replaced
 	case r != nil && r.State != record.Installing:
 		h.NodeName, h.Address = r.NodeName, r.PrivateAddress
 		h.Joined = r.State == record.Joined && h.Facts.Engine.Joined
@@ -164,9 +193,12 @@ func (h *Host) identify(index nodeIndex) {
 		address = cmp.Or(address, h.Facts.PrivateAddress(h.PrivateInterface, h.Target.Address))
 	}
 	if h.NodeName == "" {
+		if h.State == cluster.Lost { // it need have no address
+			name = cmp.Or(name, h.Key)
+		}
 		h.Node = index.find(name, address, h.Target.Address)
-		if h.Joined && h.Node != nil {
-			name = h.Node.Name
+		if h.Node != nil && (h.Joined || !h.Dialable() && !present(h)) {
+			name, address, h.Joined = h.Node.Name, cmp.Or(address, h.Node.InternalIP), true
 		}
 	}
 	h.NodeName, h.Address = cmp.Or(h.NodeName, strings.ToLower(name)), cmp.Or(h.Address, address)
@@ -197,23 +229,31 @@ func (v *View) Owns(h *Host) bool {
 // Creating reports whether the cluster's first apply has yet to finish.
 func (v *View) Creating() bool { return !v.Memory.Exists() }
 
-// chooseLeader goes by evidence: a controller that serves, else the one that
-// began the cluster, else the first, but only if nothing hints at a cluster.
+// chooseLeader goes by evidence: a controller that stays and serves, else a
+// member that may be brought to, else the one that began the cluster, else the
+// first, but only if nothing hints at a cluster.
 func (v *View) chooseLeader() *Host {
-	controllers := v.Hosts.Where(controller)
-	if h := controllers.Where(observed, joined, v.Owns, func(h *Host) bool { return h.Facts.Engine.APIReady }).First(); h != nil {
+	controllers := v.Hosts.Where(controller, present)
+	members := controllers.Where(managed, v.Owns)
+	if h := members.Where(func(h *Host) bool { return h.Facts.Engine.APIReady }).First(); h != nil {
 		return h
 	}
 	if !v.Creating() {
-		return nil
+		return members.First()
 	}
 	if h := controllers.Where(func(h *Host) bool { return h.in(record.Initialising) }).First(); h != nil {
 		return h
 	}
-	if v.UID != "" || len(v.Hosts.Where(observed, holdsCluster)) > 0 {
-		return nil
+	paused := v.Hosts.Where(controller, func(h *Host) bool { return h.State == cluster.Paused })
+	if v.UID != "" || len(paused) > 0 || len(v.Hosts.Where(observed, holdsCluster)) > 0 {
+		return members.First()
 	}
 	return controllers.First()
+}
+
+// serving reports whether the leader was seen to serve the API.
+func (v *View) serving() bool {
+	return v.Leader != nil && v.Leader.Facts != nil && v.Leader.Facts.Engine.APIReady
 }
 
 // holdsCluster reports whether a machine has, or once had, part of any cluster.
@@ -233,13 +273,17 @@ func (v *View) Initialiser() *Host {
 // NodeOf gathers what the engine needs to set up h.
 func (v *View) NodeOf(h *Host) distro.Node {
 	via := ""
-	if v.Leader != nil && v.Leader != h {
+	switch {
+	case v.Imagined: // which controller leads must not show as a change
+	case v.Leader != nil && v.Leader != h:
 		via = v.Leader.Address
-	} else if other := v.Hosts.Where(controller, joined, func(o *Host) bool { return o != h }).First(); other != nil {
-		via = other.Address
+	default:
+		if other := v.Hosts.Where(controller, present, joined, func(o *Host) bool { return o != h }).First(); other != nil {
+			via = other.Address
+		}
 	}
 	return distro.Node{
-		Via: via, Spec: v.Spec, Host: h.Host, Name: h.NodeName, Address: h.Address,
+		Via: via, Leaving: v.leaving, Spec: v.Spec, Host: h.Host, Name: h.NodeName, Address: h.Address,
 		Package: v.Package, Version: v.Version, Facts: h.Facts,
 	}
 }

@@ -51,6 +51,11 @@ type Record struct {
 	// Declared digests the settings that only a package can turn into files.
 	Declared string `json:"declared,omitempty"`
 
+	// Fixed are the settings that cannot change while the host is a node.
+	Fixed []Setting `json:"fixed,omitempty"`
+	// Pending is set while the engine is owed a restart.
+	Pending Pending `json:"pending,omitempty"`
+
 	Files []File `json:"files,omitempty"`
 	// Packages are the OS packages that were not there before us, and Method
 	// is "apt" or "rpm" if there are any.
@@ -59,6 +64,22 @@ type Record struct {
 	// Directories are the engine's own, wiped when it is uninstalled.
 	Directories []string   `json:"directories,omitempty"`
 	Manifests   []Manifest `json:"manifests,omitempty"`
+}
+
+// Pending is a change that has begun on a joined host.
+type Pending string
+
+// The changes that can be pending.
+const (
+	Restarting Pending = "restart"
+	Upgrading  Pending = "upgrade"
+)
+
+// Setting is one of the engine's settings. A secret one has a digest for its value.
+type Setting struct {
+	Name   string `json:"name"`
+	Value  string `json:"value"`
+	Secret bool   `json:"secret,omitempty"`
 }
 
 // Kind says what a file is for.
@@ -85,6 +106,10 @@ type File struct {
 	// Stamp is the file's size, times and inode when SHA256 was true. While it
 	// holds, a plan need not hash the file.
 	Stamp string `json:"stamp,omitempty"`
+	// Keys are those that we wrote in a file that others may add keys to.
+	Keys []string `json:"keys,omitempty"`
+	// Secret is set when the file may hold a write-only value.
+	Secret bool `json:"secret,omitempty"`
 }
 
 // Manifest is a manifest that was applied to the cluster from this host.

@@ -23,6 +23,7 @@ prepare() {
 }
 
 load_images() {
+	[ $# = 0 ] || systemctl start containerd
 	for archive; do
 		ctr -n k8s.io images import "$archive"
 	done

@@ -24,6 +24,8 @@ var (
 	detection string
 	//go:embed actions.sh
 	actions string
+	//go:embed live.sh
+	liveActions string
 )
 
 const manifestDir = record.Dir + "/manifests/"
@@ -40,7 +42,7 @@ func (Distro) Name() string { return "upstream" }
 func (Distro) Detection() string { return detection }
 
 // Actions implements distro.Distro.
-func (Distro) Actions() string { return actions }
+func (Distro) Actions() string { return actions + liveActions }
 
 // ManifestPath implements distro.Distro.
 func (Distro) ManifestPath(_ distro.Node, name string) string {

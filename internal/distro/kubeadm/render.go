@@ -3,6 +3,9 @@ package kubeadm
 import (
 	"fmt"
 
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/yamldoc"
+
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/record"
 )
@@ -57,6 +60,11 @@ func (Distro) Render(n distro.Node) ([]distro.File, error) {
 	if n.Host.Role.IsController() {
 		out.YAML(configFile, initConfiguration(n), clusterConfiguration(n), kubeletConfiguration(n, nil))
 		out.Policies(n, auditFile, podSecurityFile)
+		// The API server reads those two at start, and only a new manifest restarts it.
+		if policies := []yamldoc.Map{distro.AuditPolicy(n), distro.PodSecurity(n)}; policies[0] != nil || policies[1] != nil {
+			annotations := yamldoc.Map{"cargoship/policies": facts.Digest(fmt.Append(nil, policies))[:16]}
+			out.YAML(patchDir+"/kube-apiserver+merge.yaml", yamldoc.Map{"metadata": yamldoc.Map{"annotations": annotations}})
+		}
 	}
 	return out.Files, out.Err
 }

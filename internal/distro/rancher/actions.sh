@@ -97,3 +97,41 @@ stop_engine() {
 	stop_pods
 	clear_pod_network
 }
+
+# The engine is stopped while its files change, since it reads them at start.
+pause_engine() { [ -z "$units" ] || systemctl stop "$units"; }
+
+# The engine watches its images directory.
+load_images() { :; }
+
+# restart takes the seconds to wait and the role. A start renews the certificates that are due.
+restart() {
+	prepare "$2"
+	start_engine "$1"
+}
+
+snapshot() {
+	if [ "$datastore" = sqlite ]; then
+		copy_database
+		return
+	fi
+	"$binary" etcd-snapshot save --name cargoship
+	"$binary" etcd-snapshot ls | sed -n 's/^\(cargoship-[^ ]*-\([0-9][0-9]*\)[^ -]*\) .*/\2 \1/p' | sort -ru | tail -n +$((snapshots_kept + 1)) |
+		while read -r _ name; do "$binary" etcd-snapshot delete "$name"; done
+}
+
+# copy_database holds k3s still, so that the database and its log are of one moment.
+copy_database() {
+	copy=$home/snapshot.part
+	rm -rf $copy && private_dir $copy
+	trap 'systemctl kill --kill-who=main -s CONT "$units"' EXIT
+	systemctl kill --kill-who=main -s STOP "$units"
+	cp -a "$data_dir"/server/db/state.db* "$data_dir/server/token" $copy
+	keep_snapshot $copy ''
+}
+
+# A name cannot be used again until its password has gone, which lags the Node.
+delete_node() {
+	kube delete node --ignore-not-found --timeout=30s -- "$1"
+	kube -n kube-system delete secret --ignore-not-found -- "$1.node-password.$product"
+}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/facts"
+
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -46,7 +48,7 @@ func (d Distro) Check(n distro.Node) (refusals, warnings cluster.Problems) {
 	if dir, set := declared["data-dir"]; set && !plainDirectory(dir) {
 		refusals.Add(problem(unusable, nil, "data-dir must be an absolute path below /, without spaces or quotes."))
 	}
-	if first := n.Spec.Hosts[0]; n.Host.Role.IsController() && first.Key != n.Host.Key {
+	if first := firstStaying(n); n.Host.Role.IsController() && first.Key != n.Host.Key {
 		theirs := d.declared(n, first)
 		for _, key := range strings.Fields(mustMatchKeys) {
 			if !slices.Equal(slices.Sorted(slices.Values(values(declared[key]))), slices.Sorted(slices.Values(values(theirs[key])))) {
@@ -54,6 +56,11 @@ func (d Distro) Check(n distro.Node) (refusals, warnings cluster.Problems) {
 					"%s must be the same on all controllers, and differs from %s's. Set it in the cluster's engine_config only.", key, first.Key))
 			}
 		}
+	}
+	if etcd35 := (cluster.Version{Major: 1, Minor: 33, Patch: 7, Revision: 3}); n.Facts != nil && n.Facts.Engine.Datastore == facts.Etcd &&
+		n.Facts.Engine.Version.Compare(etcd35) < 0 && n.Version.Minor == 34 && !n.Host.Holds() {
+		warnings.Addf(n.Host.Key, "Upgrade moves to etcd 3.6", "coming from before the third revision of v1.33.7, etcd members that were once removed can reappear. "+
+			"If this cluster ever lost a controller, upgrade to that release first.")
 	}
 	return refusals, warnings
 }
@@ -69,4 +76,8 @@ func nested(value any) bool {
 func plainDirectory(value any) bool {
 	dir, _ := value.(string)
 	return strings.HasPrefix(dir, "/") && strings.Trim(dir, "/.") != "" && !strings.ContainsAny(dir, " \t\n\"'")
+}
+
+func firstStaying(n distro.Node) cluster.Host {
+	return n.Spec.Hosts[max(0, slices.IndexFunc(n.Spec.Hosts, func(h cluster.Host) bool { return !h.Leaving() }))]
 }

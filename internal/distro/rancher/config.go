@@ -69,7 +69,8 @@ func (d Distro) addJoinKeys(c yamldoc.Map, n distro.Node) {
 	if n.Facts.Engine.Joined {
 		have, _ := yamldoc.Parse(n.Facts.Files[d.etc("config.yaml")].Content) // unreadable is as good as missing
 		extend(c, "node-taint", slices.DeleteFunc(values(have["node-taint"]), func(t string) bool { return slices.Contains(values(c["node-taint"]), t) })...)
-		if have["server"] != nil || have["cluster-init"] != nil || (have != nil && !d.isK3s()) {
+		leaving := slices.ContainsFunc(n.Leaving, func(address string) bool { return have["server"] == d.supervisorURL(address) })
+		if !leaving && (have["server"] != nil || have["cluster-init"] != nil || (have != nil && !d.isK3s())) {
 			for _, key := range []string{"server", "cluster-init"} {
 				if have[key] != nil {
 					c[key] = have[key]

@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
-	"strconv"
 	"strings"
 
 	"terraform-provider-cargoship/internal/distro"
@@ -87,7 +86,7 @@ func (Distro) Prepare(ctx context.Context, sh distro.Shell, n distro.Node) error
 
 // Init implements distro.Distro.
 func (Distro) Init(ctx context.Context, sh distro.Shell, n distro.Node) error {
-	return sh.Do(ctx, "initialise", patience(n))
+	return sh.Do(ctx, "initialise", distro.Patience(n))
 }
 
 // Join implements distro.Distro. An agent never sees the server token.
@@ -110,7 +109,7 @@ func (Distro) Join(ctx context.Context, sh distro.Shell, n distro.Node, via dist
 		}
 		agentToken = password(agentToken)
 	}
-	return sh.Do(ctx, "join", patience(n), side(n), agentToken, serverToken)
+	return sh.Do(ctx, "join", distro.Patience(n), side(n), agentToken, serverToken)
 }
 
 // password is the short form of a token, which is K10<CA hash>::<user>:<password> in full.
@@ -128,7 +127,3 @@ func side(n distro.Node) string {
 	}
 	return "agent"
 }
-
-// patience is the seconds that a host waits for its unit: a little under the
-// timeout, so that the host's own account of the failure arrives.
-func patience(n distro.Node) string { return strconv.Itoa(int(n.Spec.Timeout.Seconds() * 0.9)) }

@@ -1,6 +1,7 @@
 package rancher
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -37,7 +38,16 @@ func (Distro) Prunable(manifest string) bool {
 // Render implements distro.Distro.
 func (d Distro) Render(n distro.Node) ([]distro.File, error) {
 	var out distro.Rendering
-	out.YAML(d.etc("config.yaml"), d.config(n))
+	ours := d.config(n)
+	out.YAML(d.etc("config.yaml"), d.withTheirs(ours, n))
+	out.Files[0].Keys = slices.Sorted(maps.Keys(ours))
+	if n.Host.Role.IsController() {
+		out.Files[0].Inert = []string{"server", "cluster-init"} // a member does not read them again
+	}
+	if restated := d.overridden(ours, n); len(restated) > 0 {
+		out.YAML(d.etc(lastWord), restated)
+		out.Files[1].Keys = slices.Sorted(maps.Keys(restated))
+	}
 	if len(n.Spec.Registries) > 0 {
 		out.YAML(d.etc("registries.yaml"), registriesOf(n.Spec.Registries))
 	}

@@ -1,0 +1,124 @@
+# shellcheck shell=sh disable=SC2154,SC2086
+# What is done to a kubeadm host that has joined.
+
+patches=/etc/kubernetes/cargoship-patches
+components='etcd kube-apiserver kube-controller-manager kube-scheduler'
+
+# The kubelet must run while kubeadm replaces the control plane.
+pause_engine() { :; }
+
+journal() {
+	unit_journal
+	[ -z "$controller" ] || kube --request-timeout=2s get --raw /readyz >/dev/null 2>&1 ||
+		for log in /var/log/pods/kube-system_kube-apiserver-*/*/*.log; do tail -n 3 "$log" | cut -c1-400; done
+}
+
+# snapshot takes the node's name.
+snapshot() {
+	kube -n kube-system exec "etcd-$1" -- etcdctl --cacert $pki/etcd/ca.crt --cert $pki/etcd/healthcheck-client.crt \
+		--key $pki/etcd/healthcheck-client.key snapshot save "$etcd_dir/cargoship-snapshot.db"
+	keep_snapshot "$etcd_dir/cargoship-snapshot.db" .db
+}
+
+# Both restart functions take the node's name, the version to upgrade to if
+# any, preflight checks to ignore, extra things to do, and seconds to wait.
+restart_worker() {
+	restart_runtime
+	if [ -n "$2" ]; then
+		kubeadm upgrade node --patches $patches --ignore-preflight-errors "$3"
+	else
+		kubeadm upgrade node phase kubelet-config --patches $patches
+	fi
+	systemctl reset-failed kubelet || :
+	systemctl restart kubelet
+}
+
+restart_controller() {
+	node=$1 deadline=$(($(date +%s) + $5))
+	restart_runtime
+	# Only a new certificate picks up new names. The API server reloads it.
+	if [ -f $config ]; then
+		rm -f $pki/apiserver.crt $pki/apiserver.key
+		kubeadm init phase certs apiserver --config $config
+	fi
+	[ -z "$2" ] || upgrade_control_plane "$2" "$3"
+	case $4 in *renew*) kubeadm certs renew all ;; esac
+
+	for component in $components; do
+		running_container $component >"$run_dir/$component.was"
+		cp $etc/manifests/$component.yaml "$run_dir/$component.yaml" 2>/dev/null || : >"$run_dir/$component.yaml"
+	done
+	if [ -f $config ]; then
+		case $4 in *etcd*) kubeadm init phase etcd local --config $config ;; esac
+		kubeadm init phase control-plane all --config $config
+		kubeadm init phase kubelet-start --config $config
+	else
+		systemctl restart kubelet
+	fi
+	for component in $components; do
+		was=$(cat "$run_dir/$component.was")
+		if [ "$(cksum <$etc/manifests/$component.yaml)" = "$(cksum <"$run_dir/$component.yaml")" ]; then
+			case $4 in *renew*) ctr -n k8s.io tasks kill "$was" || : ;; *) continue ;; esac
+		fi
+		wait_until "$component was not restarted" replaced $component "$was"
+	done
+	wait_until "the API server is not ready" kube --request-timeout=4s get --raw /readyz
+	# Only now, so that a configuration that does not work never reaches other nodes.
+	[ ! -f $config ] || upload_config $config
+}
+
+restart_runtime() {
+	systemctl daemon-reload
+	systemctl enable containerd kubelet
+	systemctl restart containerd
+}
+
+# locally makes an admin kubeconfig that does not go through the load balancer,
+# which may not have noticed yet that this API server is back.
+locally() {
+	sed "s|^\( *server: \).*|\1$(sed -n 's/^ *server: //p' $etc/scheduler.conf)|" $etc/admin.conf | write_private "$run_dir/admin.conf"
+	trap 'rm -f "$run_dir/admin.conf"' EXIT
+}
+
+upload_config() {
+	locally
+	kubeadm init phase upload-config all --config "$1" --kubeconfig "$run_dir/admin.conf"
+}
+
+# The first controller upgrades the cluster's configuration, and the others follow it.
+upgrade_control_plane() {
+	systemctl start kubelet
+	wait_until "the API server is not ready" kube --request-timeout=4s get --raw /readyz
+	current=$(kube -n kube-system get configmap kubeadm-config -o 'jsonpath={.data.ClusterConfiguration}' | sed -n 's/^kubernetesVersion: //p')
+	if [ "$current" = "$1" ]; then
+		kubeadm upgrade node --patches $patches --ignore-preflight-errors "$2"
+	else
+		# kubeadm upgrades from what the cluster holds, so new settings go there first.
+		sed "s/^kubernetesVersion: .*/kubernetesVersion: $current/" $config >"$run_dir/current.yaml"
+		upload_config "$run_dir/current.yaml"
+		kubeadm upgrade apply "$1" --yes --force --patches $patches --ignore-preflight-errors "$2"
+	fi
+	# Each upgrade leaves a whole copy of etcd's data here.
+	rm -rf $etc/tmp/kubeadm-backup-etcd-*
+}
+
+running_container() {
+	tasks=$(ctr -n k8s.io tasks ls | grep RUNNING) || :
+	for id in $(ctr -n k8s.io containers ls -q "labels.\"io.kubernetes.container.name\"==$1,labels.\"io.kubernetes.pod.name\"==$1-$node"); do
+		case $tasks in *"$id"*) echo "$id" && return ;; esac
+	done
+}
+
+# replaced is true once a new container has run for a moment: one with a bad flag exits at once.
+replaced() {
+	now=$(running_container "$1")
+	[ -n "$now" ] && [ "$now" != "$2" ] && sleep 2 && [ "$(running_container "$1")" = "$now" ]
+}
+
+wait_until() {
+	complaint=$1 && shift
+	until "$@" >/dev/null 2>&1; do
+		[ "$(date +%s)" -lt $deadline ] || fail "$complaint"
+		sleep 0.5
+	done
+}

@@ -1,0 +1,77 @@
+package rancher
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// lastWord sorts after the drop-ins that people write.
+const lastWord = "config.yaml.d/zz-cargoship.yaml"
+
+// Fixed implements distro.Distro.
+func (d Distro) Fixed(n distro.Node) []record.Setting {
+	declared := d.declared(n, n.Host)
+	keys := [][2]string{{"data-dir", d.defaultDataDir()}, {"node-ip", n.Address}}
+	if n.Host.Role.IsController() {
+		keys = append(keys, [][2]string{
+			{"cluster-cidr", "10.42.0.0/16"}, {"service-cidr", "10.43.0.0/16"}, {"cluster-dns", "10.43.0.10"}, {"cluster-domain", "cluster.local"},
+			{"cni", "canal"}, {"flannel-backend", "vxlan"}, {"token", ""}, {"agent-token", ""},
+		}...)
+	}
+	var settings []record.Setting
+	for _, key := range keys {
+		s := record.Setting{Name: key[0], Value: cmp.Or(strings.Join(values(declared[key[0]]), ","), key[1])}
+		if s.Secret = listed(strings.Fields(secretKeys), s.Name); s.Secret {
+			s.Value = facts.Digest([]byte(password(s.Value)))
+		}
+		settings = append(settings, s)
+	}
+	return settings
+}
+
+// Unapplied implements distro.Distro. The engine reads our files themselves.
+func (Distro) Unapplied(distro.Node) []string { return nil }
+
+// Restart implements distro.Distro.
+func (Distro) Restart(ctx context.Context, sh distro.Shell, n distro.Node, _ distro.Change) error {
+	return sh.Do(ctx, "restart", distro.Patience(n), side(n))
+}
+
+// withTheirs adds to our keys those that someone else put in config.yaml.
+func (d Distro) withTheirs(ours yamldoc.Map, n distro.Node) yamldoc.Map {
+	written := n.Facts.Record.File(d.etc("config.yaml"))
+	if written == nil || !n.Facts.Engine.Joined {
+		return ours
+	}
+	all, _ := yamldoc.Parse(n.Facts.Files[written.Path].Content) // nothing to keep from a file that does not parse
+	maps.DeleteFunc(all, func(key string, _ any) bool { return slices.Contains(written.Keys, key) })
+	return yamldoc.Merge(all, ours)
+}
+
+// overridden are our keys to which other people's drop-ins give another value.
+// Those files are not ours to edit, so a later one restates the keys.
+func (d Distro) overridden(ours yamldoc.Map, n distro.Node) yamldoc.Map {
+	effective := yamldoc.Map{}
+	for _, name := range slices.Sorted(maps.Keys(n.Facts.Files)) {
+		if path.Dir(name) == d.etc("config.yaml.d") && name != d.etc(lastWord) {
+			dropIn, _ := yamldoc.Parse(n.Facts.Files[name].Content)
+			maps.Copy(effective, dropIn)
+		}
+	}
+	restated := yamldoc.Map{}
+	for key, value := range ours {
+		if theirs, set := effective[key]; set && !slices.Equal(values(theirs), values(value)) {
+			restated[key] = value
+		}
+	}
+	return restated
+}
