@@ -8,13 +8,13 @@ INSTALL_DIR  = $(MIRROR)/$(SOURCE)/$(VERSION)/$(shell go env GOOS)_$(shell go en
 # One setting for every target, so that they share Go's build cache.
 export CGO_ENABLED := 0
 
-ifneq ($(filter demo test test-lab test-release,$(MAKECMDGOALS)),)
+ifneq ($(filter demo test test-lab test-soak test-release,$(MAKECMDGOALS)),)
 ifneq ($(shell uname -sm) $(shell id -u),Linux x86_64 0)
 $(error make $(MAKECMDGOALS) needs root on x86-64 Linux to boot its hosts; make test-unit does not)
 endif
 endif
 
-.PHONY: build provider lab install demo test test-unit test-lab test-release lint
+.PHONY: build provider lab install demo test test-unit test-lab test-soak test-release lint
 .NOTPARALLEL:
 
 build: provider lab
@@ -39,6 +39,10 @@ test-unit:
 
 test-lab: build
 	go test -tags lab -p 1 -timeout 75m ./internal/lab/... ./acceptance/...
+
+# The day-two scenarios on three real kubeadm controllers, which take too long for every run.
+test-soak: build
+	ACCEPTANCE_SOAK=1 go test -count 1 -tags lab -timeout 75m -run 'TestDayTwo/upstream' ./acceptance/
 
 # OLD and NEW are packages of real releases of one engine, a minor version apart at most.
 # IMAGE is one of their images that runs until it is stopped, by default their pause image.

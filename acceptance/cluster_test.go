@@ -27,11 +27,11 @@ func (s *site) kubectlWith(t *testing.T, kubeconfig string, args ...string) (str
 
 func (s *site) endpoint() string { return "https://" + s.lab.LoadBalancer + ":6443" }
 
-// kubectl goes through the load balancer, with credentials taken from c1's disk.
+// kubectl goes through the load balancer, with credentials taken from the witness's disk.
 // It retries, since the balancer takes a moment to notice a new controller.
 func (s *site) kubectl(t *testing.T, args ...string) (out string) {
 	t.Helper()
-	admin := s.sh(t, "c1", `cat "$1"`, s.engine.adminKubeconfig)
+	admin := s.sh(t, s.witness, `cat "$1"`, s.engine.adminKubeconfig)
 	s.eventually(t, func() (err error) {
 		out, err = s.kubectlWith(t, admin, append([]string{"--server", s.endpoint()}, args...)...)
 		return err
@@ -50,10 +50,12 @@ type node struct {
 		Labels map[string]string
 	}
 	Spec struct {
-		Taints []struct{ Key, Value, Effect string }
+		Taints        []struct{ Key, Value, Effect string }
+		Unschedulable bool
 	}
 	Status struct {
 		Conditions []struct{ Type, Status string }
+		NodeInfo   struct{ KubeletVersion string }
 	}
 }
 
@@ -95,7 +97,7 @@ func (s *site) mustHaveNodes(t *testing.T, names ...string) {
 func (s *site) mustHaveVoters(t *testing.T, names ...string) {
 	t.Helper()
 	var got []string
-	for _, m := range s.engine.etcdMembers(t, s, "c1") {
+	for _, m := range s.engine.etcdMembers(t, s, s.witness) {
 		if m.IsLearner {
 			m.Name += "(learner)"
 		}

@@ -35,6 +35,7 @@ type providerBlock struct {
 	SSH            sshBlock `json:"ssh"`
 	ConnectTimeout string   `json:"connect_timeout"`
 	Progress       string   `json:"progress"`
+	DriftDetection string   `json:"drift_detection,omitempty"`
 }
 
 type sshBlock struct {
@@ -61,8 +62,14 @@ type clusterBlock struct {
 	WaitForNodeReady    *bool                    `json:"wait_for_node_ready,omitempty"`
 	Timeout             string                   `json:"timeout,omitempty"`
 	AllowUnmanagedNodes bool                     `json:"allow_unmanaged_nodes,omitempty"`
+	SecretsVersion      string                   `json:"secrets_version,omitempty"`
+	Drain               *drainBlock              `json:"drain,omitempty"`
 	OnDestroy           string                   `json:"on_destroy,omitempty"`
 	ExportKubeconfig    bool                     `json:"export_kubeconfig,omitempty"`
+}
+
+type drainBlock struct {
+	Timeout string `json:"timeout"`
 }
 
 type registryBlock struct {
@@ -79,12 +86,15 @@ type nodeBlock struct {
 }
 
 type hostBlock struct {
-	Address  string `json:"address"`
-	Role     string `json:"role"`
-	User     string `json:"user,omitempty"`
-	KeyPath  string `json:"key_path,omitempty"`
-	Hostname string `json:"hostname,omitempty"`
-	Profile  string `json:"profile,omitempty"`
+	Address     string `json:"address,omitempty"`
+	State       string `json:"state,omitempty"`
+	InstanceID  string `json:"instance_id,omitempty"`
+	HoldVersion bool   `json:"hold_version,omitempty"`
+	Role        string `json:"role"`
+	User        string `json:"user,omitempty"`
+	KeyPath     string `json:"key_path,omitempty"`
+	Hostname    string `json:"hostname,omitempty"`
+	Profile     string `json:"profile,omitempty"`
 	nodeBlock
 }
 

@@ -15,13 +15,9 @@ import (
 // The subtests take turns, since terraform-plugin-testing finds its CLI in the process's environment.
 func TestHighlyAvailableClusterComesUp(t *testing.T) {
 	t.Parallel()
-	for _, e := range engines {
-		for _, cli := range []string{"tofu", "terraform"} {
-			if cli == "terraform" && e.distro != engines[0].distro {
-				continue // the CLI makes no difference to the engine
-			}
-			t.Run(e.distro+"/"+cli, func(t *testing.T) { comesUp(t, e, cli) })
-		}
+	for _, cli := range []string{"tofu", "terraform"} {
+		// The other engines have three controllers all through their other scenarios.
+		t.Run(cli, func(t *testing.T) { comesUp(t, engines[0], cli) })
 	}
 }
 

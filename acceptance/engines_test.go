@@ -30,6 +30,7 @@ type engine struct {
 	method installMethod
 	// engineConfig is a valid engine_config that differs from the package's.
 	engineConfig string
+	live         liveEngine
 	// busy are the directories that a running engine writes to by itself.
 	busy []string
 	// gone must not exist after an uninstall.
@@ -63,6 +64,7 @@ var kubeadm = engine{
 		"/run/containerd", "/var/log/pods", "/var/log/containers",
 	},
 	method:      apt,
+	live:        liveKubeadm,
 	etcdMembers: kubeadmMembers,
 	joinByHand:  kubeadmJoin,
 }
@@ -112,6 +114,7 @@ func rancher(product string) engine {
 	}
 	return engine{
 		distro:          product,
+		live:            liveRancher(product, etc, data),
 		method:          rpm,
 		controllers:     []string{"c1", "c2", "c3"},
 		units:           []string{product + "-server", product + "-agent"},

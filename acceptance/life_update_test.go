@@ -115,7 +115,10 @@ func (l *life) renamedKey(t *testing.T) {
 
 func (l *life) edits(t *testing.T) {
 	newer := l.release(t, "new")
-	const reconfigured = "cannot be reconfigured"
+	movedEndpoint := ""
+	if l.engine.distro == kubeadm.distro {
+		movedEndpoint = "load_balancer would change"
+	}
 	l.onlyReads(t, l.members, func() {
 		for _, e := range []struct {
 			attribute string
@@ -130,10 +133,10 @@ func (l *life) edits(t *testing.T) {
 			{"user", func(c *clusterBlock) { c.Hosts["w1"].User = "root" }, ""},
 			{"hostname", func(c *clusterBlock) { c.Hosts["w1"].Hostname = "other" }, ""},
 			{"role", func(c *clusterBlock) { c.Hosts["w1"].Role = "controller" }, "role cannot change"},
-			{"package", func(c *clusterBlock) { c.Package = newer }, "version cannot be changed"},
-			{"load_balancer", func(c *clusterBlock) { c.LoadBalancer = c.Hosts["c1"].Address }, reconfigured + "|load_balancer"},
-			{"tls_san", func(c *clusterBlock) { c.TLSSAN = nil }, reconfigured},
-			{"engine_config", func(c *clusterBlock) { c.EngineConfig = l.engine.engineConfig }, reconfigured + ".*" + l.engine.configFile},
+			{"package", func(c *clusterBlock) { c.Package = newer }, ""},
+			{"load_balancer", func(c *clusterBlock) { c.LoadBalancer = c.Hosts["c1"].Address }, movedEndpoint},
+			{"tls_san", func(c *clusterBlock) { c.TLSSAN = nil }, ""},
+			{"engine_config", func(c *clusterBlock) { c.EngineConfig = l.engine.engineConfig }, ""},
 		} {
 			t.Run(e.attribute, func(t *testing.T) {
 				r := l.ws.tryPlan(t, l.applied.with(t, func(c *config) { e.edit(&c.Cluster) }))

@@ -23,6 +23,8 @@ type site struct {
 	dir       string
 	pkg       string
 	cliConfig string
+	// witness is the controller whose disk gives the tests their credentials.
+	witness string
 }
 
 // newSite boots a lab that lasts as long as the test.
@@ -31,7 +33,7 @@ func newSite(t *testing.T, e engine, name string, opts lab.Options) *site {
 	labSlots <- struct{}{}
 	t.Cleanup(func() { <-labSlots })
 
-	s := &site{ctx: testContext(t), engine: e}
+	s := &site{ctx: testContext(t), engine: e, witness: "c1"}
 	name = fmt.Sprintf("acc-%s-%s-%d", e.distro, name, os.Getpid())
 	var err error
 	s.pkg = s.release(t, "old")

@@ -64,15 +64,21 @@ type result struct {
 	err                     error
 }
 
-// run may be called from any goroutine.
-func (w *workspace) run(command string, args ...string) result {
+func (w *workspace) command(command string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(w.site.ctx, w.cli, append([]string{command, "-no-color"}, args...)...)
-	var stdout, stderr strings.Builder
-	cmd.Dir, cmd.Stdout, cmd.Stderr = w.dir, &stdout, &stderr
+	cmd.Dir = w.dir
 	cmd.Env = append(os.Environ(), "TF_INPUT=0", "TF_IN_AUTOMATION=1", "TF_VAR_secret="+secret,
 		"TF_LOG_PROVIDER=trace", "TF_LOG_PATH="+filepath.Join(w.dir, "trace.log"))
 	// A killed CLI would leave its provider running.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
+	return cmd
+}
+
+// run may be called from any goroutine.
+func (w *workspace) run(command string, args ...string) result {
+	var stdout, stderr strings.Builder
+	cmd := w.command(command, args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
 	return result{command + " " + strings.Join(args, " "), stdout.String(), stderr.String(), cmd.ProcessState.ExitCode(), err}
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC2086
+# shellcheck shell=sh disable=SC2154,SC2086,SC2046
 # What every engine does to a host in the same way.
 
 home=/var/lib/cargoship
@@ -17,6 +17,19 @@ job() {
 	wait $! || status=$?
 	[ $status = 0 ] || tail -n 25 "$run_dir/job.log" >&2
 	rm -f "$run_dir/job.log"
+	return $status
+}
+
+# attended runs a command that must end when its caller goes, which it sees
+# when a line on stdout has nowhere to go.
+attended() {
+	"$@" >&2 &
+	child=$!
+	(trap '' PIPE && while sleep 0.5 && echo; do :; done; kill $(process_tree $child)) 2>/dev/null &
+	watcher=$!
+	status=0
+	wait $child || status=$?
+	kill $watcher 2>/dev/null || :
 	return $status
 }
 

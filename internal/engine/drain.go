@@ -31,7 +31,7 @@ func (r *run) drain(ctx context.Context, m *machine) error {
 	if d.GracePeriod > 0 {
 		args = append(args, fmt.Sprint("--grace-period=", int(max(d.GracePeriod, time.Second).Seconds())))
 	}
-	err = within(ctx, d.Timeout+time.Minute, func(ctx context.Context) error { return r.leader.sh.Do(ctx, "kube", args...) })
+	err = within(ctx, d.Timeout+time.Minute, func(ctx context.Context) error { return r.leader.sh.Do(ctx, "attended kube", args...) })
 	if err == nil || ctx.Err() != nil {
 		return err
 	}

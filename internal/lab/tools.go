@@ -27,11 +27,13 @@ func knownTools() map[string]tool {
 		"terraform":     {"terraform", "1.15.5", `Terraform v1\.15\.5\s`},
 		"golangci-lint": {"golangci-lint", "2.12.2", `version v?2\.12\.2\s`},
 		"shellcheck":    {"shellcheck", "0.10.0", `version: 0\.(9|1\d)\.`},
+		"etcd":          {"etcd", "3.4.16", ""},
+		"etcdctl":       {"etcd", "3.4.16", ""},
 		"kubectl":       {"kubernetes-client", OldVersion, ""},
 	}
 }
 
-// Tool returns the path of tofu, terraform, kubectl, golangci-lint or shellcheck, fetching it if need be.
+// Tool returns the path of tofu, terraform, kubectl, etcd, etcdctl, golangci-lint or shellcheck, fetching it if need be.
 // It does not need root.
 func Tool(ctx context.Context, name string) (string, error) {
 	t, ok := knownTools()[name]

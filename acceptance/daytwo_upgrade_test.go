@@ -1,0 +1,125 @@
+//go:build lab
+
+package acceptance
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// traffic writes objects through the load balancer, and watches a Deployment, until it is stopped.
+type traffic struct {
+	stop         func()
+	acknowledged []string
+	// fewest is the lowest number of available pods that was seen.
+	fewest int
+}
+
+func (y *years) startTraffic(t *testing.T) *traffic {
+	admin := writeFile(t, y.path("traffic.kubeconfig"), y.sh(t, y.witness, `cat "$1"`, y.engine.adminKubeconfig), 0o600)
+	ctx, cancel := context.WithCancel(y.ctx)
+	tool, tr := y.tool(t, "kubectl"), &traffic{fewest: 1 << 30}
+	kubectl := func(args ...string) ([]byte, error) {
+		return exec.CommandContext(ctx, tool, append(args, "--kubeconfig", admin, "--server", y.endpoint(), "--cache-dir", y.dir, "--request-timeout=5s")...).Output()
+	}
+	var running sync.WaitGroup
+	running.Go(func() {
+		for i := 0; ctx.Err() == nil; i++ {
+			name := fmt.Sprintf("write-%d", i)
+			if _, err := kubectl("create", "configmap", name); err == nil {
+				tr.acknowledged = append(tr.acknowledged, "configmap/"+name)
+			}
+			if out, err := kubectl("get", "deployment", "workload", "-o", "jsonpath={.status.availableReplicas}"); err == nil {
+				available, _ := strconv.Atoi(string(out)) // left out when it is 0
+				tr.fewest = min(tr.fewest, available)
+			}
+			time.Sleep(time.Second)
+		}
+	})
+	tr.stop = func() { cancel(); running.Wait() }
+	return tr
+}
+
+func (y *years) upgrade(t *testing.T) {
+	y.mustRunDeployment(t)
+	y.kubectl(t, "create", "pdb", "workload", "--selector", "app=workload", "--min-available", "1")
+	version := func(host string) string { return y.node(t, host).Status.NodeInfo.KubeletVersion }
+	old, newer := version("w1"), y.release(t, "new")
+	y.sh(t, "w1", `cp "$1" /var/log/old-binary`, y.live.binary)
+
+	// w2 is held back at first.
+	tr := y.startTraffic(t)
+	defer tr.stop()
+	first := y.members[:len(y.members)-1]
+	y.restarts(t, 1, y.members, func() {
+		_, planned := y.change(t, first, func(c *config) { c.Cluster.Package, c.Cluster.Hosts["w2"].HoldVersion = newer, true })
+		mustSay(t, "c1's change", planned.Changes["c1"], "snapshot", old+" -> ", "drain, restart")
+		equal(t, "version of the held host", version("w2"), old)
+		y.change(t, []string{"w2"}, func(c *config) { c.Cluster.Hosts["w2"].HoldVersion = false })
+	})
+	tr.stop()
+
+	stored := strings.Fields(y.kubectl(t, "get", "configmaps", "-o", "name"))
+	t.Logf("%d writes were acknowledged during the upgrade", len(tr.acknowledged))
+	equal(t, "writes were acknowledged", len(tr.acknowledged) > 0, true)
+	equal(t, "writes lost", strings.Join(slices.DeleteFunc(tr.acknowledged, func(name string) bool { return slices.Contains(stored, name) }), " "), "")
+	equal(t, fmt.Sprintf("the fewest available pods (%d) are within the budget", tr.fewest), tr.fewest == 1 || tr.fewest == 2, true)
+	now := version("c1")
+	equal(t, "the version moved", now != old, true)
+	for _, host := range y.members {
+		equal(t, "version of "+host, version(host), now)
+		equal(t, host+" is cordoned", y.node(t, host).Spec.Unschedulable, false)
+		equal(t, "old archives on "+host, y.sh(t, host, `ls /etc/kubernetes/images /var/lib/rancher/*/agent/images 2>/dev/null | grep -F "$1" || :`, old), "")
+	}
+	mustSay(t, "the API server's version", y.kubectl(t, "get", "--raw", "/version"), strings.Split(now, "+")[0])
+	y.whole(t)
+	y.refused(t, func(c *clusterBlock) { c.Package = y.pkg }, "[Dd]owngrade")
+
+	t.Run("snapshot restores", func(t *testing.T) {
+		file := y.sh(t, "c1", `ls -d "$1"/* | tail -n 1`, y.live.snapshots)
+		y.sh(t, "c1", `test -s "$1"`, file)
+		if y.engine.distro == kubeadm.distro { // the stand-in's are not etcd's
+			y.mustRestore(t, file)
+		}
+	})
+	t.Run("replaced binary is drift", func(t *testing.T) {
+		y.sh(t, "w1", `mv /var/log/old-binary "$1"`, y.live.binary)
+		_, planned := y.change(t, []string{"w1"}, asIs)
+		mustSay(t, "the change", planned.Changes["w1"], old+" -> "+now)
+		mustSay(t, "the binary's version", y.sh(t, "w1", `"$1" --version`, y.live.binary), now)
+	})
+	y.kubectl(t, "delete", "pdb/workload", "deployment/workload")
+}
+
+// mustRestore starts an etcd on loopback from c1's snapshot, and reads the cluster from it.
+func (y *years) mustRestore(t *testing.T, file string) {
+	content, err := y.lab.Exec(y.ctx, "c1", nil, "cat", file)
+	must(t, err)
+	y.runHere(t, y.tool(t, "etcdctl"), "snapshot", "restore", writeFile(t, y.path("snapshot.db"), content, 0o600), "--data-dir", y.path("restored"))
+	var urls [2]string
+	for i := range urls {
+		l, err := net.Listen("tcp", "127.0.0.1:0")
+		must(t, err)
+		urls[i] = "http://" + l.Addr().String()
+		must(t, l.Close())
+	}
+	ctx, cancel := context.WithCancel(y.ctx)
+	etcd := exec.CommandContext(ctx, y.tool(t, "etcd"), "--data-dir", y.path("restored"),
+		"--listen-client-urls", urls[0], "--advertise-client-urls", urls[0], "--listen-peer-urls", urls[1])
+	must(t, etcd.Start())
+	defer func() { cancel(); _ = etcd.Wait() }() // it is killed, so it fails
+	var out []byte
+	y.eventually(t, func() (err error) {
+		out, err = exec.CommandContext(ctx, y.tool(t, "etcdctl"), "--endpoints", urls[0], "get", "/registry/namespaces/kube-system").Output()
+		return err
+	})
+	equal(t, "the restored cluster has our UID", strings.Contains(string(out), y.uid), true)
+}
