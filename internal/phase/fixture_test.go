@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
@@ -14,13 +15,14 @@ import (
 	"terraform-provider-cargoship/internal/distro/kubeadm"
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/phase"
-	"terraform-provider-cargoship/internal/record"
 )
 
 const (
 	ourUID = "uid-ours"
 	ourCA  = "ca-ours"
 )
+
+var today = time.Date(2030, 6, 1, 0, 0, 0, 0, time.UTC)
 
 // world is a configuration, the machines it points at, their cluster, and what
 // state recalls. A key that begins with c is a controller's.
@@ -32,25 +34,34 @@ type world struct {
 	machines map[string]*facts.Host // by address
 	cluster  facts.Cluster
 	final    bool
+	distro   distro.Distro
+	// deaf are the addresses of machines that do not answer, whether or not they run.
+	deaf   map[string]bool
+	lastID uint64
 }
 
 // bare is a world of machines with nothing installed.
-func bare(t testing.TB, keys ...string) *world {
+func bare(t testing.TB, keys ...string) *world { return bareOf(t, kubeadm.Distro{}, keys...) }
+
+func bareOf(t testing.TB, d distro.Distro, keys ...string) *world {
 	w := &world{t: t, spec: cluster.Spec{Name: "prod", LoadBalancer: "localhost"}, machines: map[string]*facts.Host{}}
+	w.distro, w.deaf = d, map[string]bool{}
 	w.usePackage("1.33.4")
 	w.add(keys...)
 	return w
 }
 
 // running is a world whose create has finished.
-func running(t testing.TB, keys ...string) *world {
-	w := bare(t, keys...)
-	w.memory = cluster.Memory{UID: ourUID, Distro: "upstream", CA: ourCA}
+func running(t testing.TB, keys ...string) *world { return runningOf(t, kubeadm.Distro{}, keys...) }
+
+func runningOf(t testing.TB, d distro.Distro, keys ...string) *world {
+	w := bareOf(t, d, keys...)
+	w.memory = cluster.Memory{UID: ourUID, Distro: d.Name(), CA: ourCA}
 	w.join(keys...)
 	for _, key := range keys {
 		h := w.host(key)
 		w.memory.Hosts = append(w.memory.Hosts, cluster.Remembered{
-			Key: key, Place: h.Place(), NodeName: key, PrivateAddress: h.Target.Address, Role: h.Role,
+			Key: key, Place: h.Place(), NodeName: key, PrivateAddress: h.Target.Address, Role: h.Role, Version: w.machine(key).Engine.Version,
 		})
 	}
 	return w
@@ -58,7 +69,10 @@ func running(t testing.TB, keys ...string) *world {
 
 func (w *world) usePackage(version string) {
 	def := bundle.Definition{Metadata: bundle.Metadata{Name: "test", Architecture: "amd64"}}
-	def.Spec.Type, def.Spec.Version = "upstream", version
+	if w.distro.Name() == "k3s" {
+		version += "-k3s1"
+	}
+	def.Spec.Type, def.Spec.Version = w.distro.Name(), version
 	def.Spec.Config.OS.Files = []bundle.FileSpec{
 		{Target: "/usr/bin/kubelet", Executable: true, Selector: bundle.Selector{Package: bundle.MethodBinary}},
 	}
@@ -101,40 +115,16 @@ func (w *world) install(keys ...string) {
 		if err != nil {
 			w.t.Fatal(err)
 		}
-		m.Engine = facts.Engine{Distro: "upstream", Version: v.Version}
-		m.Record = &record.Record{
-			Format: record.Format, ClusterName: w.spec.Name, ClusterUID: w.cluster.UID, Created: w.memory.Exists(),
-			State: record.Installing, NodeName: h.NodeName, PrivateAddress: h.Address, Role: h.Role,
-			Distro: "upstream", EngineVersion: v.Version.String(), Declared: v.Declared(h), Manifests: want.Manifests,
-		}
-		for _, f := range want.Files {
-			m.Files[f.Path] = facts.File{Size: f.Size, Mode: f.Mode, SHA256: f.Source, Content: f.Content}
-			m.Record.Files = append(m.Record.Files, record.File{Kind: f.Kind, Path: f.Path, Source: f.Source, SHA256: f.Source})
-		}
+		w.configure(m, v, h, want)
 	}
 }
 
 // join makes machines healthy members, and tells state nothing.
 func (w *world) join(keys ...string) {
 	w.cluster.UID = ourUID
-	w.install(keys...)
 	for _, key := range keys {
-		m := w.machine(key)
-		r, e := m.Record, &m.Engine
-		r.State, e.Joined, e.NodeName, e.CA = record.Joined, true, r.NodeName, ourCA
-		e.Services = []facts.Service{{Name: "kubelet", Enabled: true, Active: true}}
-		node := facts.Node{
-			Name: r.NodeName, InternalIP: r.PrivateAddress, Addresses: []string{r.PrivateAddress, r.NodeName},
-			Version: e.Version, Ready: true, Labels: map[string]string{}, Annotations: map[string]string{},
-		}
-		if r.Role.IsController() {
-			e.Controller, e.Datastore, e.APIReady, e.EtcdHealthy = true, facts.Etcd, true, true
-			node.Labels["node-role.kubernetes.io/control-plane"] = ""
-			w.cluster.Members = append(w.cluster.Members, facts.Member{
-				ID: uint64(len(w.cluster.Members) + 1), Name: r.NodeName, Address: r.PrivateAddress, Healthy: true,
-			})
-		}
-		w.cluster.Nodes = append(w.cluster.Nodes, node)
+		w.install(key)
+		w.enrol(w.machine(key))
 	}
 }
 
@@ -146,7 +136,7 @@ func (w *world) drop(key string) {
 // silence makes machines stop answering.
 func (w *world) silence(keys ...string) {
 	for _, key := range keys {
-		w.machines[w.host(key).Target.Address] = nil
+		w.deaf[w.host(key).Target.Address] = true
 	}
 }
 
@@ -177,14 +167,16 @@ func (w *world) input() phase.Input {
 			continue
 		}
 		o := facts.Observation{Host: w.machines[h.Target.Address]}
-		if o.Host == nil {
-			o.Err = errors.New("connection refused")
+		if o.Host == nil || w.deaf[h.Target.Address] {
+			o = facts.Observation{Err: errors.New("connection refused")}
 		} else if o.Host.Engine.APIReady && !asked {
-			o.Cluster, asked = &w.cluster, true
+			c := w.cluster
+			c.Nodes, c.Members = slices.Clone(c.Nodes), slices.Clone(c.Members)
+			o.Cluster, asked = &c, true
 		}
 		seen[facts.KeyOf(h.Target)] = o
 	}
-	return phase.Input{Spec: &spec, Memory: w.memory, Seen: seen, Package: w.pkg, Distro: kubeadm.Distro{}, Final: w.final}
+	return phase.Input{Spec: &spec, Memory: w.memory, Seen: seen, Package: w.pkg, Distro: w.distro, Final: w.final, Now: today}
 }
 
 // plan is the plan of an apply that must not be refused.

@@ -47,6 +47,20 @@ func join(hosts Hosts) []step.Step {
 	return steps
 }
 
+// postponeRejoins leaves out the hosts that would join afresh while the control
+// plane is only being brought back: the Node and member that must go first
+// cannot be seen yet.
+func postponeRejoins(v *View) {
+	reviving := v.Hosts.Where(controller, func(h *Host) bool { return stopped(h) || h.Work.Restart })
+	if v.Creating() || v.Cluster.Nodes != nil || v.serving() || len(reviving) == 0 {
+		return
+	}
+	for _, h := range v.Hosts.Where(joining, func(h *Host) bool { return h.Known != nil || leftover(h) }) {
+		h.postponed = true
+		v.warnings.Addf(h.Key, "Host rejoins in the next apply", "its earlier membership cannot be dropped until a controller serves. Apply again after this run.")
+	}
+}
+
 // Supersedes reports whether the cluster holds a Node or a member for h that
 // its machine has no credentials for, and that must go before it joins.
 func (h *Host) Supersedes() bool {

@@ -13,7 +13,7 @@ func checks() [][]func(*View) {
 		{checkAnswers, checkOwnership, checkDistinct},
 		{checkRemoved, checkLeaving, checkPackage, setAsideLeftovers},
 		{checkEngineConfig, checkMachines, checkClocks, checkJoined, checkFixed, compare},
-		{assess, checkVersions, checkDisks},
+		{assess, postponeRejoins, checkVersions, checkDisks},
 	}
 }
 
@@ -25,13 +25,15 @@ type phase struct {
 
 func applyPhases() []phase {
 	return []phase{
-		{"Finish removals", step.OneAtATime, finishRemovals},
-		{"Stage files", step.Together, stageFiles},
+		{"Stage files", step.Together, stageFiles(not(leftover))},
 		// None is ready without quorum, which the snapshot and all else need too.
 		{"Start controllers", step.AllAtOnce, startHosts(controller)},
 		{"Snapshot", step.OneAtATime, snapshot},
 		{"Update files", step.Together, updateFiles},
 		{"Forget lost hosts", step.OneAtATime, forgetLost},
+		// It takes quorum, and its wipe would take staged files along.
+		{"Finish removals", step.OneAtATime, finishRemovals},
+		{"Stage files", step.Together, stageFiles(leftover)},
 		{"Start workers", step.Together, startHosts(worker)},
 		{"Uncordon", step.Together, uncordon},
 		{"Update controllers", step.OneAtATime, roll(controller)},

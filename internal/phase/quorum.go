@@ -61,7 +61,7 @@ func (v *View) voting() map[string]bool {
 		}
 	}
 	if v.Cluster.Members == nil { // etcd did not answer, or there is none
-		for _, h := range v.Hosts.Where(controller, func(h *Host) bool { return h.Joined || h.Replaced }) {
+		for _, h := range v.Hosts.Where(controller, func(h *Host) bool { return h.Joined || h.Known != nil || h.Replaced }) {
 			up[h.Key] = h.Facts != nil && h.memberUp()
 		}
 	}
@@ -85,6 +85,16 @@ func tally(up map[string]bool) (q Quorum, down []string) {
 	return q, down
 }
 
+// revive counts as up the members that ran and only lacked a quorum. A run gets
+// past starting a member only once there is one.
+func (v *View) revive(up map[string]bool) {
+	for _, h := range v.Hosts.Where(controller, managed, not(stopped)) {
+		if _, votes := up[h.Key]; votes {
+			up[h.Key] = true
+		}
+	}
+}
+
 // checkQuorum walks the plan, and refuses the first step that etcd would not survive.
 func checkQuorum(v *View, p *Plan) {
 	up, hosts := v.voting(), map[string]*Host{}
@@ -96,6 +106,7 @@ func checkQuorum(v *View, p *Plan) {
 			"Controllers %s would all join afresh. Replace one in each apply; if their machines are gone, mark all but one as lost. If etcd has lost its quorum, %s", list(replaced.Keys()), v.recovery())
 		return
 	}
+	revived := false
 	for _, s := range p.Steps() {
 		h := hosts[s.Host]
 		if h == nil {
@@ -107,6 +118,10 @@ func checkQuorum(v *View, p *Plan) {
 		joins := s.Kind == step.Join && h.Facts != nil && !v.Creating()
 		switch {
 		case s.Kind == step.Start && !h.Facts.Engine.EtcdHealthy, s.Restarts && !wasUp:
+		case s.Kind == step.Snapshot && !revived && !q.Holds() && h.Facts.Engine.Datastore == facts.Etcd:
+			v.refusals.Addf(h.Key, "etcd has no quorum",
+				"the snapshot that comes first cannot be taken with only %s up. Nothing was changed. Bring back %s; if they are gone for good, %s", q, list(down), v.recovery())
+			return
 		case (leaves || joins && v.Cluster.Members != nil) && !q.Holds():
 			v.refusals.Addf(h.Key, "etcd would be without quorum",
 				"its membership cannot change with only %s up (not counting %s). Nothing was changed. Bring those back, or keep this controller; if they are gone for good, %s", q, list(down), v.recovery())
@@ -114,6 +129,10 @@ func checkQuorum(v *View, p *Plan) {
 		case leaves && wasUp && !q.AllowsRemoval(), s.Restarts && !q.AllowsRestart():
 			v.refusals.Addf(h.Key, "etcd would lose its quorum",
 				"it cannot be taken down while only %s are up. Nothing was changed. Bring back %s, or mark what is gone as lost.", q, list(down))
+			if revived {
+				v.refusals.Addf("", "Start the stopped controllers first",
+					"Starting them is always allowed. Apply once without the change that restarts %s, or with state = \"paused\" on the controllers that run.", h.Key)
+			}
 			return
 		case s.Restarts && !q.Spares() && !v.Creating():
 			v.warnings.Addf(h.Key, "The API will be interrupted", "with fewer than three controllers, the API is down while one restarts. Running pods go on.")
@@ -123,6 +142,10 @@ func checkQuorum(v *View, p *Plan) {
 			delete(up, h.Key)
 		case s.Kind == step.Join, s.Kind == step.Init, votes && (s.Kind == step.Start || s.Restarts):
 			up[h.Key] = true
+		}
+		if s.Kind == step.Start && !wasUp && !q.Holds() {
+			v.revive(up)
+			revived = true
 		}
 	}
 	if q, down := tally(up); !q.Holds() && !v.Creating() && len(v.Hosts.Where(controller, observed)) > 0 {

@@ -27,10 +27,12 @@ func forgetLost(v *View) []step.Step {
 	return steps
 }
 
+func leftover(h *Host) bool { return h.Leftover != nil }
+
 // finishRemovals wipes the hosts that are wanted back after their removal began.
 func finishRemovals(v *View) []step.Step {
 	var steps []step.Step
-	for _, h := range v.Hosts.Where(func(h *Host) bool { return h.Leftover != nil }) {
+	for _, h := range v.Hosts.Where(present, leftover) {
 		steps = append(steps, step.Step{Kind: step.Remove, Host: h.Key, Note: "finish its removal: wipe", Disrupts: !h.IsNew()})
 	}
 	return steps

@@ -51,7 +51,7 @@ func TestApplyStaysWithinTheReviewedPlan(t *testing.T) {
 		{"a new host moved", func(w *world) { w.install("w3") }, "", ""},
 		{"an idle worker moved", touch("w2"), "", ""},
 		{"a controller moved", touch("c1"), "", "Host c1: the file /etc/kubernetes/x"},
-		{"a service stopped", func(w *world) { w.machine("w1").Engine.Services[0].Active = false }, "", "Host w1: the state of"},
+		{"a service stopped", func(w *world) { w.machine("w1").Engine.Services[0].Active = false }, "(start engine)", "Host w1: the state of"},
 		{"a step is already done", func(w *world) { w.node("w1").Labels["a"] = "b"; w.node("c1").Cordoned = true }, "", "its Node's"},
 		{"a further step", func(w *world) { w.reimage("w2"); w.node("w2").Ready = false }, "Host w2: it now needs a step", "Host w2"},
 		{"a host with steps fell silent", func(w *world) { w.silence("w1") }, "Host w1: connection refused", "whether it answers"},

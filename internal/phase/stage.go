@@ -21,22 +21,24 @@ func (h *Host) Uploads() []distro.File {
 }
 
 // stageFiles sends and verifies every file before any is put to use.
-func stageFiles(v *View) []step.Step {
-	var steps []step.Step
-	for _, h := range v.Hosts.Where(present) {
-		files := h.Uploads()
-		switch {
-		case h.Facts == nil && !h.Joined:
-			steps = append(steps, step.Step{Kind: step.Stage, Host: h.Key, Note: "upload the package's files"})
-		case len(files) > 0:
-			var size int64
-			for _, f := range files {
-				size += f.Size
+func stageFiles(which func(*Host) bool) func(*View) []step.Step {
+	return func(v *View) []step.Step {
+		var steps []step.Step
+		for _, h := range v.Hosts.Where(present, which) {
+			files := h.Uploads()
+			switch {
+			case h.Facts == nil && !h.Joined:
+				steps = append(steps, step.Step{Kind: step.Stage, Host: h.Key, Note: "upload the package's files"})
+			case len(files) > 0:
+				var size int64
+				for _, f := range files {
+					size += f.Size
+				}
+				steps = append(steps, step.Step{Kind: step.Stage, Host: h.Key, Note: fmt.Sprintf("upload %s (%s)", count(len(files), "file"), drift.Size(size))})
 			}
-			steps = append(steps, step.Step{Kind: step.Stage, Host: h.Key, Note: fmt.Sprintf("upload %s (%s)", count(len(files), "file"), drift.Size(size))})
 		}
+		return steps
 	}
-	return steps
 }
 
 func count(n int, noun string) string {

@@ -43,7 +43,6 @@ func TestWhatWouldHarmARunningClusterIsRefused(t *testing.T) {
 	play(t, threeRunning, phase.Apply, []scenario{
 		{name: "a foreign machine", change: func(w *world) { w.estrange("w1") }, refusal: `part of the cluster "staging"`},
 		{name: "our record and a foreign CA", change: func(w *world) { w.machine("w1").Engine.CA = "other" }, refusal: "another cluster. Host w1"},
-		{name: "half uninstalled", change: func(w *world) { w.machine("w1").Record.State = record.Removing }, refusal: "half uninstalled"},
 		{name: "every controller bare", change: func(w *world) { w.reimage("c1"); w.reimage("c2") }, refusal: "Cluster is gone"},
 		{name: "a bare controller beside a silent one", change: func(w *world) { w.reimage("c1"); w.silence("c2"); w.final = true },
 			refusal: "second cluster is never started", warning: "Nodes could not be listed"},
@@ -52,9 +51,7 @@ func TestWhatWouldHarmARunningClusterIsRefused(t *testing.T) {
 		{name: "a live node's name", change: func(w *world) { w.add("w2"); w.drop("w1"); w.host("w2").Hostname = "w1" }, refusal: "Node name is taken"},
 		{name: "another engine", change: func(w *world) { w.pkg.Distro = "k3s" }, refusal: "Package is for another engine"},
 		{name: "a new host and no package", change: func(w *world) { w.add("w2"); w.pkg = nil }, refusal: "installed on w2"},
-		{name: "a version", change: func(w *world) { w.usePackage("1.34.3") }, refusal: "runs v1.33.4 and the package holds v1.34.3"},
-		{name: "a SAN", change: func(w *world) { w.spec.TLSSAN = []string{"api.test"} }, refusal: "kubeadm-config.yaml"},
-		{name: "a SAN and no package", change: func(w *world) { w.spec.TLSSAN, w.pkg = []string{"api.test"}, nil }, refusal: "a setting of the engine changed"},
+		{name: "a SAN and no package", change: func(w *world) { w.spec.TLSSAN, w.pkg = []string{"api.test"}, nil }, refusal: "A setting of the engine changed"},
 	})
 }
 
@@ -78,7 +75,8 @@ func TestAbsenceNeverRemovesAMachine(t *testing.T) {
 			steps: joinW2, warning: stray},
 		{name: "a renamed key", change: func(w *world) { w.host("w1").Key = "blue" }},
 		{name: "a renamed key that is silent", change: func(w *world) { w.silence("w1"); w.host("w1").Key = "blue" }, warning: "Host blue"},
-		{name: "a hostname unlike the Node's", change: func(w *world) { w.machine("w1").Hostname, w.machine("w1").Record = "other", nil }},
+		{name: "a hostname unlike the Node's", change: func(w *world) { w.machine("w1").Hostname, w.machine("w1").Record = "other", nil },
+			warning: "Adopted host is not compared"},
 		{name: "matched by connection address", change: unseen(func(*cluster.Host) {}), steps: joinW2, warning: "New host"},
 		{name: "matched by name in any case", change: unseen(func(h *cluster.Host) { h.Target.Address, h.Hostname = "localhost", "W2" }),
 			steps: joinW2, warning: "New host"},

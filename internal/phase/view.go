@@ -71,6 +71,8 @@ type Host struct {
 	Work  Work
 	// Leftover is the record of a removal that must be finished before it joins.
 	Leftover *record.Record
+	// postponed is set when a present host is left to the next plan.
+	postponed bool
 }
 
 // Hosts is a list of hosts, controllers first.
@@ -108,8 +110,8 @@ func controller(h *Host) bool { return h.Role.IsController() }
 func worker(h *Host) bool     { return !h.Role.IsController() }
 func observed(h *Host) bool   { return h.Facts != nil }
 func joined(h *Host) bool     { return h.Joined }
-func present(h *Host) bool    { return h.IsPresent() }
-func joining(h *Host) bool    { return h.IsPresent() && !h.Joined }
+func present(h *Host) bool    { return h.IsPresent() && !h.postponed }
+func joining(h *Host) bool    { return present(h) && !h.Joined }
 
 func not(test func(*Host) bool) func(*Host) bool { return func(h *Host) bool { return !test(h) } }
 
@@ -244,8 +246,8 @@ func (v *View) chooseLeader() *Host {
 	if h := controllers.Where(func(h *Host) bool { return h.in(record.Initialising) }).First(); h != nil {
 		return h
 	}
-	paused := v.Hosts.Where(controller, func(h *Host) bool { return h.State == cluster.Paused })
-	if v.UID != "" || len(paused) > 0 || len(v.Hosts.Where(observed, holdsCluster)) > 0 {
+	unseen := v.Hosts.Where(controller, not(observed), func(h *Host) bool { return h.State == cluster.Paused || h.Leaving() && h.Dialable() })
+	if v.UID != "" || len(unseen) > 0 || len(v.Hosts.Where(observed, holdsCluster)) > 0 {
 		return members.First()
 	}
 	return controllers.First()
