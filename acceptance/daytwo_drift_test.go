@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 )
 
 func (y *years) drift(t *testing.T) {
@@ -79,9 +81,12 @@ func (y *years) manifestMode(t *testing.T) {
 	edit := func(c *clusterBlock) { c.Hosts["w1"].Labels["zone"] = "a" }
 	equal(t, "changes", toJSON(t, plan(edit).Changes), `{"w1":"set label zone=a"}`)
 
+	// Together, since a server's boot waits for quorum.
+	var booting errgroup.Group
 	for _, host := range y.members {
-		must(t, y.lab.Start(y.ctx, host))
+		booting.Go(func() error { return y.lab.Start(y.ctx, host) })
 	}
+	must(t, booting.Wait())
 	for _, host := range y.members {
 		y.sh(t, host, `timeout 300 sh -c 'until systemctl -q is-active "$0"; do sleep 1; done' "$1"`, y.unit(host))
 	}

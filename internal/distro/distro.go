@@ -55,8 +55,12 @@ type Distro interface {
 	Restart(ctx context.Context, sh Shell, n Node, change Change) error
 }
 
-// Change says what a restart is for, beside configuration.
-type Change struct{ Upgrade, Renew bool }
+// Change says what a restart is for.
+type Change struct {
+	// Configure is false on a host whose files are not today's package's.
+	Configure      bool
+	Upgrade, Renew bool
+}
 
 // Patience is the seconds that a host waits for its engine: a little under the
 // timeout, so that the host's own account of a failure arrives.

@@ -64,11 +64,20 @@ func (e Engine) Apply(ctx context.Context, req Request) (Result, error) {
 			return err
 		}
 		r := e.newRun(plan, links, req.Events)
-		err = r.execute(ctx)
-		result.View = r.review(ctx)
+		// Once the records say that a create has finished, it cannot be run again,
+		// so nothing that can fail comes after them.
+		last := slices.IndexFunc(plan.Batches, func(b step.Batch) bool { return b.Steps[0].Kind == step.Record })
+		if last < 0 {
+			last = len(plan.Batches)
+		}
+		err = r.execute(ctx, plan.Batches[:last])
 		if err == nil && r.leader != nil {
 			result.Credentials, err = r.credentials(ctx)
 		}
+		if err == nil {
+			err = r.execute(ctx, plan.Batches[last:])
+		}
+		result.View = r.review(ctx)
 		return err
 	})
 	return result, err
@@ -85,7 +94,7 @@ func (e Engine) Destroy(ctx context.Context, req Request) (Result, error) {
 			return err
 		}
 		result.View = plan.View
-		return e.newRun(plan, links, req.Events).execute(ctx)
+		return e.newRun(plan, links, req.Events).execute(ctx, plan.Batches)
 	})
 	return result, err
 }

@@ -22,11 +22,14 @@ func (r *run) configure(ctx context.Context, m *machine) error {
 	if err := r.install(ctx, m); err != nil {
 		return err
 	}
+	if err := r.save(ctx, m); err != nil {
+		return err
+	}
 	return r.bounded(ctx, func(ctx context.Context) error { return r.Distro.Prepare(ctx, m.sh, r.NodeOf(m.Host)) })
 }
 
 // install puts all of a host's files and packages in place, and takes away
-// those that it should no longer have.
+// those that it should no longer have. The caller saves the record.
 func (r *run) install(ctx context.Context, m *machine) error {
 	files := keep(m.Want.Files, func(f distro.File) bool {
 		known := m.record.File(f.Path)
@@ -59,7 +62,7 @@ func (r *run) install(ctx context.Context, m *machine) error {
 	}
 	m.version = r.Version
 	m.record.EngineVersion, m.record.Declared, m.record.Fixed = r.Version.String(), r.Declared(m.Host), r.Distro.Fixed(r.NodeOf(m.Host))
-	return r.save(ctx, m)
+	return nil
 }
 
 // claim lists files in the record before they exist, so that an uninstall

@@ -33,7 +33,6 @@ const (
 type run struct {
 	*phase.View
 	engine   Engine
-	batches  []step.Batch
 	links    *links
 	events   func(step.Event)
 	machines map[string]*machine
@@ -65,7 +64,7 @@ func (m *machine) differs(path string) bool {
 
 func (e Engine) newRun(plan *phase.Plan, links *links, events func(step.Event)) *run {
 	r := &run{
-		View: plan.View, engine: e, batches: plan.Batches, links: links, events: events,
+		View: plan.View, engine: e, links: links, events: events,
 		machines: map[string]*machine{}, uid: plan.View.UID,
 	}
 	for _, h := range r.Hosts {
@@ -82,8 +81,8 @@ func (e Engine) newRun(plan *phase.Plan, links *links, events func(step.Event)) 
 	return r
 }
 
-func (r *run) execute(ctx context.Context) error {
-	for _, batch := range r.batches {
+func (r *run) execute(ctx context.Context, batches []step.Batch) error {
+	for _, batch := range batches {
 		if err := r.runBatch(ctx, batch); err != nil {
 			return err
 		}
@@ -238,7 +237,7 @@ func (r *run) review(ctx context.Context) *phase.View {
 			unseen[key] = o
 		}
 	}
-	if ctx.Err() == nil && len(r.batches) > 0 {
+	if ctx.Err() == nil {
 		in.Seen = r.engine.observe(ctx, r.links, spec.Hosts, unseen)
 	}
 	for key, o := range in.Seen {

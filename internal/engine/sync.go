@@ -50,8 +50,13 @@ func (r *run) sync(ctx context.Context, m *machine, s step.Step) error {
 			return errors.Join(err, r.uncordon(ctx, m))
 		}
 	}
-	if m.record.Pending = record.Restarting; m.Work.Upgrade {
+	switch {
+	case m.Work.Upgrade:
 		m.record.Pending = record.Upgrading
+	case m.Work.Renew:
+		m.record.Pending = record.Renewing
+	default:
+		m.record.Pending = record.Restarting
 	}
 	if err := r.save(ctx, m); err != nil {
 		return err
@@ -62,7 +67,7 @@ func (r *run) sync(ctx context.Context, m *machine, s step.Step) error {
 	if err := r.refresh(ctx, m); err != nil {
 		return err
 	}
-	change := distro.Change{Upgrade: m.Work.Upgrade, Renew: m.Work.Renew}
+	change := distro.Change{Configure: r.Package != nil && m.record.Declared != "" && m.version == r.Version, Upgrade: m.Work.Upgrade, Renew: m.Work.Renew}
 	if err := r.bounded(ctx, func(ctx context.Context) error { return r.Distro.Restart(ctx, m.sh, r.NodeOf(m.Host), change) }); err != nil {
 		return err
 	}
@@ -85,8 +90,10 @@ func (r *run) refresh(ctx context.Context, m *machine) error {
 		return err
 	}
 	images := keep(m.Want.Paths(record.KindImage), func(path string) bool { return m.Work.Upgrade || m.differs(path) })
-	_, err := r.call(ctx, m, "job load_images", images...)
-	return err
+	if _, err := r.call(ctx, m, "job load_images", images...); err != nil {
+		return fmt.Errorf("loading images: %w", err)
+	}
+	return r.save(ctx, m) // only now, or images that were never loaded would count as in place
 }
 
 // awaitQuorum asks etcd again whether it can do without a controller, which the

@@ -31,7 +31,7 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 		Observed: true, Settled: h.Engine.Joined,
 		Version:    h.Engine.Version.String(),
 		Services:   fmt.Sprint(h.Engine.Services),
-		Membership: fmt.Sprint(h.Engine.Joined, h.Engine.Datastore, h.Engine.NodeName, h.Engine.EtcdHealthy),
+		Membership: fmt.Sprint(h.Engine.Joined, h.Engine.Datastore, h.Engine.NodeName, h.Engine.EtcdHealthy, h.Engine.APIReady),
 		Files:      map[string]string{},
 	}
 	for _, s := range h.Engine.Services {
@@ -48,7 +48,7 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 		f.Files[path] = fmt.Sprintf("%d:%d:%o", file.Size, file.ModTime, file.Mode)
 	}
 	if node != nil {
-		f.Node = node.digest()
+		f.Node, f.Settled = node.digest(), f.Settled && !node.Cordoned
 	}
 	return f
 }

@@ -72,6 +72,7 @@ type Pending string
 // The changes that can be pending.
 const (
 	Restarting Pending = "restart"
+	Renewing   Pending = "renew"
 	Upgrading  Pending = "upgrade"
 )
 

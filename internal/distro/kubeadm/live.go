@@ -111,8 +111,11 @@ func (d Distro) Restart(ctx context.Context, sh distro.Shell, n distro.Node, cha
 		if yamldoc.Get(clusterFragment(n), "dns", "disabled") == true {
 			ignored = append(ignored, "CoreDNSUnsupportedPlugins", "CoreDNSMigration")
 		}
-	} else if n.Package != nil && n.Host.Role.IsController() && d.etcdChanged(n) {
+	} else if change.Configure && n.Host.Role.IsController() && d.etcdChanged(n) {
 		todo += " etcd"
+	}
+	if change.Configure {
+		todo += " configure"
 	}
 	if change.Renew {
 		todo += " renew"
@@ -132,5 +135,6 @@ func (d Distro) etcdChanged(n distro.Node) bool {
 	same := slices.ContainsFunc(was, func(doc yamldoc.Map) bool {
 		return doc["kind"] == now["kind"] && reflect.DeepEqual(doc["etcd"], now["etcd"]) && doc["imageRepository"] == now["imageRepository"]
 	})
-	return !same || slices.ContainsFunc(d.Unapplied(n), func(key string) bool { return strings.HasPrefix(key, "etcd") })
+	// After an interruption, the file may be new already.
+	return !same || n.Facts.Record.Pending != "" || slices.ContainsFunc(d.Unapplied(n), func(key string) bool { return strings.HasPrefix(key, "etcd") })
 }

@@ -20,13 +20,15 @@ snapshot() {
 	keep_snapshot "$etcd_dir/cargoship-snapshot.db" .db
 }
 
+asked() { case $2 in *"$1"*) ;; *) return 1 ;; esac }
+
 # Both restart functions take the node's name, the version to upgrade to if
 # any, preflight checks to ignore, extra things to do, and seconds to wait.
 restart_worker() {
 	restart_runtime
 	if [ -n "$2" ]; then
 		kubeadm upgrade node --patches $patches --ignore-preflight-errors "$3"
-	else
+	elif asked configure "$4"; then
 		kubeadm upgrade node phase kubelet-config --patches $patches
 	fi
 	systemctl reset-failed kubelet || :
@@ -36,20 +38,16 @@ restart_worker() {
 restart_controller() {
 	node=$1 deadline=$(($(date +%s) + $5))
 	restart_runtime
-	# Only a new certificate picks up new names. The API server reloads it.
-	if [ -f $config ]; then
-		rm -f $pki/apiserver.crt $pki/apiserver.key
-		kubeadm init phase certs apiserver --config $config
-	fi
+	! asked configure "$4" || reissue_serving_certificate
 	[ -z "$2" ] || upgrade_control_plane "$2" "$3"
-	case $4 in *renew*) kubeadm certs renew all ;; esac
+	! asked renew "$4" || kubeadm certs renew all
 
 	for component in $components; do
 		running_container $component >"$run_dir/$component.was"
 		cp $etc/manifests/$component.yaml "$run_dir/$component.yaml" 2>/dev/null || : >"$run_dir/$component.yaml"
 	done
-	if [ -f $config ]; then
-		case $4 in *etcd*) kubeadm init phase etcd local --config $config ;; esac
+	if asked configure "$4"; then
+		! asked etcd "$4" || kubeadm init phase etcd local --config $config
 		kubeadm init phase control-plane all --config $config
 		kubeadm init phase kubelet-start --config $config
 	else
@@ -58,13 +56,24 @@ restart_controller() {
 	for component in $components; do
 		was=$(cat "$run_dir/$component.was")
 		if [ "$(cksum <$etc/manifests/$component.yaml)" = "$(cksum <"$run_dir/$component.yaml")" ]; then
-			case $4 in *renew*) ctr -n k8s.io tasks kill "$was" || : ;; *) continue ;; esac
+			asked renew "$4" || continue
+			ctr -n k8s.io tasks kill "$was" || :
 		fi
 		wait_until "$component was not restarted" replaced $component "$was"
 	done
 	wait_until "the API server is not ready" kube --request-timeout=4s get --raw /readyz
 	# Only now, so that a configuration that does not work never reaches other nodes.
-	[ ! -f $config ] || upload_config $config
+	! asked configure "$4" || upload_config $config
+}
+
+# Only a new certificate picks up new names. The API server reloads it.
+reissue_serving_certificate() {
+	for file in $pki/apiserver.crt $pki/apiserver.key; do [ ! -f $file ] || mv $file $file.old; done
+	kubeadm init phase certs apiserver --config $config || {
+		mv $pki/apiserver.crt.old $pki/apiserver.crt && mv $pki/apiserver.key.old $pki/apiserver.key
+		exit 1
+	}
+	rm -f $pki/apiserver.crt.old $pki/apiserver.key.old
 }
 
 restart_runtime() {

@@ -110,13 +110,14 @@ restart() {
 	start_engine "$1"
 }
 
+# snapshot takes the node's name, and prunes only what it has saved under that.
 snapshot() {
 	if [ "$datastore" = sqlite ]; then
 		copy_database
 		return
 	fi
 	"$binary" etcd-snapshot save --name cargoship
-	"$binary" etcd-snapshot ls | sed -n 's/^\(cargoship-[^ ]*-\([0-9][0-9]*\)[^ -]*\) .*/\2 \1/p' | sort -ru | tail -n +$((snapshots_kept + 1)) |
+	"$binary" etcd-snapshot ls | sed -n "s/^\(cargoship-$1-\([0-9][0-9]*\)[^ -]*\) .*/\2 \1/p" | sort -ru | tail -n +$((snapshots_kept + 1)) |
 		while read -r _ name; do "$binary" etcd-snapshot delete "$name"; done
 }
 
