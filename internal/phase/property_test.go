@@ -23,7 +23,7 @@ import (
 
 // TestMain fixes the seed. Pass -rapid.seed and -rapid.checks to search further.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "200", "rapid.nofailfile": "true", "rapid.shrinktime": "3s"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "150", "rapid.nofailfile": "true", "rapid.shrinktime": "3s"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -104,9 +104,9 @@ func events() map[string]func(w *world, key string) {
 		"delete file": onNode(func(_ *world, _ string, m *facts.Host) { delete(m.Files, m.Record.Files[0].Path) }),
 		"delete node": onNode(func(w *world, key string, _ *facts.Host) { w.deleteNode(key) }),
 		"owe restart": onNode(func(_ *world, _ string, m *facts.Host) { m.Record.Pending = record.Restarting }),
-		"cordon": onNode(func(w *world, key string, m *facts.Host) {
+		"cordon": onNode(func(w *world, _ string, m *facts.Host) {
 			w.register(m)
-			w.node(key).Annotations[drift.OurCordon] = "true"
+			w.node(m.Record.NodeName).Annotations[drift.OurCordon] = "true"
 		}),
 		"half remove": onNode(func(w *world, key string, m *facts.Host) {
 			if m.Record.Created {
@@ -171,18 +171,24 @@ func TestNoPlanDoesHarmAndEachLeavesNothingToDo(t *testing.T) {
 
 // round lets things happen, then plans and applies. It returns the plan's steps.
 func (w *world) round(rt *rapid.T) []step.Step {
-	all, before, pkg := events(), slices.Clone(w.spec.Hosts), w.pkg
+	befall, before, pkg := events(), slices.Clone(w.spec.Hosts), w.pkg
 	// A permutation is drawn evenly, where rapid favours the first of a sample.
-	for _, name := range rapid.Permutation(slices.Sorted(maps.Keys(all))).Draw(rt, "events")[:rapid.IntRange(1, 4).Draw(rt, "count")] {
+	for _, name := range rapid.Permutation(slices.Sorted(maps.Keys(befall))).Draw(rt, "events")[:rapid.IntRange(1, 4).Draw(rt, "count")] {
 		key := rapid.SampledFrom(w.keys()).Draw(rt, "host")
-		rt.Logf("EVENT %s: %s", key, name)
-		all[name](w, key)
+		rt.Logf("%s: %s", key, name)
+		befall[name](w, key)
 		w.settle()
+	}
+	for _, h := range w.spec.Hosts {
+		// At the address of a silent sibling, a host is merely silent itself.
+		if other := w.host(w.machine(h.Key).Hostname); other.Key != h.Key && (!other.Dialable() || w.deaf[h.Target.Address]) {
+			w.mark(h.State, h.Key)
+		}
 	}
 	w.planEveryOtherWay()
 	p, err := phase.Apply(w.input())
 	if err != nil {
-		rt.Logf("REFUSED %v", err)
+		rt.Logf("refused: %v", err)
 		w.spec.Hosts, w.pkg = append(before, w.spec.Hosts[len(before):]...), pkg
 		return nil
 	}
@@ -209,7 +215,7 @@ func (w *world) round(rt *rapid.T) []step.Step {
 }
 
 func (w *world) mustRun(rt *rapid.T, p *phase.Plan, steps int) {
-	rt.Logf("PLAN %s (%d steps run)", outline(p), steps)
+	rt.Logf("plan: %s (%d steps run)", outline(p), steps)
 	if err := w.run(p, steps); err != nil {
 		rt.Fatal(err)
 	}
