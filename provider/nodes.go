@@ -143,6 +143,9 @@ func currentNodes(v *phase.View, recalled map[string]nodeModel) map[string]nodeM
 		case h.Known != nil:
 			n = recalled[h.Known.Key]
 			n.Address = textOrNull(h.Place())
+			if h.Replaced && h.Facts != nil { // so that a later plan can reach the new machine
+				n.HostKey = textOrNull(h.Facts.HostKey)
+			}
 		default:
 			n.NodeName = types.StringNull()
 			if was := recalled[h.Key]; h.Facts == nil && was.Address.Equal(n.Address) && !was.Removed.ValueBool() {

@@ -70,8 +70,8 @@ func (v *View) Applied(prior map[string]Applied, unfinished []string) map[string
 		if err != nil {
 			continue
 		}
-		a.take(want, v.follows(h))
-		if v.follows(h) {
+		a.take(want, v.Follows(h))
+		if v.Follows(h) {
 			a.Declared, a.Fixed = public.Declared(h), v.Distro.Fixed(n)
 		}
 		out[h.NodeName] = a

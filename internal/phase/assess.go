@@ -38,8 +38,8 @@ func managed(h *Host) bool { return present(h) && h.Joined && h.Facts != nil }
 // adopted hosts were not installed from a package, so their files are not ours to replace.
 func adopted(h *Host) bool { return h.Record() == nil || h.Record().Declared == "" }
 
-// follows reports whether the package decides a joined host's files.
-func (v *View) follows(h *Host) bool {
+// Follows reports whether the package decides a joined host's files.
+func (v *View) Follows(h *Host) bool {
 	return v.Package != nil && !adopted(h) && (!h.Holds() || h.Facts.Engine.Version == v.Version)
 }
 
@@ -56,7 +56,7 @@ func assess(v *View) {
 				w.Disabled = append(w.Disabled, s.Name)
 			}
 		}
-		if v.follows(h) {
+		if v.Follows(h) {
 			v.assessFiles(h)
 		} else {
 			v.explainUnfollowed(h)
@@ -65,8 +65,10 @@ func assess(v *View) {
 			w.restartFor("register its Node again")
 		}
 		v.assessCertificates(h)
-		if r := h.Record(); r != nil && r.Pending != "" && !w.Restart {
-			w.restartFor("finish an interrupted restart")
+		if r := h.Record(); r != nil && r.Pending != "" {
+			if w.Renew = w.Renew || r.Pending == record.Renewing; !w.Restart {
+				w.restartFor("finish an interrupted restart")
+			}
 		}
 	}
 }
@@ -149,10 +151,10 @@ func Due(c facts.Validity, now time.Time) bool {
 
 // checkFixed refuses to change what a live cluster cannot survive.
 func checkFixed(v *View) {
-	for _, h := range v.Hosts.Where(managed, v.follows) {
+	for _, h := range v.Hosts.Where(managed, v.Follows) {
 		for _, want := range v.Distro.Fixed(v.NodeOf(h)) {
 			i := slices.IndexFunc(h.Record().Fixed, func(s record.Setting) bool { return s.Name == want.Name })
-			if i < 0 || h.Record().Fixed[i] == want {
+			if i < 0 || h.Record().Fixed[i] == want || want.Secret && v.Imagined {
 				continue
 			}
 			change := fmt.Sprintf(" from %q to %q", h.Record().Fixed[i].Value, want.Value)

@@ -87,7 +87,7 @@ func compare(v *View) {
 			continue
 		}
 		var prunable []record.Kind
-		if v.Package != nil && (!h.Joined || v.follows(h)) {
+		if v.Package != nil && (!h.Joined || v.Follows(h)) {
 			prunable = []record.Kind{record.KindFile, record.KindEngine, record.KindPackage, record.KindImage, record.KindConfig}
 		}
 		h.Files = drift.Files(h.Want.Files, h.Facts, prunable...)

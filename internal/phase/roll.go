@@ -46,7 +46,10 @@ func startHosts(role func(*Host) bool) func(*View) []step.Step {
 func snapshot(v *View) []step.Step {
 	controllers := v.Hosts.Where(controller)
 	needed := controllers.Where(func(h *Host) bool { return h.Work.Upgrade || h.Member != nil && (v.wipes(h) || v.forgets(h)) })
-	resumed := controllers.Where(func(h *Host) bool { return h.Work.Upgrade && h.Record().Pending == record.Upgrading })
+	resumed := controllers.Where(func(h *Host) bool {
+		upgraded := managed(h) && !h.Work.Upgrade && h.Facts.Engine.Version == v.Version
+		return h.Work.Upgrade && h.Record().Pending == record.Upgrading || upgraded && len(needed.Where((*Host).Leaving)) == 0
+	})
 	if len(needed) == 0 || len(resumed) > 0 || v.Leader == nil || v.Creating() {
 		return nil
 	}
