@@ -17,10 +17,18 @@ import (
 func (y *years) configSync(t *testing.T) {
 	y.refused(t, func(c *clusterBlock) { c.EngineConfig += y.live.podCIDR }, "cannot change on a live cluster", "10.99.0.0/16")
 
+	const newName = "balancer.cargoship.test"
+	movable := y.engine.distro != kubeadm.distro
+	for _, host := range y.members {
+		y.sh(t, host, `echo "$1 $2" >>/etc/hosts`, y.lab.LoadBalancer, newName)
+	}
 	y.restarts(t, 1, y.members, func() {
 		p, planned := y.change(t, y.members, func(c *config) {
 			c.Cluster.EngineConfig, c.Cluster.TLSSAN = fmt.Sprintf(y.live.maxPods, 70)+y.live.eventTTL, []string{extraSAN}
 			c.Cluster.Registries[testRegistry] = registryBlock{Username: "puller", Password: "${var.secret}-rotated"}
+			if movable {
+				c.Cluster.LoadBalancer, c.Cluster.TLSSAN = newName, append(c.Cluster.TLSSAN, y.lab.LoadBalancer)
+			}
 		})
 		equal(t, "disrupted_hosts", strings.Join(planned.Disrupted, " "), strings.Join(y.members, " "))
 		p.mustMatchOutput(t, `\+.{0,8}`+y.live.podsText+"70")
@@ -33,6 +41,9 @@ func (y *years) configSync(t *testing.T) {
 		y.sh(t, host, `pgrep -f 'kube-apiserver .*--event-[t]tl=2h'`)
 	}
 	y.tlsSAN(t)
+	if movable {
+		y.sh(t, "w1", `grep -q "^server: https://$1:" "$2"`, newName, y.live.workerFile)
+	}
 
 	// Each controller was back before the next went down.
 	progress := readFile(t, y.applied.Provider.Progress)

@@ -55,6 +55,8 @@ func (y *years) upgrade(t *testing.T) {
 	old, newer := version("w1"), y.release(t, "new")
 	y.sh(t, "w1", `cp "$1" /var/log/old-binary`, y.live.binary)
 
+	y.sh(t, "c1", `mkdir -p "$1"; cd "$1"; for n in 1 2 3 4 5 6; do echo old >"$2$n"; done`, y.live.snapshots, y.live.oldSnapshot)
+
 	// w2 is held back at first.
 	tr := y.startTraffic(t)
 	defer tr.stop()
@@ -85,7 +87,8 @@ func (y *years) upgrade(t *testing.T) {
 
 	t.Run("snapshot restores", func(t *testing.T) {
 		file := y.sh(t, "c1", `ls -d "$1"/* | tail -n 1`, y.live.snapshots)
-		y.sh(t, "c1", `test -s "$1"`, file)
+		equal(t, "snapshots kept", y.sh(t, "c1", `ls "$1" | wc -l`, y.live.snapshots), "5")
+		equal(t, "the newest is "+file, strings.Contains(file, y.live.oldSnapshot), false)
 		if y.engine.distro == kubeadm.distro { // the stand-in's are not etcd's
 			y.mustRestore(t, file)
 		}

@@ -17,7 +17,8 @@ type liveEngine struct {
 	manifestFile string
 	// certificate is renewed by a restart, and signed by issuer. Neither has its ending.
 	certificate, issuer string
-	snapshots           string
+	// snapshots holds ours, and with one more digit oldSnapshot names one from long ago.
+	snapshots, oldSnapshot string
 }
 
 var liveKubeadm = liveEngine{
@@ -28,7 +29,7 @@ var liveKubeadm = liveEngine{
 	workerFile:   "/etc/crictl.yaml",
 	manifestFile: "/var/lib/cargoship/manifests/first.yaml",
 	certificate:  "/etc/kubernetes/pki/front-proxy-client", issuer: "/etc/kubernetes/pki/front-proxy-ca",
-	snapshots: "/var/lib/cargoship/snapshots",
+	snapshots: "/var/lib/cargoship/snapshots", oldSnapshot: "2020010",
 }
 
 func liveRancher(product, etc, data string) liveEngine {
@@ -40,6 +41,6 @@ func liveRancher(product, etc, data string) liveEngine {
 		workerFile:   etc + "/config.yaml",
 		manifestFile: data + "/server/manifests/cargoship-first.yaml",
 		certificate:  data + "/server/tls/client-auth-proxy", issuer: data + "/server/tls/request-header-ca",
-		snapshots: data + "/server/db/snapshots",
+		snapshots: data + "/server/db/snapshots", oldSnapshot: "cargoship-c1-100000000",
 	}
 }

@@ -16,7 +16,7 @@ import (
 // Distro is one Kubernetes distribution. Methods without a context are pure.
 //
 // Its Detection must define use_<name> to set: binary, units, data_dir,
-// controller, datastore, joined, ca_file and kubelet_certificate; and the
+// controller, datastore, joined, ca_file, kubelet_certificate, peer and peer_ca; and the
 // functions run_kubectl, kube, etcd_members, leaf_certificates and
 // with_config_files.
 type Distro interface {

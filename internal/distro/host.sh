@@ -62,7 +62,13 @@ apply_manifest() { kube apply --server-side --force-conflicts --field-manager ca
 
 delete_node() { kube delete node --ignore-not-found --timeout=30s -- "$1"; }
 
-unit_journal() { journalctl --no-pager -q -o cat -n 15 -u "${units%% *}" | cut -c1-400; }
+# unit_journal puts first the latest fatal lines, which an engine's other logs soon bury.
+unit_journal() {
+	lines=$(journalctl --no-pager -q -o cat -n 1000 -u "${units%% *}" | cut -c1-300)
+	printf '%s\n' "$lines" | grep -iE 'level=fatal|^error:|^panic:|unknown flag|not defined' | tail -n 4
+	echo ...
+	printf '%s\n' "$lines" | tail -n 8
+}
 
 mounts_below() {
 	while read -r _ mount _; do

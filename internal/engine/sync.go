@@ -106,7 +106,7 @@ func (r *run) awaitQuorum(ctx context.Context, m *machine, allows func(phase.Quo
 		q = phase.Quorum{}
 		members, err := prober().Members(ctx, m.conn)
 		if !slices.ContainsFunc(members, func(x facts.Member) bool { return x.Is(m.NodeName, m.Address) && x.Healthy }) {
-			if m.Facts.Engine.EtcdHealthy {
+			if m.Facts.Engine.EtcdHealthy && !m.Facts.Unsteady() {
 				return errors.Join(errors.New("its etcd member was healthy when this run began, and now is not; plan again"), err)
 			}
 			return nil

@@ -2,7 +2,6 @@ package facts
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -18,8 +17,8 @@ type Member struct {
 	// Address is the host part of its peer URL.
 	Address string
 	Learner bool
-	// Healthy is set when the member that was asked has a leader, and is this
-	// member or is connected to it.
+	// Healthy is set when the member that was asked has a quorum, and this one
+	// answers it.
 	Healthy bool
 }
 
@@ -47,12 +46,7 @@ func parseMembers(s sections) []Member {
 	if json.Unmarshal(s["members"], &list) != nil {
 		return nil
 	}
-	gauges := s.rows("peers")
-	isSet := func(part string) bool {
-		return slices.ContainsFunc(gauges, func(row []string) bool {
-			return len(row) == 2 && row[1] == "1" && strings.Contains(row[0], part)
-		})
-	}
+	answered := strings.Fields(string(s["peers"]))
 	var members []Member
 	for _, raw := range list.Members {
 		id, err := strconv.ParseUint(raw.ID.String(), 10, 64)
@@ -63,8 +57,7 @@ func parseMembers(s sections) []Member {
 		if u, err := url.Parse(raw.PeerURLs[0]); err == nil {
 			m.Address = u.Hostname()
 		}
-		m.Healthy = isSet("etcd_server_has_leader") &&
-			(isSet(fmt.Sprintf(`server_id="%x"`, id)) || isSet(fmt.Sprintf(`Remote="%x"`, id)))
+		m.Healthy = slices.Contains(answered, raw.PeerURLs[0])
 		members = append(members, m)
 	}
 	return members

@@ -31,8 +31,13 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 		Observed: true, Settled: h.Engine.Joined,
 		Version:    h.Engine.Version.String(),
 		Services:   fmt.Sprint(h.Engine.Services),
-		Membership: fmt.Sprint(h.Engine.Joined, h.Engine.Datastore, h.Engine.NodeName, h.Engine.EtcdHealthy, h.Engine.APIReady),
+		Membership: fmt.Sprint(h.Engine.Joined, h.Engine.Datastore, h.Engine.NodeName),
 		Files:      map[string]string{},
+	}
+	if h.Unsteady() {
+		f.Services = "unsteady"
+	} else {
+		f.Membership += fmt.Sprint(" ", h.Engine.EtcdHealthy, h.Engine.APIReady)
 	}
 	for _, s := range h.Engine.Services {
 		f.Settled = f.Settled && s.Active && s.Enabled

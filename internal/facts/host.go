@@ -100,6 +100,8 @@ type Service struct {
 	Name    string
 	Enabled bool
 	Active  bool
+	// Starting is set while it comes up, or fails and is tried again.
+	Starting bool
 }
 
 // DiskOf returns the filesystem that holds path, as far as the probe saw.
@@ -146,4 +148,10 @@ func (h *Host) PrivateAddress(iface, dialled string) string {
 func isVirtual(iface string) bool {
 	return slices.ContainsFunc([]string{"cni", "flannel", "cali", "cilium", "docker", "podman", "kube-", "tunl", "vxlan", "virbr", "nodelocal"},
 		func(prefix string) bool { return strings.HasPrefix(iface, prefix) })
+}
+
+// Unsteady reports whether the engine is in the middle of a restart, or keeps
+// failing. Its health then comes and goes, so no plan may hang on it.
+func (h *Host) Unsteady() bool {
+	return h.Record != nil && h.Record.Pending != "" || slices.ContainsFunc(h.Engine.Services, func(s Service) bool { return s.Starting })
 }

@@ -137,6 +137,7 @@ func parseEngine(s sections, r *record.Record) Engine {
 			e.Services = append(e.Services, Service{
 				Name:    strings.TrimSuffix(unit["Id"], ".service"),
 				Enabled: unit["UnitFileState"] == "enabled", Active: unit["ActiveState"] == "active",
+				Starting: unit["ActiveState"] == "activating",
 			})
 		}
 	}

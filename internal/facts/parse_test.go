@@ -58,7 +58,7 @@ ok`), time.Unix(1000, 0), time.Unix(1010, 0))
 	disk, _ := h.DiskOf("/var/lib")
 	root, _ := h.DiskOf("/various")
 	got := fmt.Sprintln(h.Hostname, h.OS, h.Arch, h.Skew, h.PrivateAddress("", ""), disk, root, h.Engine.Version, h.Engine.Services, h.Engine.APIReady)
-	if got != "c1 debian arm64 1m30s 127.0.1.1 {/var 2048 true} {/ 8192 false} v1.33.4 [{kubelet false true} {containerd true false}] true\n" {
+	if got != "c1 debian arm64 1m30s 127.0.1.1 {/var 2048 true} {/ 8192 false} v1.33.4 [{kubelet false true false} {containerd true false false}] true\n" {
 		t.Error(got)
 	}
 }
@@ -73,16 +73,13 @@ func TestAnIncompleteProbeIsAnError(t *testing.T) {
 }
 
 func TestEtcdIsReadWhenTheAPIIsDown(t *testing.T) {
-	for leader, want := range map[string]string{"1": "true true false", "0": "false false false"} {
+	for answered, want := range map[string]string{"https://b\nhttps://[::1]:2380": "true true false", "": "false false false"} {
 		c := parseCluster(framed(t, `
 @ members
 {"members":[{"ID":"18446744073709551615","name":"c1","peerURLs":["https://[::1]:2380"]},
 {"ID":11,"name":"c2-0a1b2c3d","peerURLs":["https://b"]},{"ID":12,"peerURLs":["https://c"],"isLearner":true}]}
 @ peers
-etcd_server_id{server_id="ffffffffffffffff"} 1
-etcd_network_active_peers{Remote="b"} 1
-etcd_network_active_peers{Remote="c"} 0
-etcd_server_has_leader `+leader))
+`+answered))
 		m := c.Members
 		if c.Nodes != nil || len(m) != 3 || fmt.Sprint(m[0].Healthy, m[1].Healthy, m[2].Healthy) != want || !m[2].Learner {
 			t.Fatalf("%+v", c)

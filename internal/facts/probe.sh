@@ -143,10 +143,21 @@ probe_cluster() {
 
 probe_members() {
 	[ "$datastore" = etcd ] || return 0
+	members=$(etcd_members)
 	section members
-	etcd_members
+	printf '%s' "$members"
+	# etcd's own gauge of its peers stays up for minutes after one loses power,
+	# so each is asked. They count only if this member has a quorum.
 	section peers
-	etcd_local /metrics | grep -E '^etcd_(network_active_peers|server_id|server_has_leader)'
+	case $(etcd_local /health) in *'"health":"true"'*) ;; *) return 0 ;; esac
+	for url in $(printf '%s' "$members" | tr -d ' \n' | grep -o '"peerURLs":\["[^"]*' | cut -d'"' -f4); do
+		(
+			export DISABLE_HTTP2=1
+			http_client --server "$url" --certificate-authority "$peer_ca" --client-certificate "$peer.crt" --client-key "$peer.key" \
+				--request-timeout=2s get --raw /version >/dev/null && echo "$url"
+		) &
+	done
+	wait
 }
 
 # http_client is kubectl as a plain TLS client, since hosts need not have curl.

@@ -143,7 +143,7 @@ func checkQuorum(v *View, p *Plan) {
 		case s.Kind == step.Join, s.Kind == step.Init, votes && (s.Kind == step.Start || s.Restarts):
 			up[h.Key] = true
 		}
-		if s.Kind == step.Start && !wasUp && !q.Holds() {
+		if (s.Kind == step.Start || s.Restarts && stopped(h)) && !wasUp && !q.Holds() {
 			v.revive(up)
 			revived = true
 		}

@@ -14,9 +14,17 @@ func stopped(h *Host) bool { return len(h.Work.Stopped) > 0 }
 
 // startsChanged reports whether a controller that is down gets its changes as
 // it starts. It may be down for want of them, and has no vote to lose. An
-// upgrade that has not begun waits for its turn.
-func startsChanged(h *Host) bool {
-	return controller(h) && stopped(h) && h.Work.Restart && !h.memberUp() && (!h.Work.Upgrade || h.Record().Pending != "")
+// upgrade that has not begun waits for its turn, and so does an unsteady engine
+// while no other is down.
+func (v *View) startsChanged(h *Host) bool {
+	if !controller(h) || !stopped(h) || !h.Work.Restart || h.Work.Upgrade && h.Record().Pending == "" {
+		return false
+	}
+	return !h.memberUp() && !v.stumbles(h)
+}
+
+func (v *View) stumbles(h *Host) bool {
+	return h.Facts.Unsteady() && len(v.Hosts.Where(controller, stopped)) == 1
 }
 
 // startHosts starts and enables the engines that no restart is going to.
@@ -26,11 +34,11 @@ func startHosts(role func(*Host) bool) func(*View) []step.Step {
 		for _, h := range v.Hosts.Where(role, managed) {
 			w := h.Work
 			switch {
-			case startsChanged(h):
+			case v.startsChanged(h):
 				s := v.change(h)
 				s.Kind, s.Drains, s.Note = step.Start, false, h.changeNote(v, "start")
 				steps = append(steps, s)
-			case w.Restart && (worker(h) || !stopped(h) || h.memberUp()):
+			case w.Restart && (worker(h) || !stopped(h) || h.memberUp() || v.stumbles(h)):
 			case stopped(h):
 				steps = append(steps, step.Step{Kind: step.Start, Host: h.Key, Note: "start " + list(w.Stopped)})
 			case len(w.Disabled) > 0:
@@ -70,12 +78,12 @@ func updateFiles(v *View) []step.Step {
 // down go first, since they cost nothing and may be what the rest is waiting for.
 func roll(role func(*Host) bool) func(*View) []step.Step {
 	return func(v *View) []step.Step {
-		hosts := v.Hosts.Where(role, not(startsChanged), func(h *Host) bool { return h.Work.Restart })
+		hosts := v.Hosts.Where(role, not(v.startsChanged), func(h *Host) bool { return h.Work.Restart })
 		broken := func(h *Host) bool {
-			return stopped(h) || h.Record() != nil && h.Record().Pending != "" || controller(h) && (!h.memberUp() || !h.Facts.Engine.APIReady)
+			return stopped(h) || h.Facts.Unsteady() || controller(h) && (!h.memberUp() || !h.Facts.Engine.APIReady)
 		}
 		var steps []step.Step
-		for _, h := range slices.Concat(hosts.Where(broken), hosts.Where(not(broken))) {
+		for _, h := range slices.Concat(hosts.Where(stopped), hosts.Where(not(stopped), broken), hosts.Where(not(broken))) {
 			steps = append(steps, v.change(h))
 		}
 		return steps
@@ -85,7 +93,7 @@ func roll(role func(*Host) bool) func(*View) []step.Step {
 func (v *View) change(h *Host) step.Step {
 	w, drain := h.Work, v.Spec.Drain
 	s := step.Step{Kind: step.Sync, Host: h.Key, Group: h.Profile, Restarts: w.Restart, Disrupts: w.Restart}
-	s.Drains = drain.Enabled && v.serving() && (w.Upgrade || w.Restart && drain.OnRestart)
+	s.Drains = drain.Enabled && v.serving() && !h.Facts.Unsteady() && (w.Upgrade || w.Restart && drain.OnRestart)
 	if w.Upgrade {
 		s.Kind = step.Upgrade
 	}

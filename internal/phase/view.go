@@ -237,7 +237,8 @@ func (v *View) Creating() bool { return !v.Memory.Exists() }
 func (v *View) chooseLeader() *Host {
 	controllers := v.Hosts.Where(controller, present)
 	members := controllers.Where(managed, v.Owns)
-	if h := members.Where(func(h *Host) bool { return h.Facts.Engine.APIReady }).First(); h != nil {
+	serving := members.Where(func(h *Host) bool { return h.Facts.Engine.APIReady })
+	if h := cmp.Or(serving.Where(func(h *Host) bool { return !h.Facts.Unsteady() }).First(), serving.First()); h != nil {
 		return h
 	}
 	if !v.Creating() {

@@ -10,6 +10,7 @@ use_upstream() {
 	binary=$(command -v kubelet)
 	units='kubelet containerd' data_dir=/var/lib/kubelet
 	ca_file=$pki/ca.crt kubelet_certificate=$data_dir/pki/kubelet-client-current.pem
+	peer=$pki/etcd/peer peer_ca=$pki/etcd/ca.crt
 	joining=$etc/cargoship-joining
 	controller='' datastore='' joined='' etcd_dir=/var/lib/etcd
 	[ ! -f $etc/manifests/kube-apiserver.yaml ] || controller=yes

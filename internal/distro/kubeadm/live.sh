@@ -57,7 +57,7 @@ restart_controller() {
 		was=$(cat "$run_dir/$component.was")
 		if [ "$(cksum <$etc/manifests/$component.yaml)" = "$(cksum <"$run_dir/$component.yaml")" ]; then
 			asked renew "$4" || continue
-			ctr -n k8s.io tasks kill "$was" || :
+			ctr -n k8s.io tasks kill -s KILL "$was" || :
 		fi
 		wait_until "$component was not restarted" replaced $component "$was"
 	done

@@ -43,6 +43,7 @@ rancher_use() {
 		sed -n "s/^[\"']\{0,1\}data-dir[\"']\{0,1\}: *[\"']\{0,1\}\([^\"' ]*\).*/\1/p" | tail -n 1)
 	data_dir=${data_dir:-/var/lib/rancher/$1}
 	tls=$data_dir/server/tls
+	peer=$tls/etcd/peer-server-client peer_ca=$tls/etcd/peer-ca.crt
 	ca_file=$data_dir/agent/server-ca.crt kubelet_certificate=$data_dir/agent/client-kubelet.crt
 	controller='' datastore='' joined=''
 	[ ! -f "$data_dir/server/db/state.db" ] || datastore=sqlite
