@@ -108,7 +108,7 @@ func events() map[string]func(w *world, key string) {
 			w.register(m)
 			w.node(m.Record.NodeName).Annotations[drift.OurCordon] = "true"
 		}),
-		"half remove": onNode(func(w *world, key string, m *facts.Host) {
+		"half remove": onNode(func(_ *world, _ string, m *facts.Host) {
 			if m.Record.Created {
 				m.Record.State = record.Removing
 			}
