@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: debian.sh DIR MMDEBSTRAP_OPTION...
-# Unpacks Debian 12 into DIR, from the mirror and proxy this machine's apt uses.
+# Unpacks Debian 12 into DIR, from the mirror and proxy this machine's apt uses, or else from mmdebstrap's default.
 set -eu
 dir=$1
 shift
@@ -20,4 +20,4 @@ exec unshare --mount mmdebstrap --mode=root \
 	--dpkgopt='path-exclude=/usr/share/doc/*' \
 	--dpkgopt='path-exclude=/usr/share/man/*' \
 	--dpkgopt='path-exclude=/usr/share/locale/*' \
-	"$@" bookworm "$dir" "deb ${mirror:-http://deb.debian.org/debian} bookworm main"
+	"$@" bookworm "$dir" ${mirror:+"deb $mirror bookworm main"}
