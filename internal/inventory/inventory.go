@@ -75,7 +75,7 @@ func (r *reader) inventory(root *node) *Inventory {
 	spec := mapping(root.get("spec"), r.fail)
 	config := mapping(spec.get("config"), r.fail)
 	balancer := config.get("loadbalancer")
-	r.findSecrets(config)
+	r.secrets = findSecrets(config)
 
 	inv := &Inventory{
 		Name:         r.required(metadata.get("name"), cluster.CheckName),

@@ -16,9 +16,7 @@ import (
 type reader struct {
 	warnings []string
 	errs     []error
-	// secretAt and secretTexts recognise a secret where it is used again.
-	secretAt    map[position]bool
-	secretTexts map[string]bool
+	secrets
 }
 
 // report is what to do about a value that cannot be used: fail or leaveOut.

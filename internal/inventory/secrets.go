@@ -15,7 +15,11 @@ var (
 		`|\beyJ[\w-]{8,}` + // JSON in base64: a JWT, a Docker configuration
 		`|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abp]-|hvs\.|AKIA|tskey-)[\w-]{12,}` +
 		`|\b(?:Bearer|Basic) [\w.+/=-]{12,}` +
+		`|(?i:(?:api[-_]?key|password|\btoken|\bpass|\bpwd|\bpsk)["']?[ \t]*[:=][ \t]*\S)` +
 		`|LS0tLS1CRUdJTi(?:BQUklW|BSU0Eg|BFQyBQ|BPUEVO)`) // a private key's PEM in base64
+
+	// option is a command's argument whose value is the next one.
+	option = regexp.MustCompile(`^--?[\w.-]+$`)
 
 	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	separator = regexp.MustCompile(`[^a-z]+`)
@@ -49,6 +53,8 @@ func namedSecret(n *node) bool {
 	switch {
 	case name == "value" && siblings["name"] != nil: // an environment variable
 		name = siblings["name"].text
+	case n.index > 0 && option.MatchString(n.parent.items[n.index-1].text):
+		name = n.parent.items[n.index-1].text
 	case name == "key" && (siblings["operator"] != nil || siblings["effect"] != nil || strings.HasSuffix(n.parent.key, "Ref")):
 		return false // of a toleration, a selector or a reference
 	}
@@ -65,35 +71,45 @@ func couldBeSecret(n *node) bool {
 // minSecret keeps short words, which are everywhere, from counting as copies.
 const minSecret = 6
 
-// findSecrets notes the secrets of the registries and the values.
-func (r *reader) findSecrets(config *node) {
-	r.secretAt, r.secretTexts = map[position]bool{}, map[string]bool{}
-	for _, section := range []string{"registries", "values"} {
-		r.noteSecrets(config.get(section))
-	}
+// secrets recognises an inventory's secrets where they are used again.
+type secrets struct {
+	// named holds the scalars that are called a secret. within also holds those
+	// inside a mapping or list that is, such as a user name beside a password.
+	named, within map[position]bool
+	texts         map[string]bool
 }
 
-// noteSecrets takes scalars alone: a mapping of credentials also holds user
-// and host names, which are rightly used again.
-func (r *reader) noteSecrets(n *node) {
-	if couldBeSecret(n) && namedSecret(n) {
-		r.secretAt[n.position] = true
-		if len(n.text) >= minSecret {
-			r.secretTexts[n.text] = true
-		}
+// findSecrets looks in the registries' credentials and in the values.
+func findSecrets(config *node) secrets {
+	s := secrets{map[position]bool{}, map[position]bool{}, map[string]bool{}}
+	for _, registry := range config.get("registries").items {
+		s.note(registry.get("auth"), false)
+	}
+	s.note(config.get("values"), false)
+	return s
+}
+
+func (s secrets) note(n *node, inside bool) {
+	named := namedSecret(n)
+	if couldBeSecret(n) && (named || inside) {
+		s.within[n.position] = true
+	}
+	if couldBeSecret(n) && named {
+		s.named[n.position] = true
+		s.texts[n.text] = len(n.text) >= minSecret
 	}
 	for _, child := range n.children() {
-		r.noteSecrets(child)
+		s.note(child, named || inside)
 	}
 }
 
 // isSealed reports whether n is beyond doubt not to be returned: ciphertext, a
 // private key, or an alias of a secret.
-func (r *reader) isSealed(n *node) bool {
-	return n.text != "" && (r.secretAt[n.position] || sealed.MatchString(n.text))
+func (s secrets) isSealed(n *node) bool {
+	return n.text != "" && (s.named[n.position] || sealed.MatchString(n.text))
 }
 
 // isSecret is the wider test for free-form values, which errs towards secrecy.
-func (r *reader) isSecret(n *node) bool {
-	return r.isSealed(n) || r.secretTexts[n.text] || namedSecret(n) || looksSecret(n.text) || looksSecret(n.key)
+func (s secrets) isSecret(n *node) bool {
+	return s.isSealed(n) || s.within[n.position] || s.texts[n.text] || namedSecret(n) || looksSecret(n.text) || looksSecret(n.key)
 }
