@@ -55,6 +55,7 @@ var chapters = []chapter{
 	{"saved plan is refused after a host changed", (*life).stalePlan, false},
 	{"edit is an update or a refusal", (*life).edits, false},
 	{"second workspace is refused", (*life).secondWorkspace, false},
+	{"lost state is recovered by import", (*life).recoversLostState, false},
 	{"moved key keeps the state", (*life).movedKey, false},
 	{"silent host keeps the state", (*life).silentHost, false},
 	{"destroy is refused by default", (*life).destroyRefused, true},
