@@ -9,7 +9,7 @@ import (
 )
 
 // change applies the saved plan of an edit, after which the cluster must be as it was built and plan nothing.
-// The caller has noted in a whatever the edit is meant to alter.
+// Whatever the edit is meant to alter must already be in nodes and apiFlags.
 func (a *adoption) change(t *testing.T, edit func(*clusterBlock)) plan {
 	t.Helper()
 	c := a.applied.with(t, func(c *config) { edit(&c.Cluster) })

@@ -75,8 +75,8 @@ func (s *site) modeAndHash(t *testing.T, host, file string) string {
 	return s.sh(t, host, `[ ! -e "$1" ] || echo "$(stat -c %a "$1") $(sha256sum <"$1")"`, file)
 }
 
-// mustLeaveTheCLIAtPeace fails on whatever would make the CLI's next run drain and restart a node.
-func (a *adoption) mustLeaveTheCLIAtPeace(t *testing.T) {
+// mustKeepCLIFiles fails on whatever would make the CLI's next run drain and restart a node.
+func (a *adoption) mustKeepCLIFiles(t *testing.T) {
 	t.Helper()
 	for _, name := range slices.Sorted(maps.Keys(a.theirs)) {
 		if host, file, _ := strings.Cut(name, ":"); a.nodes[host] != "" {

@@ -86,7 +86,7 @@ func rancherFixture(name, product, data string) fixture {
 	return fixture{
 		name: name, engine: e, data: data,
 		target: func(f bundle.File) string { return f.Target },
-		// The engine's default, which is a change only to one who has read the fixture's own range.
+		// This is the engine's default, so it is refused only if the fixture's own range was read.
 		refused: map[string]string{"service-cidr: 10.43.0.0/16": "cannot change"},
 		gone:    []string{"/etc/rancher/" + product, "/etc/rancher/node", data + "/agent", "/usr/local/bin/" + product},
 	}

@@ -47,7 +47,7 @@ func (a *adoption) mustKeepWhatItHad(t *testing.T) {
 		a.mustKeepUnitAndData(t)
 	}
 	if a.fixture.name == k3sCLI {
-		a.mustLeaveTheCLIAtPeace(t)
+		a.mustKeepCLIFiles(t)
 	}
 }
 
