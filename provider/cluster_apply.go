@@ -29,7 +29,7 @@ func (r *clusterResource) Create(ctx context.Context, req resource.CreateRequest
 	}
 	if !fail(&resp.Diagnostics, "Cluster could not be created", err, "") {
 		resp.Diagnostics.Append(resp.State.Set(ctx, m.withoutSecrets())...)
-		r.refreshedAs(m.PackageDigest.ValueString(), result.View.Fingerprints(), result.View.Applied(nil, nil)).write(ctx, resp.Private, &resp.Diagnostics)
+		r.refreshedAs(m.PackageDigest.ValueString(), result.View.Fingerprints(), private{Applied: result.View.Applied(nil, nil)}).write(ctx, resp.Private, &resp.Diagnostics)
 	}
 }
 
@@ -40,7 +40,7 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 	if diags.HasError() {
 		return
 	}
-	private{Applied: planned.Applied}.write(ctx, resp.Private, diags)
+	private{Applied: planned.Applied, Imported: planned.Imported}.write(ctx, resp.Private, diags)
 
 	var result engine.Result
 	var err error
@@ -55,11 +55,14 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 			return // nothing was changed, so the prior state stands
 		}
 		m.settleFailed(result, prior)
-	} else if result.View != nil {
-		applied := result.View.Applied(planned.Applied, result.Unfinished)
-		r.refreshedAs(m.PackageDigest.ValueString(), result.View.Fingerprints(), applied).write(ctx, resp.Private, diags)
 	} else {
-		r.refreshedAs(m.PackageDigest.ValueString(), planned.Fingerprints, planned.Applied).write(ctx, resp.Private, diags)
+		if result.View != nil {
+			planned.Fingerprints, planned.Applied = result.View.Fingerprints(), result.View.Applied(planned.Applied, result.Unfinished)
+		}
+		if !m.Package.IsNull() {
+			planned.Imported = nil
+		}
+		r.refreshedAs(m.PackageDigest.ValueString(), planned.Fingerprints, planned).write(ctx, resp.Private, diags)
 	}
 	diags.Append(resp.State.Set(ctx, m.withoutSecrets())...)
 }
@@ -89,8 +92,10 @@ func (r *clusterResource) apply(ctx context.Context, m, prior *clusterModel, pla
 	if pkg != nil && pkg.Digest != m.PackageDigest.ValueString() {
 		return engine.Result{}, errors.New("the package's content is no longer what was planned with. Nothing was changed; plan again")
 	}
+	memory := prior.memory()
+	memory.Imported = planned.Imported
 	return r.run(ctx, r.engine.Apply, engine.Request{
-		Spec: m.spec(r.settings, prior), Memory: prior.memory(), Package: pkg, Reviewed: planned.Reviewed, Skip: planned.Skip, Blind: planned.Blind,
+		Spec: m.spec(r.settings, prior), Memory: memory, Package: pkg, Reviewed: planned.Reviewed, Skip: planned.Skip, Blind: planned.Blind,
 	}, diags)
 }
 

@@ -56,6 +56,7 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	}
 	defer closePackage(pkg)
 	in := phase.Input{Spec: c.dialable().spec(r.settings, prior), Memory: prior.memory(), Package: pkg, Now: time.Now()}
+	in.Memory.Imported = stored.Imported
 	for _, h := range in.Spec.Hosts {
 		if h.State == cluster.Absent && !h.Removed && h.Place() == "" && len(c.unknownIn[h.Key]) == 0 {
 			missingAddress(h.Key, diags)
@@ -80,6 +81,9 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		return
 	}
 
+	if !stored.Blind {
+		in.Seen = r.engine.Examine(ctx, in)
+	}
 	plan, err := engine.Plan(in)
 	warn(diags, plan.Warnings)
 	if plan.View != nil && fail(diags, "", plan.Unmoved(stored.Fingerprints), "") || fail(diags, "Cluster cannot be planned", err, hint) {

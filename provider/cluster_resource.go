@@ -56,7 +56,7 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 		digest = pkg.Digest
 		closePackage(pkg)
 	}
-	r.refreshedAs(digest, fingerprints, stored.Applied).write(ctx, resp.Private, &resp.Diagnostics)
+	r.refreshedAs(digest, fingerprints, stored).write(ctx, resp.Private, &resp.Diagnostics)
 }
 
 // openPackage verifies the configured package. It returns nil if there is none.

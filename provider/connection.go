@@ -56,3 +56,17 @@ func (c connectionModel) target(defaults sshModel) remote.Target {
 	}
 	return t
 }
+
+// connectionOf is the attributes that state a target.
+func connectionOf(t remote.Target) connectionModel {
+	c := connectionModel{
+		Address: textOrNull(t.Address), User: textOrNull(t.User), Port: numberOrNull(t.Port), KeyPath: textOrNull(t.KeyPath),
+		Transport: textOrNull(string(t.Transport)), HostKey: textOrNull(t.HostKey),
+	}
+	if b := t.Bastion; b.Address != "" {
+		c.Bastion = &bastionModel{
+			Address: textOrNull(b.Address), User: textOrNull(b.User), Port: numberOrNull(b.Port), KeyPath: textOrNull(b.KeyPath), HostKey: textOrNull(b.HostKey),
+		}
+	}
+	return c
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/phase"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -32,6 +33,8 @@ type private struct {
 	Blind bool `json:"blind,omitempty"`
 	// Applied is what manifest mode compares with, by node name.
 	Applied map[string]phase.Applied `json:"applied,omitempty"`
+	// Imported is set from an import until a package is applied.
+	Imported *cluster.Imported `json:"imported,omitempty"`
 
 	// The rest goes from a plan to the Update or Delete that carries it out.
 	Reviewed []step.Step `json:"reviewed,omitempty"`
@@ -67,9 +70,9 @@ func (p private) write(ctx context.Context, store privateStore, diags *diag.Diag
 
 // refreshedAs is the private state that a refresh would leave. An apply leaves
 // the same, since OpenTofu counts any difference as work for -refresh-only.
-func (s *settings) refreshedAs(digest string, fingerprints map[facts.Key]facts.Fingerprint, applied map[string]phase.Applied) private {
+func (s *settings) refreshedAs(digest string, fingerprints map[facts.Key]facts.Fingerprint, kept private) private {
 	if s.blind {
 		fingerprints = nil
 	}
-	return private{Fingerprints: fingerprints, PackageDigest: digest, Blind: s.blind, Applied: applied}
+	return private{Fingerprints: fingerprints, PackageDigest: digest, Blind: s.blind, Applied: kept.Applied, Imported: kept.Imported}
 }

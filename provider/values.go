@@ -13,6 +13,32 @@ func textOrNull(s string) types.String {
 	return types.StringValue(s)
 }
 
+func numberOrNull(n int) types.Int64 {
+	if n == 0 {
+		return types.Int64Null()
+	}
+	return types.Int64Value(int64(n))
+}
+
+func textsOrNull(items []string) []types.String {
+	var out []types.String
+	for _, item := range items {
+		out = append(out, types.StringValue(item))
+	}
+	return out
+}
+
+func textMapOrNull(items map[string]string) map[string]types.String {
+	if len(items) == 0 {
+		return nil
+	}
+	out := make(map[string]types.String, len(items))
+	for key, item := range items {
+		out[key] = types.StringValue(item)
+	}
+	return out
+}
+
 func stringList(items []string) types.List {
 	values := make([]attr.Value, len(items))
 	for i, item := range items {

@@ -12,6 +12,14 @@ type Memory struct {
 	Endpoint string
 	// Hosts are those that have joined.
 	Hosts []Remembered
+	// Imported is set from an import until a package is applied.
+	Imported *Imported
+}
+
+// Imported is what an import found on the hosts and could not put in the configuration.
+type Imported struct {
+	// Manifests are the files of those that an earlier state had applied.
+	Manifests []string `json:"manifests,omitempty"`
 }
 
 // Remembered is a joined host as the last run or refresh saw it.

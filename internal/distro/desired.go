@@ -30,6 +30,13 @@ type File struct {
 	Keys, Inert []string
 	// Secret is set when the content may hold a write-only value.
 	Secret bool
+	// Before, on an adopted host, is what the file would say if it only restated
+	// what is in effect. It stands in for the file until we have first written it.
+	Before []byte
+	// Why says what the file is for, where a plan could not show that otherwise.
+	Why string
+	// Backup is set when the datastore must be saved before the file takes effect.
+	Backup bool
 }
 
 // Rendered makes a file from its content.
@@ -43,6 +50,8 @@ type Desired struct {
 	Files  []File
 	// Manifests are in the order of applying.
 	Manifests []record.Manifest
+	// Kept are the files that an adopted host does without, since its own set up its engine.
+	Kept []File
 }
 
 // Paths lists the files of one kind.
@@ -70,6 +79,9 @@ func Desire(d Distro, n Node) (Desired, error) {
 			return Desired{}, err
 		}
 	}
+	if n.Facts.Adopted() {
+		want.yieldTo(n.Facts)
+	}
 	for _, f := range want.Files {
 		// The probe finds paths in the record by their JSON spelling.
 		if strings.ContainsFunc(f.Path, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>`, r) }) {
@@ -95,7 +107,7 @@ func (d *Desired) addPackage(distro Distro, n Node) error {
 		return err
 	}
 	for _, f := range slices.Concat(rendered, registryCAs(n)) {
-		f.Secret = len(n.Spec.SecretValues)+len(n.Spec.SecretEngineConfig) > 0 ||
+		f.Secret = f.Secret || len(n.Spec.SecretValues)+len(n.Spec.SecretEngineConfig) > 0 ||
 			slices.ContainsFunc(n.Spec.Secrets(), func(s string) bool { return bytes.Contains(f.Content, []byte(s)) })
 		if d.file(f.Path) == nil { // a packaged file wins over a generated one
 			d.Files = append(d.Files, f)

@@ -15,16 +15,19 @@ import (
 
 // Distro is one Kubernetes distribution. Methods without a context are pure.
 //
-// Its Detection must define use_<name> to set: binary, units, data_dir,
-// controller, datastore, joined, ca_file, kubelet_certificate, peer and peer_ca; and the
-// functions run_kubectl, kube, etcd_members, leaf_certificates and
-// with_config_files.
+// Its Detection must define use_<name> to call read_unit and to set: binary,
+// units, data_dir, controller, datastore, joined, ca_file, kubelet_certificate,
+// peer and peer_ca; and the functions run_kubectl, kube, etcd_members,
+// leaf_certificates, with_config_files and probe_inheritance.
 type Distro interface {
 	facts.Detector
-	// Actions is shell that defines admin_kubeconfig,
+	// Actions is shell that defines admin_kubeconfig, engine_files,
 	// remove_member, load_images, pause_engine, snapshot, stop_engine and
 	// whatever the methods below call.
 	Actions() string
+
+	// Describe says what a node's own files tell of its cluster.
+	Describe(h *facts.Host) Description
 
 	// Check finds what is wrong with the configuration that n would get.
 	Check(n Node) (refusals, warnings cluster.Problems)
@@ -82,6 +85,20 @@ type Node struct {
 	Version cluster.Version
 	// Facts is nil for Check on a host that was not observed.
 	Facts *facts.Host
+	// Leader is the controller that gives access to the cluster, if one was observed.
+	Leader *facts.Host
+}
+
+// Description is what an import learns from a node's files.
+type Description struct {
+	// Name suits a cluster that has no other.
+	Name string
+	// Endpoint is the name or address, with a port if it has one, that the node
+	// has for the control plane. It is empty if there is none.
+	Endpoint string
+	// ControllerTaint is the key of the taint that tells a plain controller from
+	// one that takes workloads. It is empty if the engine sets none.
+	ControllerTaint string
 }
 
 // Peer is a running controller that gives access to the cluster.

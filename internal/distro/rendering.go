@@ -23,15 +23,18 @@ func (r *Rendering) YAML(path string, documents ...any) {
 	r.Files = append(r.Files, Rendered(path, record.KindConfig, 0o600, content))
 }
 
-// Policies adds the package's audit and pod security files, if it has them.
-func (r *Rendering) Policies(n Node, auditPath, podSecurityPath string) {
-	if policy := AuditPolicy(n); policy != nil {
-		r.YAML(auditPath, policy)
-	}
-	if policy := PodSecurity(n); policy != nil {
-		r.YAML(podSecurityPath, policy)
+// Policies adds those of the package's audit and pod security files that are in
+// use. On an inherited cluster, that is what the API server's flags say.
+func (r *Rendering) Policies(n Node, auditPath, podSecurityPath string, inUse func(path string) bool) {
+	for i, policy := range []yamldoc.Map{AuditPolicy(n), PodSecurity(n)} {
+		if path := []string{auditPath, podSecurityPath}[i]; policy != nil && (!n.Inherited() || inUse(path)) {
+			r.YAML(path, policy)
+		}
 	}
 }
+
+// Last is the file that was added last.
+func (r *Rendering) Last() *File { return &r.Files[len(r.Files)-1] }
 
 // AuditPolicy is the package's audit policy as a document, or nil.
 func AuditPolicy(n Node) yamldoc.Map {

@@ -56,12 +56,10 @@ func TestFilesDifferByMeaningAndMode(t *testing.T) {
 	}
 }
 
-func TestPackagedManifestsAreDroppedOnlyByAPackage(t *testing.T) {
+func TestManifestsAreNamedByWhatHappensToThem(t *testing.T) {
 	want := distro.Desired{Manifests: []record.Manifest{{File: "new", Source: "1"}, {File: "same", Source: "1"}, {File: "unfinished", Source: "1"}}}
-	r := &record.Record{Manifests: []record.Manifest{{File: "same", Source: "1"}, {File: "unfinished"}, {File: "old"}, {File: "cni", Packaged: true}}}
-	for packaged, names := range map[bool]string{false: "[+new ~unfinished -old]", true: "[+new ~unfinished -old -cni]"} {
-		if got := fmt.Sprint(Manifests(want, nil, r, packaged)); got != names {
-			t.Errorf("%s, want %s", got, names)
-		}
+	r := &record.Record{Manifests: []record.Manifest{{File: "same", Source: "1"}, {File: "unfinished"}, {File: "old"}}}
+	if got := fmt.Sprint(Manifests(want, nil, r, DroppedManifests(want, r))); got != "[+new ~unfinished -old]" {
+		t.Error(got)
 	}
 }

@@ -37,6 +37,8 @@ type File struct {
 	Keys []string
 	// Secret is set when either side may hold a write-only value.
 	Secret bool
+	// InEffect is set when a missing file only restates what the engine runs with.
+	InEffect bool
 }
 
 // Files compares a host's files with those it should have. A file is stale
@@ -45,11 +47,14 @@ func Files(want []distro.File, h *facts.Host, prunable ...record.Kind) []File {
 	var out []File
 	for _, w := range want {
 		have, exists := h.Files[w.Path]
-		switch {
+		switch known := h.Record.File(w.Path); {
+		case !exists && w.Before != nil && (known == nil || known.Source == ""):
+			out = append(out, File{
+				Want: w, Reason: Missing, Have: w.Before, Keys: changedKeys(w, w.Before), Secret: w.Secret, InEffect: yamldoc.Equal(w.Before, w.Content),
+			})
 		case !exists:
 			out = append(out, File{Want: w, Reason: Missing, Keys: w.Keys})
-		case !sameContent(w, have, h.Record.File(w.Path)):
-			known := h.Record.File(w.Path)
+		case !sameContent(w, have, known):
 			out = append(out, File{
 				Want: w, Reason: OutOfSync, Have: have.Content, Keys: changedKeys(w, have.Content), Secret: w.Secret || known != nil && known.Secret,
 			})
@@ -91,13 +96,15 @@ func sameContent(want distro.File, have facts.File, known *record.File) bool {
 		return true
 	case known != nil && known.Source == want.Source && known.SHA256 == have.SHA256:
 		return true // an image, whose source is not its hash
+	case have.Examined && want.Kind == record.KindImage:
+		return true // an archive is named after its image, and each tool packs it its own way
 	}
 	return want.Content != nil && have.Content != nil && path.Ext(want.Path) == ".yaml" && yamldoc.Equal(want.Content, have.Content)
 }
 
 // Manifests names the manifests that are new, changed, dropped, or whose last
 // apply did not finish.
-func Manifests(want distro.Desired, files []File, r *record.Record, packaged bool) []string {
+func Manifests(want distro.Desired, files []File, r *record.Record, dropped []record.Manifest) []string {
 	var names []string
 	add := func(sign, file string) {
 		names = append(names, sign+strings.TrimSuffix(path.Base(file), ".yaml"))
@@ -110,19 +117,18 @@ func Manifests(want distro.Desired, files []File, r *record.Record, packaged boo
 			add("~", w.File)
 		}
 	}
-	for _, dropped := range DroppedManifests(want, r, packaged) {
-		add("-", dropped.File)
+	for _, m := range dropped {
+		add("-", m.File)
 	}
 	return names
 }
 
-// DroppedManifests lists those in the record that are no longer wanted. With
-// no package to say otherwise, the ones that came from a package stay.
-func DroppedManifests(want distro.Desired, r *record.Record, packaged bool) []record.Manifest {
+// DroppedManifests lists those in the record that are no longer wanted.
+func DroppedManifests(want distro.Desired, r *record.Record) []record.Manifest {
 	if r == nil {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(r.Manifests), func(m record.Manifest) bool {
-		return (m.Packaged && !packaged) || slices.ContainsFunc(want.Manifests, func(w record.Manifest) bool { return w.File == m.File })
+		return slices.ContainsFunc(want.Manifests, func(w record.Manifest) bool { return w.File == m.File })
 	})
 }

@@ -2,13 +2,16 @@ package drift
 
 import (
 	"fmt"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/redact"
+	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // Size writes a number of bytes for people.
@@ -27,7 +30,9 @@ func Size(n int64) string {
 // Describe names a file that differs, with the keys concerned.
 func (f File) Describe() string {
 	switch {
-	case f.Reason != OutOfSync && len(f.Want.Keys) == 0, f.Reason == WrongMode:
+	case f.Want.Why != "" && f.Reason != WrongMode:
+		return fmt.Sprintf("%s (%s)", f.Want.Path, f.Want.Why)
+	case f.Reason != OutOfSync && len(f.Keys) == 0, f.Reason == WrongMode:
 		return fmt.Sprintf("%s (%s)", f.Want.Path, f.Reason)
 	case len(f.Keys) > 0:
 		return fmt.Sprintf("%s (%s)", f.Want.Path, strings.Join(f.Keys, ", "))
@@ -39,10 +44,10 @@ func (f File) Describe() string {
 // hand. A file that holds or held a write-only value has none: the old value is
 // not known, so it could not be masked.
 func (f File) Diff() string {
-	if f.Have == nil || f.Want.Kind != record.KindConfig || f.Secret {
+	if f.Have == nil || f.Want.Kind != record.KindConfig || f.Secret || f.InEffect {
 		return ""
 	}
-	have, want := redact.Text(string(f.Have)), redact.Text(string(f.Want.Content))
+	have, want := redact.Text(f.plain(f.Have)), redact.Text(f.plain(f.Want.Content))
 	unified, err := udiff.ToUnified("", "", have, udiff.Lines(have, want), 1)
 	if err != nil {
 		return ""
@@ -54,6 +59,20 @@ func (f File) Diff() string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// plain lays YAML out in one way, so that only differences of meaning show.
+func (f File) plain(text []byte) string {
+	docs, err := yamldoc.ParseAll(text)
+	if err != nil || path.Ext(f.Want.Path) != ".yaml" {
+		return string(text)
+	}
+	var out []byte
+	for _, doc := range slices.DeleteFunc(docs, func(doc yamldoc.Map) bool { return len(doc) == 0 }) {
+		laidOut, _ := yamldoc.Marshal(doc) // it has just been parsed
+		out = append(out, laidOut...)
+	}
+	return strings.TrimPrefix(string(out), "---\n")
 }
 
 var hunkHeader = regexp.MustCompile(`^@@ .*`)

@@ -60,6 +60,9 @@ func (r *run) install(ctx context.Context, m *machine) error {
 	if err := r.prune(ctx, m, stale); err != nil {
 		return err
 	}
+	if err := r.shareUploads(ctx, m, files); err != nil {
+		return fmt.Errorf("updating the cargoship CLI's list of files: %w", err)
+	}
 	m.version = r.Version
 	m.record.EngineVersion, m.record.Declared, m.record.Fixed = r.Version.String(), r.Declared(m.Host), r.Distro.Fixed(r.NodeOf(m.Host))
 	return nil
@@ -71,8 +74,12 @@ func (r *run) claim(ctx context.Context, m *machine, files []distro.File) error 
 	var fresh []string
 	for _, f := range files {
 		if m.record.File(f.Path) == nil {
-			fresh = append(fresh, f.Path)
-			m.record.Files = append(m.record.Files, record.File{Kind: f.Kind, Path: f.Path})
+			_, exists := m.Facts.Files[f.Path]
+			found := exists && m.record.Adopted
+			if !found || f.Kind != record.KindImage {
+				fresh = append(fresh, f.Path)
+			}
+			m.record.Files = append(m.record.Files, record.File{Kind: f.Kind, Path: f.Path, Found: found})
 		}
 	}
 	if _, err := r.call(ctx, m, "displace", fresh...); err != nil {
@@ -101,6 +108,7 @@ func (r *run) place(ctx context.Context, m *machine, files []distro.File) error 
 	for i, f := range files {
 		*m.record.File(f.Path) = record.File{
 			Kind: f.Kind, Path: f.Path, Source: f.Source, SHA256: words[2*i], Stamp: words[2*i+1], Keys: f.Keys, Secret: f.Secret,
+			Found: m.record.File(f.Path).Found,
 		}
 	}
 	return nil

@@ -11,7 +11,6 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/drift"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -52,7 +51,7 @@ func (r *run) applyManifests(ctx context.Context, m *machine) error {
 		return err
 	}
 
-	dropped := drift.DroppedManifests(m.Want, m.record, r.Package != nil)
+	dropped := r.Dropped(m.Host)
 	var had, wanted []cluster.Object
 	var paths []string
 	for _, d := range dropped {

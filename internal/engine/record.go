@@ -11,12 +11,12 @@ import (
 // recordOf is the record that a run keeps for h: the one it has, or one made
 // from what was observed. Nothing is written until a step changes the host.
 func (r *run) recordOf(h *phase.Host) *record.Record {
-	rec := &record.Record{Format: record.Format, Distro: r.Distro.Name(), State: record.Installing, Created: !r.Creating()}
+	rec := &record.Record{Format: record.Format, Distro: r.Distro.Name(), State: record.Installing, Created: !r.Creating(), Inherited: r.NodeOf(h).Inherited()}
 	switch {
 	case h.Record() != nil:
 		rec = h.Record().Clone()
 	case h.Joined:
-		rec.State, rec.EngineVersion = record.Joined, h.Facts.Engine.Version.String()
+		rec.Adopted, rec.State, rec.EngineVersion = true, record.Joined, h.Facts.Engine.Version.String()
 		rec.Directories = r.Distro.Directories(r.NodeOf(h)).Own
 	}
 	rec.ClusterName, rec.NodeName, rec.PrivateAddress, rec.Role = r.Spec.Name, h.NodeName, h.Address, h.Role

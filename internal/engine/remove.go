@@ -9,7 +9,6 @@ import (
 
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/phase"
-	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
 )
 
@@ -33,7 +32,7 @@ func (r *run) remove(ctx context.Context, m *machine, s step.Step) error {
 			return errors.Join(err, r.uncordon(ctx, m))
 		}
 	}
-	if err := r.enter(ctx, m, record.Removing); err != nil {
+	if err := r.beginRemoval(ctx, m); err != nil {
 		return err
 	}
 	if _, err := r.call(ctx, m, "hold_engine"); err != nil {

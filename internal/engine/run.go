@@ -71,7 +71,7 @@ func (e Engine) newRun(plan *phase.Plan, links *links, events func(step.Event)) 
 		m := &machine{Host: h}
 		if h.Facts != nil {
 			m.conn, m.record, m.version = links.open(h.Key), r.recordOf(h), h.Facts.Engine.Version
-			m.sh = distro.NewShell(m.conn, r.Distro, filesScript)
+			m.sh = distro.NewShell(m.conn, r.Distro, filesScript, adoptScript)
 		}
 		r.machines[h.Key] = m
 		if h == r.Leader {

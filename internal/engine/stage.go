@@ -19,8 +19,12 @@ import (
 	"terraform-provider-cargoship/internal/record"
 )
 
-//go:embed files.sh
-var filesScript string
+var (
+	//go:embed files.sh
+	filesScript string
+	//go:embed adopt.sh
+	adoptScript string
+)
 
 // stallTimeout is how long an upload may move no data.
 const stallTimeout = 2 * time.Minute

@@ -4,19 +4,22 @@ import (
 	"context"
 	"fmt"
 
-	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
 )
 
 // uninstall takes off a host what its record lists, whatever the configuration
 // says today. Every part can be repeated, and the record goes last.
 func (r *run) uninstall(ctx context.Context, m *machine) error {
-	if err := r.enter(ctx, m, record.Removing); err != nil {
+	if err := r.beginRemoval(ctx, m); err != nil {
 		return err
 	}
 	var files []string
 	for _, f := range m.record.Files {
 		files = append(files, f.Path)
+	}
+	var again []string
+	if m.record.Adopted { // what our files had replaced there was the engine's too
+		again = m.record.Directories
 	}
 	for _, part := range []struct {
 		doing, function string
@@ -26,6 +29,8 @@ func (r *run) uninstall(ctx context.Context, m *machine) error {
 		{"removing packages", "job remove_packages " + remote.Quote(m.record.Method), m.record.Packages},
 		{"wiping the engine's directories", "job wipe", m.record.Directories},
 		{"removing files", "remove_files", files},
+		{"removing the files that it was found with", "remove_found", m.record.Found},
+		{"wiping the engine's directories", "job wipe", again},
 	} {
 		// A host that was only sent files has no engine of ours to stop.
 		if len(part.args) == 0 {

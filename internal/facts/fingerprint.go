@@ -50,7 +50,9 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 		}
 	}
 	for path, file := range h.Files {
-		f.Files[path] = fmt.Sprintf("%d:%d:%o", file.Size, file.ModTime, file.Mode)
+		if !file.Examined {
+			f.Files[path] = fmt.Sprintf("%d:%d:%o", file.Size, file.ModTime, file.Mode)
+		}
 	}
 	if node != nil {
 		f.Node, f.Settled = node.digest(), f.Settled && !node.Cordoned

@@ -57,6 +57,8 @@ type File struct {
 	SHA256 string
 	// Content is non-nil for the small configuration files that were read.
 	Content []byte
+	// Examined is set when only the look before a take-over saw the file.
+	Examined bool
 }
 
 // Datastore says where a controller keeps the cluster.
@@ -73,8 +75,13 @@ const (
 type Engine struct {
 	Distro string
 	// Version is that of the binary on disk.
-	Version    cluster.Version
-	DataDir    string
+	Version cluster.Version
+	Binary  string
+	DataDir string
+	// ConfigFile is the main configuration file of k3s or RKE2.
+	ConfigFile string
+	// UnitFiles are the engine's unit and its drop-ins, in the order they apply.
+	UnitFiles  []string
 	Controller bool
 	Datastore  Datastore
 	// Services are the engine's systemd units, its own first.
@@ -90,6 +97,12 @@ type Engine struct {
 	Certificate Validity
 	APIReady    bool
 	EtcdHealthy bool
+
+	// Stored is the configuration that kubeadm keeps in the cluster, and Networks
+	// names the host's CNI configuration files. Both are read only on a cluster
+	// that was made by other means.
+	Stored   []byte
+	Networks []string
 }
 
 // Validity is the life of a certificate.
@@ -154,4 +167,19 @@ func isVirtual(iface string) bool {
 // failing. Its health then comes and goes, so no plan may hang on it.
 func (h *Host) Unsteady() bool {
 	return h.Record != nil && h.Record.Pending != "" || slices.ContainsFunc(h.Engine.Services, func(s Service) bool { return s.Starting })
+}
+
+// Adopted reports whether the host is a node whose engine was installed by other means.
+func (h *Host) Adopted() bool {
+	return h != nil && h.Engine.Joined && (h.Record == nil || h.Record.Adopted)
+}
+
+// Adopting reports whether the host is a node that no package has taken over yet.
+func (h *Host) Adopting() bool {
+	return h != nil && h.Engine.Joined && (h.Record == nil || h.Record.Declared == "")
+}
+
+// Inherited reports whether the host is part of a cluster that was made by other means.
+func (h *Host) Inherited() bool {
+	return h.Adopted() || h != nil && h.Record != nil && h.Record.Inherited
 }

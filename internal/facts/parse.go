@@ -118,6 +118,8 @@ func parseEngine(s sections, r *record.Record) Engine {
 	e := Engine{
 		Distro: p["distro"], DataDir: p["dataDir"], Datastore: Datastore(p["datastore"]),
 		Controller: p["controller"] != "", Joined: p["joined"] != "",
+		Binary: p["binary"], ConfigFile: p["configFile"], UnitFiles: strings.Fields(p["unitFiles"]),
+		Stored: s["stored"], Networks: strings.Fields(string(s["networks"])),
 		CA:          string(s["ca"]),
 		APIReady:    string(bytes.TrimSpace(s["api"])) == "ok",
 		EtcdHealthy: bytes.Contains(s["etcd"], []byte(`"health":"true"`)),

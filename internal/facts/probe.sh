@@ -14,6 +14,34 @@ find_engine() {
 	return 1
 }
 
+# read_unit takes a unit's name, and sets $unit_files, $env_files, $unit_command
+# and $unit_variables from its files. It starts no process, unlike systemctl.
+read_unit() {
+	unit_files='' env_files='' unit_command='' unit_variables=''
+	[ -n "$1" ] || return 0
+	for dir in /etc /usr/local/lib /usr/lib /lib; do
+		[ ! -f "$dir/systemd/system/$1.service" ] || { unit_files=$dir/systemd/system/$1.service && break; }
+	done
+	for file in /usr/lib/systemd/system/"$1".service.d/*.conf /usr/local/lib/systemd/system/"$1".service.d/*.conf \
+		/etc/systemd/system/"$1".service.d/*.conf; do
+		[ ! -f "$file" ] || unit_files="$unit_files $file"
+	done
+	for file in $unit_files; do
+		# shellcheck disable=SC2162 # without -r, read joins continued lines
+		while read line || [ -n "$line" ]; do
+			case $line in
+			ExecStart=*) unit_command=${line#*=} ;;
+			Environment=*) unit_variables="$unit_variables ${line#*=}" ;;
+			EnvironmentFile=*)
+				line=${line#*=} && line=${line#-}
+				case $line in *%N*) line=${line%%%N*}$1${line#*%N} ;; *%n*) line=${line%%%n*}$1.service${line#*%n} ;; esac
+				[ ! -f "$line" ] || env_files="$env_files $line"
+				;;
+			esac
+		done <"$file"
+	done
+}
+
 probe_machine() {
 	section machine
 	read -r name </proc/sys/kernel/hostname
@@ -86,10 +114,35 @@ probe_files() {
 	STATS
 }
 
+# examine takes pairs of whether to stop at stat, and a path.
+examine() {
+	stats=
+	while [ $# -gt 0 ]; do
+		if [ -f "$2" ]; then
+			line=$(stat -L -c '%s:%Y:%Z:%i %a %n' -- "$2")
+			stats=$(printf '%s\n%s' "$stats" "$line")
+			if [ "$1" = false ] && [ "${line%%:*}" -le 262144 ]; then
+				section content "$2"
+				cat "$2"
+			elif [ "$1" = false ]; then
+				section sha256 "$2"
+				sha256sum <"$2"
+			fi
+		fi
+		shift 2
+	done
+	section stat
+	printf '%s\n' "$stats"
+	section end
+}
+
 probe_engine() {
 	section engine
 	fact distro "$engine"
+	fact binary "$binary"
 	fact dataDir "$data_dir"
+	fact configFile "$config_file"
+	fact unitFiles "$unit_files"
 	fact controller "$controller"
 	fact datastore "$datastore"
 	fact joined "$joined"
@@ -107,6 +160,7 @@ probe_engine() {
 	certificates "$kubelet_certificate"
 	section leaves
 	leaf_certificates
+	case $recorded in '' | *'"inherited": true'*) probe_inheritance ;; esac
 	[ -n "$controller" ] || return 0
 	section api
 	kube --request-timeout=4s get --raw /readyz
@@ -116,9 +170,10 @@ probe_engine() {
 }
 
 probe_host() {
-	binary='' binary_recorded='' data_dir=''
+	binary='' binary_recorded='' data_dir='' config_file='' recorded=''
 	if find_engine; then
-		with_config_files probe_files
+		# shellcheck disable=SC2086
+		with_config_files probe_files $unit_files $env_files
 		probe_engine
 	else
 		probe_files

@@ -98,7 +98,7 @@ func (v *View) inputs() bundle.Inputs {
 }
 
 func (a Applied) machine() *facts.Host {
-	return &facts.Host{Arch: a.Arch, OS: a.OS, Systemd: true, Files: map[string]facts.File{}, Engine: facts.Engine{Joined: true}}
+	return &facts.Host{Arch: a.Arch, OS: a.OS, Systemd: true, Files: map[string]facts.File{}, Engine: facts.Engine{Joined: true}, Record: &record.Record{}}
 }
 
 // Imagine stands in for observing: it supposes each node to be healthy, and

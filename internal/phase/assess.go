@@ -1,7 +1,6 @@
 package phase
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"time"
@@ -24,6 +23,8 @@ type Work struct {
 	Install bool
 	Upgrade bool
 	Renew   bool
+	// Backup is set when the datastore must be saved first.
+	Backup bool
 	// Restart is set when anything here takes a restart, and then stands for all of them.
 	Restart bool
 	// Stopped and Disabled name the engine's units that are so.
@@ -35,12 +36,9 @@ type Work struct {
 // managed hosts are those that are compared and repaired.
 func managed(h *Host) bool { return present(h) && h.Joined && h.Facts != nil }
 
-// adopted hosts were not installed from a package, so their files are not ours to replace.
-func adopted(h *Host) bool { return h.Record() == nil || h.Record().Declared == "" }
-
 // Follows reports whether the package decides a joined host's files.
 func (v *View) Follows(h *Host) bool {
-	return v.Package != nil && !adopted(h) && (!h.Holds() || h.Facts.Engine.Version == v.Version)
+	return v.Package != nil && (!h.Holds() || h.Facts.Engine.Version == v.Version)
 }
 
 // assess works out what each joined host needs. One that is new to the
@@ -80,17 +78,23 @@ func (w *Work) restartFor(reason string) {
 func (v *View) assessFiles(h *Host) {
 	w := &h.Work
 	running := h.Node != nil && !h.Node.Version.IsZero() && h.Node.Version != v.Version
-	w.Upgrade = h.Facts.Engine.Version != v.Version || running || h.Record().Pending == record.Upgrading
+	w.Upgrade = h.Facts.Engine.Version != v.Version || running || h.pending() == record.Upgrading
 	w.Install, w.Restart = w.Upgrade, w.Upgrade
 	var names []string
 	for _, f := range h.Files {
 		if f.Want.Kind == record.KindManifest {
 			continue
 		}
-		w.Install, w.Restart = true, w.Restart || h.restartsFor(f)
-		if !w.Upgrade || f.Want.Kind == record.KindConfig {
+		w.Install, w.Restart, w.Backup = true, w.Restart || h.restartsFor(f), w.Backup || f.Want.Backup
+		switch {
+		case f.Want.Why != "":
+			w.Reasons = append(w.Reasons, "write "+f.Describe())
+		case !f.InEffect && (!w.Upgrade || f.Want.Kind == record.KindConfig):
 			names = append(names, f.Describe())
 		}
+	}
+	if h.Facts.Adopting() {
+		v.takeOver(h)
 	}
 	if len(names) > 4 {
 		names = append(names[:3], count(len(names)-3, "more file"))
@@ -111,17 +115,14 @@ func (h *Host) restartsFor(f drift.File) bool {
 	isManifest := h.Record().Manifest(f.Want.Path) != nil || path.Base(path.Dir(f.Want.Path)) == "manifests" ||
 		slices.ContainsFunc(h.Want.Manifests, func(m record.Manifest) bool { return m.File == f.Want.Path })
 	inert := len(f.Keys) > 0 && !slices.ContainsFunc(f.Keys, func(key string) bool { return !slices.Contains(f.Want.Inert, key) })
-	return f.Reason != drift.WrongMode && f.Want.Kind != record.KindImage && !isManifest && !inert
+	return f.Reason != drift.WrongMode && !f.InEffect && f.Want.Kind != record.KindImage && !isManifest && !inert
 }
 
 // explainUnfollowed says so when settings cannot reach a host's files.
 func (v *View) explainUnfollowed(h *Host) {
 	switch {
-	case adopted(h):
-		if v.Package != nil {
-			v.warnings.Addf(h.Key, "Adopted host is not compared",
-				"its engine was not installed from a package, so its version and files are left alone. To manage them, remove the host and add it again.")
-		}
+	case h.Facts.Adopting() || v.Memory.Imported != nil && v.Package == nil:
+		v.explainUnapplied(h)
 	case h.Record().Declared == v.Declared(h):
 	case v.Package == nil:
 		v.refusePackage("No package to configure from", "A setting of the engine changed, and its files are rendered from the package. Set package.")
@@ -147,22 +148,4 @@ func (v *View) assessCertificates(h *Host) {
 // time must be half spent, or each renewal would plan the next.
 func Due(c facts.Validity, now time.Time) bool {
 	return c.Expires.Sub(now) < min(renewBefore, c.Expires.Sub(c.Issued)/2)
-}
-
-// checkFixed refuses to change what a live cluster cannot survive.
-func checkFixed(v *View) {
-	for _, h := range v.Hosts.Where(managed, v.Follows) {
-		for _, want := range v.Distro.Fixed(v.NodeOf(h)) {
-			i := slices.IndexFunc(h.Record().Fixed, func(s record.Setting) bool { return s.Name == want.Name })
-			if i < 0 || h.Record().Fixed[i] == want || want.Secret && v.Imagined {
-				continue
-			}
-			change := fmt.Sprintf(" from %q to %q", h.Record().Fixed[i].Value, want.Value)
-			if want.Secret || slices.Contains(v.Spec.Secrets(), want.Value) {
-				change = ""
-			}
-			v.refusals.Addf(h.Key, "Setting cannot change on a live cluster",
-				"%s would change%s, which would break the cluster. Nothing was changed. Set it back, or build a new cluster.", want.Name, change)
-		}
-	}
 }

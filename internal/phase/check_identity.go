@@ -138,7 +138,7 @@ func (h *Host) joinedRole() cluster.Role {
 	switch {
 	case h.Record() != nil:
 		return h.Record().Role
-	case h.Known != nil:
+	case h.Facts == nil:
 		return h.Known.Role
 	case h.Facts.Engine.Controller == h.Role.IsController():
 		return h.Role

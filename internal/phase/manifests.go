@@ -12,7 +12,7 @@ func applyManifests(v *View) []step.Step {
 	for _, h := range v.Hosts.Where(controller, present, func(h *Host) bool { return h.Joined || h == v.Initialiser() }) {
 		switch {
 		case h.Facts != nil:
-			if names := drift.Manifests(h.Want, h.Files, h.Record(), v.Package != nil); len(names) > 0 {
+			if names := drift.Manifests(h.Want, h.Files, h.Record(), v.Dropped(h)); len(names) > 0 {
 				steps = append(steps, step.Step{Kind: step.Manifests, Host: h.Key, Note: "manifests " + list(names)})
 			}
 		case !h.Joined && len(v.Spec.Manifests)+len(v.Package.Manifests)+len(v.Package.AddOns) > 0:

@@ -70,7 +70,7 @@ func (v *View) voting() map[string]bool {
 
 func (h *Host) memberUp() bool {
 	e := h.Facts.Engine
-	return e.EtcdHealthy || e.Datastore == facts.SQLite && e.APIReady
+	return e.EtcdHealthy || e.Datastore != facts.Etcd && e.APIReady
 }
 
 func tally(up map[string]bool) (q Quorum, down []string) {

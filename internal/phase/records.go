@@ -18,6 +18,9 @@ func recordHosts(role func(*Host) bool) func(*View) []step.Step {
 				note = "mark the cluster as created"
 			case h.Joined && h.IsNew():
 				note = "adopt"
+				if v.Package != nil && h.Facts.Adopting() {
+					note += "; the next plan compares it with the package"
+				}
 			case h.Joined && r != nil && (r.ClusterName != v.Spec.Name || !r.Created):
 				note = fmt.Sprintf("record the cluster's name %q", v.Spec.Name)
 			default:

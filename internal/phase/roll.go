@@ -17,7 +17,7 @@ func stopped(h *Host) bool { return len(h.Work.Stopped) > 0 }
 // upgrade that has not begun waits for its turn, and so does an unsteady engine
 // while no other is down.
 func (v *View) startsChanged(h *Host) bool {
-	if !controller(h) || !stopped(h) || !h.Work.Restart || h.Work.Upgrade && h.Record().Pending == "" {
+	if !controller(h) || !stopped(h) || !h.Work.Restart || h.Work.Upgrade && h.pending() == "" {
 		return false
 	}
 	return !h.memberUp() && !v.stumbles(h)
@@ -49,16 +49,17 @@ func startHosts(role func(*Host) bool) func(*View) []step.Step {
 	}
 }
 
-// snapshot saves the datastore before a controller is upgraded or removed. A
-// resumed upgrade takes none, so that retries do not rotate out the first.
+// snapshot saves the datastore before it moves, or a controller is upgraded or
+// removed. A resumed upgrade takes none, so that retries do not rotate out the first.
 func snapshot(v *View) []step.Step {
 	controllers := v.Hosts.Where(controller)
 	needed := controllers.Where(func(h *Host) bool { return h.Work.Upgrade || h.Member != nil && (v.wipes(h) || v.forgets(h)) })
 	resumed := controllers.Where(func(h *Host) bool {
 		upgraded := managed(h) && !h.Work.Upgrade && h.Facts.Engine.Version == v.Version
-		return h.Work.Upgrade && h.Record().Pending == record.Upgrading || upgraded && len(needed.Where((*Host).Leaving)) == 0
+		return h.Work.Upgrade && h.pending() == record.Upgrading || upgraded && len(needed.Where((*Host).Leaving)) == 0
 	})
-	if len(needed) == 0 || len(resumed) > 0 || v.Leader == nil || v.Creating() {
+	moving := controllers.Where(func(h *Host) bool { return h.Work.Backup })
+	if len(moving) == 0 && (len(needed) == 0 || len(resumed) > 0) || v.Leader == nil || v.Creating() {
 		return nil
 	}
 	return each(Hosts{v.Leader}, step.Snapshot, "snapshot the datastore")

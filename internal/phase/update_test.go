@@ -76,7 +76,7 @@ func TestAbsenceNeverRemovesAMachine(t *testing.T) {
 		{name: "a renamed key", change: func(w *world) { w.host("w1").Key = "blue" }},
 		{name: "a renamed key that is silent", change: func(w *world) { w.silence("w1"); w.host("w1").Key = "blue" }, warning: "Host blue"},
 		{name: "a hostname unlike the Node's", change: func(w *world) { w.machine("w1").Hostname, w.machine("w1").Record = "other", nil },
-			warning: "Adopted host is not compared"},
+			steps: "stage w1; sync w1"},
 		{name: "matched by connection address", change: unseen(func(*cluster.Host) {}), steps: joinW2, warning: "New host"},
 		{name: "matched by name in any case", change: unseen(func(h *cluster.Host) { h.Target.Address, h.Hostname = "localhost", "W2" }),
 			steps: joinW2, warning: "New host"},

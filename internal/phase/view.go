@@ -126,6 +126,13 @@ func (h *Host) Record() *record.Record {
 	return h.Facts.Record
 }
 
+func (h *Host) pending() record.Pending {
+	if h.Record() == nil {
+		return ""
+	}
+	return h.Record().Pending
+}
+
 func (h *Host) in(state record.State) bool { return h.Record() != nil && h.Record().State == state }
 
 // Survey pairs hosts with their facts, their past and their Nodes.
@@ -285,8 +292,12 @@ func (v *View) NodeOf(h *Host) distro.Node {
 			via = other.Address
 		}
 	}
+	var leader *facts.Host
+	if v.Leader != nil {
+		leader = v.Leader.Facts
+	}
 	return distro.Node{
-		Via: via, Leaving: v.leaving, Spec: v.Spec, Host: h.Host, Name: h.NodeName, Address: h.Address,
+		Leader: leader, Via: via, Leaving: v.leaving, Spec: v.Spec, Host: h.Host, Name: h.NodeName, Address: h.Address,
 		Package: v.Package, Version: v.Version, Facts: h.Facts,
 	}
 }

@@ -39,6 +39,10 @@ type Record struct {
 	ClusterUID  string `json:"clusterUID,omitempty"`
 	// Created is set once the cluster's first apply has finished.
 	Created bool `json:"created"`
+	// Adopted is set when the host's engine was installed by other means, and
+	// Inherited when the cluster was. The probe looks for the second by its line.
+	Adopted   bool `json:"adopted,omitempty"`
+	Inherited bool `json:"inherited,omitempty"`
 
 	State          State        `json:"state"`
 	NodeName       string       `json:"nodeName"`
@@ -57,8 +61,10 @@ type Record struct {
 	Pending Pending `json:"pending,omitempty"`
 
 	Files []File `json:"files,omitempty"`
-	// Packages are the OS packages that were not there before us, and Method
-	// is "apt" or "rpm" if there are any.
+	// Found are the files of an adopted engine, which an uninstall removes too.
+	Found []string `json:"found,omitempty"`
+	// Packages are the OS packages that an uninstall removes, and Method is
+	// "apt" or "rpm" if there are any.
 	Method   string   `json:"method,omitempty"`
 	Packages []string `json:"packages,omitempty"`
 	// Directories are the engine's own, wiped when it is uninstalled.
@@ -109,6 +115,8 @@ type File struct {
 	Stamp string `json:"stamp,omitempty"`
 	// Keys are those that we wrote in a file that others may add keys to.
 	Keys []string `json:"keys,omitempty"`
+	// Found is set when an adopted host had the file before us. It keeps its mode.
+	Found bool `json:"found,omitempty"`
 	// Secret is set when the file may hold a write-only value.
 	Secret bool `json:"secret,omitempty"`
 }

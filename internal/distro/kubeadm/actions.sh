@@ -1,12 +1,22 @@
 # shellcheck shell=sh disable=SC2154,SC2086
 # What is done to a kubeadm host.
 
-config=/etc/kubernetes/kubeadm-config.yaml
+config=/etc/kubernetes/cargoship-kubeadm.yaml
+[ -f $config ] || config=/etc/kubernetes/kubeadm-config.yaml
 socket=/run/containerd/containerd.sock
 authority='ca.crt ca.key sa.key sa.pub front-proxy-ca.crt front-proxy-ca.key etcd/ca.crt etcd/ca.key'
 
 admin_kubeconfig() { cat $etc/admin.conf; }
 remove_member() { etcd_call cluster/member/remove "{\"ID\":\"$1\"}"; }
+
+# engine_files prints what an install leaves outside the engine's directories.
+# The container runtime may serve others, and stays.
+engine_files() {
+	for file in $unit_files $env_files; do
+		case $file in *kubelet*) echo "$file" ;; esac
+	done
+	for name in kubelet kubeadm kubectl; do command -v $name || :; done
+}
 
 # prepare takes the image archives to load.
 prepare() {

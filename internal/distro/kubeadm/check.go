@@ -33,6 +33,9 @@ func (Distro) Check(n distro.Node) (refusals, warnings cluster.Problems) {
 		}
 	}
 	fragment := clusterFragment(n)
+	if n.Package == nil {
+		fragment = declaredFragment(n) // what was found is no fault while it is left alone
+	}
 	if yamldoc.Get(fragment, "etcd", "external") != nil {
 		refuse(nil, "etcd.external is not supported: etcd runs on the controllers. Take the key out.")
 	}
@@ -67,6 +70,9 @@ func (Distro) Check(n distro.Node) (refusals, warnings cluster.Problems) {
 				Detail: fmt.Sprintf("%q has rewrite, which only k3s and RKE2 carry out. Take it out.", r.Name),
 			})
 		}
+	}
+	if n.Package != nil && n.Inherited() {
+		checkInherited(n, &refusals, &warnings)
 	}
 	return refusals, warnings
 }

@@ -11,6 +11,7 @@ use_upstream() {
 	units='kubelet containerd' data_dir=/var/lib/kubelet
 	ca_file=$pki/ca.crt kubelet_certificate=$data_dir/pki/kubelet-client-current.pem
 	peer=$pki/etcd/peer peer_ca=$pki/etcd/ca.crt
+	read_unit kubelet
 	joining=$etc/cargoship-joining
 	controller='' datastore='' joined='' etcd_dir=/var/lib/etcd
 	[ ! -f $etc/manifests/kube-apiserver.yaml ] || controller=yes
@@ -36,4 +37,12 @@ use_upstream() {
 	# The kubelet renews its own certificate.
 	leaf_certificates() { [ -z "$controller" ] || certificates $pki/*.crt $pki/etcd/*.crt; }
 	with_config_files() { "$@" $data_dir/config.yaml $etc/manifests/kube-*.yaml $etc/manifests/etcd.yaml; }
+	probe_inheritance() {
+		section networks
+		for file in /etc/cni/net.d/*.conf /etc/cni/net.d/*.conflist /etc/cni/net.d/*.json; do [ ! -f "$file" ] || echo "$file"; done
+		[ -n "$controller" ] && [ ! -f /var/lib/cargoship/found/kubeadm.yaml ] || return 0
+		section stored
+		kube --request-timeout=4s -n kube-system get configmap kubeadm-config kubelet-config \
+			-o 'jsonpath={range .items[*]}---{"\n"}{.data.ClusterConfiguration}{.data.kubelet}{"\n"}{end}'
+	}
 }

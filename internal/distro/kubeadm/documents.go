@@ -1,8 +1,11 @@
 package kubeadm
 
 import (
+	"cmp"
+	"fmt"
 	"net"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -76,6 +79,10 @@ func newNodeConfiguration(kind string, n distro.Node) nodeConfiguration {
 func initConfiguration(n distro.Node) nodeConfiguration {
 	c := newNodeConfiguration("InitConfiguration", n)
 	c.Local.LocalAPIEndpoint.AdvertiseAddress = n.Address
+	if n.Facts.Adopted() {
+		c.Local.LocalAPIEndpoint.AdvertiseAddress = cmp.Or(podFlag(n, "kube-apiserver", "advertise-address"), n.Address)
+		c.NodeRegistration.KubeletExtraArgs = foundKubeletArgs(n.Facts)
+	}
 	// kubeadm insists on making a token, and each join gets its own.
 	c.BootstrapTokens = []bootstrapToken{{TTL: "1m0s"}}
 	return c
@@ -97,9 +104,12 @@ func joinConfiguration(n distro.Node) nodeConfiguration {
 	return c
 }
 
-// clusterFragment is what the package and the configuration say about the
+// clusterFragment is the declared ClusterConfiguration, over an inherited cluster's own.
+func clusterFragment(n distro.Node) yamldoc.Map { return heritageOf(n).over(declaredFragment(n)) }
+
+// declaredFragment is what the package and the configuration say about the
 // ClusterConfiguration.
-func clusterFragment(n distro.Node) yamldoc.Map {
+func declaredFragment(n distro.Node) yamldoc.Map {
 	var packaged yamldoc.Map
 	if n.Package != nil {
 		packaged = n.Package.Engine.Config
@@ -114,16 +124,18 @@ func clusterConfiguration(n distro.Node) yamldoc.Map {
 	if image := packagedImage(n, "kube-apiserver"); image != "" {
 		defaults["imageRepository"] = path.Dir(image)
 	}
-	c := yamldoc.Merge(defaults, clusterFragment(n), yamldoc.Map{
-		"apiVersion": apiVersion, "kind": "ClusterConfiguration",
-		"kubernetesVersion":    n.Version.String(),
-		"controlPlaneEndpoint": net.JoinHostPort(n.Spec.APIHost(), cluster.APIPort),
-		"apiServer":            yamldoc.Map{},
+	c := yamldoc.Merge(heritageOf(n).over(yamldoc.Merge(defaults, declaredFragment(n))), yamldoc.Map{
+		"apiVersion": apiVersion, "kind": "ClusterConfiguration", "kubernetesVersion": n.Version.String(), "apiServer": yamldoc.Map{},
 	})
+	if !n.Inherited() {
+		c["controlPlaneEndpoint"] = net.JoinHostPort(n.Spec.APIHost(), cluster.APIPort)
+	}
 	server := c["apiServer"].(yamldoc.Map)
 	extend := func(key string, item any) {
 		list, _ := server[key].([]any)
-		server[key] = append(list, item)
+		if !slices.ContainsFunc(list, func(other any) bool { return reflect.DeepEqual(other, item) }) {
+			server[key] = append(list, item)
+		}
 	}
 	flag := func(name, value string) {
 		if !slices.ContainsFunc(extraArgs(server), func(a arg) bool { return a.Name == name }) {
@@ -131,6 +143,13 @@ func clusterConfiguration(n distro.Node) yamldoc.Map {
 		}
 	}
 	mount := func(name, hostPath, pathType string) {
+		volumes, _ := server["extraVolumes"].([]any)
+		if slices.ContainsFunc(volumes, func(item any) bool {
+			volume, _ := item.(yamldoc.Map)
+			return strings.HasPrefix(hostPath+"/", path.Clean(fmt.Sprint(volume["mountPath"]))+"/")
+		}) {
+			return
+		}
 		extend("extraVolumes", yamldoc.Map{
 			"name": name, "hostPath": hostPath, "mountPath": hostPath, "pathType": pathType, "readOnly": pathType == "File",
 		})
@@ -138,7 +157,11 @@ func clusterConfiguration(n distro.Node) yamldoc.Map {
 	for _, name := range n.Spec.TLSSAN {
 		extend("certSANs", name)
 	}
-	if distro.AuditPolicy(n) != nil {
+	// On an inherited cluster, only a declared flag switches a policy on.
+	switched := func(name, file string) bool {
+		return !n.Inherited() || serverFlag(c, name) == file && serverFlag(heritageOf(n).cluster, name) != file
+	}
+	if distro.AuditPolicy(n) != nil && switched("audit-policy-file", auditFile) {
 		flag("audit-policy-file", auditFile)
 		flag("audit-log-path", auditLogDir+"/audit.log")
 		flag("audit-log-maxsize", "100")
@@ -146,7 +169,7 @@ func clusterConfiguration(n distro.Node) yamldoc.Map {
 		mount("cargoship-audit", auditFile, "File")
 		mount("cargoship-audit-log", auditLogDir, "DirectoryOrCreate")
 	}
-	if distro.PodSecurity(n) != nil {
+	if distro.PodSecurity(n) != nil && switched("admission-control-config-file", podSecurityFile) {
 		flag("admission-control-config-file", podSecurityFile)
 		mount("cargoship-pod-security", podSecurityFile, "File")
 	}

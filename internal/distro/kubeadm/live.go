@@ -54,15 +54,13 @@ func (Distro) Unapplied(n distro.Node) []string {
 		return keys
 	}
 	config := clusterConfiguration(n)
-	for _, c := range [][2]string{
-		{"apiServer", "kube-apiserver"}, {"controllerManager", "kube-controller-manager"}, {"scheduler", "kube-scheduler"}, {"etcd.local", "etcd"},
-	} {
+	for _, c := range components() {
 		command, found := podCommand(n, c[1])
 		if !found {
 			keys = append(keys, c[0])
 			continue
 		}
-		for _, a := range extraArgs(yamldoc.Get(config, strings.Split(c[0], ".")...)) {
+		for _, a := range extraArgs(section(config, c[0])) {
 			if !slices.Contains(command, "--"+a.Name+"="+a.Value) {
 				keys = append(keys, c[0]+".extraArgs."+a.Name)
 			}
@@ -130,11 +128,14 @@ func (d Distro) Restart(ctx context.Context, sh distro.Shell, n distro.Node, cha
 // etcdChanged spares etcd a restart where it can. Writing its manifest again
 // always causes one, since a joined member's names its first peers.
 func (d Distro) etcdChanged(n distro.Node) bool {
-	was, _ := yamldoc.ParseAll(n.Facts.Files[configFile].Content)
+	was, _ := yamldoc.ParseAll(n.Facts.Files[configFileOf(n)].Content)
+	if n.Facts.Adopting() {
+		was = []yamldoc.Map{heritageOf(n).cluster}
+	}
 	now := clusterConfiguration(n)
 	same := slices.ContainsFunc(was, func(doc yamldoc.Map) bool {
 		return doc["kind"] == now["kind"] && reflect.DeepEqual(doc["etcd"], now["etcd"]) && doc["imageRepository"] == now["imageRepository"]
 	})
 	// After an interruption, the file may be new already.
-	return !same || n.Facts.Record.Pending != "" || slices.ContainsFunc(d.Unapplied(n), func(key string) bool { return strings.HasPrefix(key, "etcd") })
+	return !same || n.Facts.Record != nil && n.Facts.Record.Pending != "" || slices.ContainsFunc(d.Unapplied(n), func(key string) bool { return strings.HasPrefix(key, "etcd") })
 }

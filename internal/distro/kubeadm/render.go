@@ -2,6 +2,8 @@ package kubeadm
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -15,6 +17,7 @@ const (
 	configFile      = etc + "/kubeadm-config.yaml"
 	patchDir        = etc + "/cargoship-patches"
 	kubeletPatch    = patchDir + "/kubeletconfiguration+merge.yaml"
+	serverPatch     = patchDir + "/kube-apiserver+merge.yaml"
 	auditFile       = etc + "/audit.yaml"
 	podSecurityFile = etc + "/pss.yaml"
 	auditLogDir     = "/var/log/kubernetes"
@@ -54,17 +57,59 @@ func (Distro) Render(n distro.Node) ([]distro.File, error) {
 	for _, r := range n.Spec.Registries {
 		out.Files = append(out.Files, hostsFile(r))
 	}
-	// The cluster holds one kubelet configuration for all nodes, so each host's
-	// own is a patch on it.
-	out.YAML(kubeletPatch, kubeletConfiguration(n, n.Host.EngineConfig))
-	if n.Host.Role.IsController() {
-		out.YAML(configFile, initConfiguration(n), clusterConfiguration(n), kubeletConfiguration(n, nil))
-		out.Policies(n, auditFile, podSecurityFile)
-		// The API server reads those two at start, and only a new manifest restarts it.
-		if policies := []yamldoc.Map{distro.AuditPolicy(n), distro.PodSecurity(n)}; policies[0] != nil || policies[1] != nil {
-			annotations := yamldoc.Map{"cargoship/policies": facts.Digest(fmt.Append(nil, policies))[:16]}
-			out.YAML(patchDir+"/kube-apiserver+merge.yaml", yamldoc.Map{"metadata": yamldoc.Map{"annotations": annotations}})
-		}
+	kubeadmFiles(&out, n)
+	if n.Facts.Adopted() {
+		restate(out.Files, n)
 	}
 	return out.Files, out.Err
+}
+
+// kubeadmFiles adds the files that kubeadm is run with.
+func kubeadmFiles(out *distro.Rendering, n distro.Node) {
+	found := heritageOf(n)
+	// The cluster holds one kubelet configuration for all nodes, so each host's
+	// own is a patch on it.
+	out.YAML(kubeletPatch, restating(found.node, kubeletConfiguration(n, n.Host.EngineConfig)))
+	if found.node != nil {
+		out.YAML(kubeletHeritage, found.node)
+	}
+	if !n.Host.Role.IsController() {
+		return
+	}
+	config := clusterConfiguration(n)
+	out.YAML(configFileOf(n), initConfiguration(n), config, restating(found.kubelet, kubeletConfiguration(n, nil)))
+	if found.cluster != nil {
+		out.YAML(clusterHeritage, found.cluster, found.kubelet)
+	}
+	before := len(out.Files)
+	out.Policies(n, auditFile, podSecurityFile, func(file string) bool {
+		return slices.ContainsFunc(extraArgs(config["apiServer"]), func(a arg) bool { return a.Value == file })
+	})
+	// The API server reads those two at start, and only a new manifest restarts it.
+	if len(out.Files) > before {
+		annotations := yamldoc.Map{"cargoship/policies": facts.Digest(fmt.Append(nil, []yamldoc.Map{distro.AuditPolicy(n), distro.PodSecurity(n)}))[:16]}
+		out.YAML(serverPatch, yamldoc.Map{"metadata": yamldoc.Map{"annotations": annotations}})
+	}
+}
+
+func configFileOf(n distro.Node) string {
+	if n.Facts.Adopted() {
+		return adoptedConfigFile
+	}
+	return configFile
+}
+
+// restate says of the files that only we write what an adopted host has in effect without them.
+func restate(files []distro.File, n distro.Node) {
+	var found distro.Rendering
+	bare := n.AsFound()
+	bare.Package.Engine.Kubeadm, bare.Version = n.Package.Engine.Kubeadm, n.Facts.Engine.Version
+	kubeadmFiles(&found, bare)
+	for i, f := range files {
+		if at := slices.IndexFunc(found.Files, func(other distro.File) bool { return other.Path == f.Path }); at >= 0 {
+			files[i].Before = found.Files[at].Content
+		} else if f.Path == serverPatch || strings.HasSuffix(f.Path, "cargoship-engine.conf") {
+			files[i].Before = f.Content
+		}
+	}
 }

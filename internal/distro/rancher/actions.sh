@@ -15,6 +15,23 @@ remove_member() {
 	etcd_call cluster/member/remove "{\"ID\":\"$1\"}"
 }
 
+# engine_files prints what the usual installers leave outside the engine's directories.
+engine_files() {
+	for side in server agent; do
+		rancher_unit $side
+		read_unit "$units"
+		for file in $unit_files $env_files; do
+			case $file in *"$product"*) echo "$file" ;; esac
+		done
+	done
+	echo "$config_file"
+	[ -n "$binary" ] || return 0
+	printf '%s\n' "$binary" "$binary"*-killall.sh "$binary"*-uninstall.sh
+	for name in kubectl crictl ctr; do
+		[ "$(readlink -f "${binary%/*}/$name")" != "$binary" ] || echo "${binary%/*}/$name"
+	done
+}
+
 use_role() {
 	rancher_unit "$1"
 	[ -n "$units" ] || fail "the package installs no systemd unit for a $product $1, such as $product-$1.service"
@@ -116,9 +133,9 @@ snapshot() {
 		copy_database
 		return
 	fi
-	"$binary" etcd-snapshot save --name cargoship
-	"$binary" etcd-snapshot ls | sed -n "s/^\(cargoship-$1-\([0-9][0-9]*\)[^ -]*\) .*/\2 \1/p" | sort -ru | tail -n +$((snapshots_kept + 1)) |
-		while read -r _ name; do "$binary" etcd-snapshot delete "$name"; done
+	"$binary" etcd-snapshot save --data-dir "$data_dir" --name cargoship
+	"$binary" etcd-snapshot ls --data-dir "$data_dir" | sed -n "s/^\(cargoship-$1-\([0-9][0-9]*\)[^ -]*\) .*/\2 \1/p" | sort -ru | tail -n +$((snapshots_kept + 1)) |
+		while read -r _ name; do "$binary" etcd-snapshot delete --data-dir "$data_dir" "$name"; done
 }
 
 # copy_database holds k3s still, so that the database and its log are of one moment.

@@ -62,6 +62,9 @@ func (d Distro) Check(n distro.Node) (refusals, warnings cluster.Problems) {
 		warnings.Addf(n.Host.Key, "Upgrade moves to etcd 3.6", "coming from before the third revision of v1.33.7, etcd members that were once removed can reappear. "+
 			"If this cluster ever lost a controller, upgrade to that release first.")
 	}
+	if n.Package != nil && n.Inherited() {
+		d.checkInherited(n, &refusals, &warnings)
+	}
 	return refusals, warnings
 }
 

@@ -22,10 +22,14 @@ func (d Distro) declared(n distro.Node, h cluster.Host) yamldoc.Map {
 	}
 	c := yamldoc.Merge(yamldoc.Map{}, packaged, n.Spec.EngineConfig, n.Spec.SecretEngineConfig, h.EngineConfig)
 	maps.DeleteFunc(c, func(_ string, value any) bool { return value == nil })
+	spellMode(c)
+	return c
+}
+
+func spellMode(c yamldoc.Map) {
 	if mode, isNumber := c["write-kubeconfig-mode"].(int); isNumber {
 		c["write-kubeconfig-mode"] = fileMode(mode)
 	}
-	return c
 }
 
 // fileMode spells a mode that YAML has read as a number: 0644 as 420, or 644 as itself.
@@ -39,6 +43,9 @@ func fileMode(number int) string {
 // config is the content of a host's config.yaml.
 func (d Distro) config(n distro.Node) yamldoc.Map {
 	c := d.declared(n, n.Host)
+	if base := d.base(n); len(base) > 0 {
+		maps.Copy(c, base.over(c).document(slices.Collect(maps.Keys(base))...))
+	}
 	for key := range managedKeys() {
 		delete(c, key)
 	}
@@ -59,7 +66,9 @@ func (d Distro) config(n distro.Node) yamldoc.Map {
 		}
 	}
 	extend(c, "tls-san", append([]string{n.Spec.APIHost()}, n.Spec.TLSSAN...)...)
-	d.addPolicyKeys(c, n)
+	if !n.Inherited() {
+		d.addPolicyKeys(c, n)
+	}
 	return c
 }
 

@@ -36,12 +36,45 @@ rancher_unit() {
 	done
 }
 
+# rancher_launch sets $config_file and $data_dir as the engine would: its unit's
+# flags over its files, over its environment.
+rancher_launch() {
+	rancher_unit server
+	[ -n "$unit_in_use" ] || rancher_unit agent
+	[ -n "$units" ] || rancher_unit server
+	read_unit "$units"
+	for word in $unit_command; do
+		case $word in /*/"$product") [ ! -x "$word" ] || binary=$word ;; esac
+		break
+	done
+	for file in $env_files; do
+		while read -r line || [ -n "$line" ]; do
+			case $line in '#'*) ;; *) unit_variables="$unit_variables $line" ;; esac
+		done <"$file"
+	done
+	config_file=$etc/config.yaml data_dir=/var/lib/rancher/$product flagged='' previous=''
+	spaces=$IFS IFS="$IFS\"'="
+	set -f
+	for word in $unit_variables $unit_command; do
+		[ -n "$word" ] || continue
+		case $previous in
+		--config | -c | K3S_CONFIG_FILE | RKE2_CONFIG_FILE) config_file=$word ;;
+		K3S_DATA_DIR | RKE2_DATA_DIR) data_dir=$word ;;
+		--data-dir | -d) flagged=$word ;;
+		esac
+		previous=$word
+	done
+	set +f
+	IFS=$spaces
+	configured=$(sed -n "s/^[\"']\{0,1\}data-dir[\"']\{0,1\}: *[\"']\{0,1\}\([^\"'[:space:]]*\).*/\1/p" \
+		"$config_file" "$config_file".d/*.yaml "$config_file".d/*.yml 2>/dev/null | tail -n 1)
+	data_dir=${flagged:-${configured:-$data_dir}}
+}
+
 rancher_use() {
 	product=$1 supervisor=$2 etc=/etc/rancher/$1
 	rancher_detect $1 || :
-	data_dir=$(cat $etc/config.yaml $etc/config.yaml.d/*.yaml $etc/config.yaml.d/*.yml 2>/dev/null |
-		sed -n "s/^[\"']\{0,1\}data-dir[\"']\{0,1\}: *[\"']\{0,1\}\([^\"' ]*\).*/\1/p" | tail -n 1)
-	data_dir=${data_dir:-/var/lib/rancher/$1}
+	rancher_launch
 	tls=$data_dir/server/tls
 	peer=$tls/etcd/peer-server-client peer_ca=$tls/etcd/peer-ca.crt
 	ca_file=$data_dir/agent/server-ca.crt kubelet_certificate=$data_dir/agent/client-kubelet.crt
@@ -74,5 +107,7 @@ rancher_use() {
 		kube --server https://127.0.0.1:$supervisor --request-timeout=3s get --raw /db/info || etcd_call cluster/member/list '{}'
 	}
 	leaf_certificates() { certificates "$tls"/*.crt "$tls"/etcd/*.crt "$data_dir"/agent/*.crt; }
-	with_config_files() { "$@" $etc/config.yaml $etc/config.yaml.d/*.yaml $etc/config.yaml.d/*.yml; }
+	with_config_files() { "$@" "$config_file" "$config_file".d/*.yaml "$config_file".d/*.yml $etc/registries.yaml; }
+	# Each node's own files say how it is set up.
+	probe_inheritance() { :; }
 }

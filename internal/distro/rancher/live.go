@@ -15,11 +15,10 @@ import (
 )
 
 // lastWord sorts after the drop-ins that people write.
-const lastWord = "config.yaml.d/zz-cargoship.yaml"
+const lastWord = "zz-cargoship.yaml"
 
-// Fixed implements distro.Distro.
-func (d Distro) Fixed(n distro.Node) []record.Setting {
-	declared := d.declared(n, n.Host)
+// fixedKeys cannot change on a live node. Each comes with its default.
+func (d Distro) fixedKeys(n distro.Node) [][2]string {
 	keys := [][2]string{{"data-dir", d.defaultDataDir()}, {"node-ip", n.Address}}
 	if n.Host.Role.IsController() {
 		keys = append(keys, [][2]string{
@@ -27,15 +26,21 @@ func (d Distro) Fixed(n distro.Node) []record.Setting {
 			{"cni", "canal"}, {"flannel-backend", "vxlan"}, {"token", ""}, {"agent-token", ""},
 		}...)
 	}
-	var settings []record.Setting
-	for _, key := range keys {
-		s := record.Setting{Name: key[0], Value: cmp.Or(strings.Join(values(declared[key[0]]), ","), key[1])}
+	return keys
+}
+
+// Fixed implements distro.Distro.
+func (d Distro) Fixed(n distro.Node) []record.Setting {
+	wanted := d.wanted(n)
+	var fixed []record.Setting
+	for _, key := range d.fixedKeys(n) {
+		s := record.Setting{Name: key[0], Value: cmp.Or(wanted.text(key[0]), key[1])}
 		if s.Secret = listed(strings.Fields(secretKeys), s.Name); s.Secret {
 			s.Value = facts.Digest([]byte(password(s.Value)))
 		}
-		settings = append(settings, s)
+		fixed = append(fixed, s)
 	}
-	return settings
+	return fixed
 }
 
 // Unapplied implements distro.Distro. The engine reads our files themselves.
@@ -62,7 +67,7 @@ func (d Distro) withTheirs(ours yamldoc.Map, n distro.Node) yamldoc.Map {
 func (d Distro) overridden(ours yamldoc.Map, n distro.Node) yamldoc.Map {
 	effective := yamldoc.Map{}
 	for _, name := range slices.Sorted(maps.Keys(n.Facts.Files)) {
-		if path.Dir(name) == d.etc("config.yaml.d") && name != d.etc(lastWord) {
+		if path.Dir(name) == d.etc("config.yaml.d") && path.Base(name) != lastWord {
 			dropIn, _ := yamldoc.Parse(n.Facts.Files[name].Content)
 			maps.Copy(effective, dropIn)
 		}

@@ -55,8 +55,12 @@ func (d Distro) dataDir(n distro.Node) string {
 	return d.defaultDataDir()
 }
 
-// Relocate implements distro.Distro. A package addresses the default data directory.
+// Relocate implements distro.Distro. A package addresses the default directories.
 func (d Distro) Relocate(n distro.Node, target string) string {
+	// /usr/bin is the package manager's.
+	if program, ok := strings.CutPrefix(target, "/usr/local/bin/"+d.product); ok && n.Facts.Adopted() && n.Facts.Engine.Binary != "" && path.Dir(n.Facts.Engine.Binary) != "/usr/bin" {
+		return n.Facts.Engine.Binary + program
+	}
 	if rest, inside := strings.CutPrefix(target, d.defaultDataDir()+"/"); inside {
 		return path.Join(d.dataDir(n), rest)
 	}

@@ -14,6 +14,7 @@ import (
 const (
 	auditFile       = "audit.yaml"
 	podSecurityFile = "pss.yaml"
+	registriesFile  = "registries.yaml"
 
 	// The manifests directory is the engine's. Each of these names the files we
 	// write there, with * for the name, and is also the glob that prunes them.
@@ -35,30 +36,46 @@ func (Distro) Prunable(manifest string) bool {
 	return matches(overrideFiles, path.Base(manifest)) || matches(ownFiles, path.Base(manifest))
 }
 
+// renderOwn adds the configuration of a host that we install.
+func (d Distro) renderOwn(out *distro.Rendering, n distro.Node) {
+	ours := d.config(n)
+	out.YAML(d.etc("config.yaml"), d.withTheirs(ours, n))
+	out.Last().Keys = slices.Sorted(maps.Keys(ours))
+	if n.Host.Role.IsController() {
+		out.Last().Inert = []string{"server", "cluster-init"} // a member does not read them again
+	}
+	if restated := d.overridden(ours, n); len(restated) > 0 {
+		out.YAML(d.etc("config.yaml.d/"+lastWord), restated)
+		out.Last().Keys = slices.Sorted(maps.Keys(restated))
+	}
+	if base := d.base(n); len(base) > 0 {
+		out.YAML(d.heritageFile(), base.document(slices.Collect(maps.Keys(base))...))
+	}
+}
+
 // Render implements distro.Distro.
 func (d Distro) Render(n distro.Node) ([]distro.File, error) {
 	var out distro.Rendering
-	ours := d.config(n)
-	out.YAML(d.etc("config.yaml"), d.withTheirs(ours, n))
-	out.Files[0].Keys = slices.Sorted(maps.Keys(ours))
-	if n.Host.Role.IsController() {
-		out.Files[0].Inert = []string{"server", "cluster-init"} // a member does not read them again
+	if n.Facts.Adopted() {
+		d.renderAdopted(&out, n)
+	} else {
+		d.renderOwn(&out, n)
 	}
-	if restated := d.overridden(ours, n); len(restated) > 0 {
-		out.YAML(d.etc(lastWord), restated)
-		out.Files[1].Keys = slices.Sorted(maps.Keys(restated))
-	}
-	if len(n.Spec.Registries) > 0 {
-		out.YAML(d.etc("registries.yaml"), registriesOf(n.Spec.Registries))
+	switch {
+	case len(n.Spec.Registries) == 0:
+	case n.Facts.Adopted():
+		keepRegistries(&out, d.etc(registriesFile), registriesOf(n.Spec.Registries), n.Facts)
+	default:
+		out.YAML(d.etc(registriesFile), registriesOf(n.Spec.Registries))
 	}
 	if !n.Host.Role.IsController() {
 		return out.Files, out.Err
 	}
-	out.Policies(n, d.etc(auditFile), d.etc(podSecurityFile))
+	out.Policies(n, d.etc(auditFile), d.etc(podSecurityFile), func(file string) bool { return d.usesPolicy(n, file) })
 	for _, addOn := range n.Package.AddOns {
 		file := d.manifestFile(n, ownFiles, addOn.Chart+"-chart")
 		if addOn.Override {
-			if slices.Contains(values(d.declared(n, n.Host)["disable"]), addOn.Chart) {
+			if slices.Contains(d.wanted(n)["disable"], addOn.Chart) {
 				continue
 			}
 			file = d.manifestFile(n, overrideFiles, addOn.Chart)

@@ -1,0 +1,114 @@
+package distro
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/systemd"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// HeritageDir holds the settings of an inherited cluster as they were found,
+// where the engine's own copy is rewritten or is on other hosts.
+const HeritageDir = record.Dir + "/found"
+
+// Inherited reports whether n is, or will be, part of a cluster made by other means.
+func (n Node) Inherited() bool {
+	if n.Facts != nil && (n.Facts.Record != nil || n.Facts.Engine.Joined) {
+		return n.Facts.Inherited()
+	}
+	return n.Leader.Inherited()
+}
+
+// AsFound is n with nothing asked of its engine by a package or the configuration.
+func (n Node) AsFound() Node {
+	spec := *n.Spec
+	spec.EngineConfig, spec.SecretEngineConfig, spec.TLSSAN = nil, nil, nil
+	n.Spec, n.Host.EngineConfig, n.Package = &spec, nil, &bundle.Package{}
+	return n
+}
+
+// Asked is the engine configuration of n without the package's.
+func (n Node) Asked() yamldoc.Map {
+	return yamldoc.Merge(n.Spec.EngineConfig, n.Spec.SecretEngineConfig, n.Host.EngineConfig)
+}
+
+// Service is how a host's engine is started, leaving out the given drop-ins.
+func Service(h *facts.Host, without ...string) (systemd.Service, error) {
+	files := slices.DeleteFunc(slices.Clone(h.Engine.UnitFiles), func(file string) bool { return slices.Contains(without, file) })
+	// Drop-ins apply by name, whichever directory they are in.
+	slices.SortStableFunc(files[min(1, len(files)):], func(a, b string) int { return strings.Compare(path.Base(a), path.Base(b)) })
+	return systemd.Read(files, func(file string) []byte { return h.Files[file].Content })
+}
+
+// setsUp reports whether a file decides how the engine or its runtime is
+// started, so that the flags of an adopted host may be in its own version of it.
+func setsUp(file string) bool {
+	return !strings.Contains(path.Base(file), "cargoship") && (strings.Contains(file, "/systemd/system/") ||
+		slices.Contains([]string{"/etc/default", "/etc/sysconfig"}, path.Dir(file)) ||
+		slices.Contains([]string{"/etc/containerd/config.toml", "/etc/crictl.yaml"}, file))
+}
+
+// yieldTo leaves an adopted host its own units and runtime settings, unless they
+// are the package's already, and leaves the files that it had their modes.
+func (d *Desired) yieldTo(h *facts.Host) {
+	var files []File
+	for _, f := range d.Files {
+		have, exists := h.Files[f.Path]
+		known := h.Record.File(f.Path)
+		if known == nil && setsUp(f.Path) && have.SHA256 != f.Source {
+			d.Kept = append(d.Kept, f)
+			continue
+		}
+		runs, exposed := have.Mode&0o100 >= f.Mode&0o100, f.Secret && have.Mode&0o004 != 0
+		if exists && (known == nil || known.Found) && runs && !exposed {
+			f.Mode = have.Mode
+		}
+		files = append(files, f)
+	}
+	d.Files = files
+}
+
+// Unseen lists the files that the first probe of an adopted host did not look for.
+func (d Desired) Unseen(h *facts.Host) []facts.Wanted {
+	var files []facts.Wanted
+	for _, f := range slices.Concat(d.Files, d.Kept) {
+		if _, seen := h.Files[f.Path]; seen || h.Record.File(f.Path) != nil {
+			continue
+		}
+		files = append(files, facts.Wanted{Path: f.Path, StatOnly: f.Kind == record.KindImage})
+	}
+	return files
+}
+
+// Withheld is the warning for a policy of the package that an inherited cluster
+// does not get. how is the engine configuration that asks for it.
+func Withheld(policy, how string) cluster.Problem {
+	return cluster.Problem{
+		Summary: "Package's policy is not switched on", Attribute: "package",
+		Detail: fmt.Sprintf("The package's %s is not switched on, since the cluster was found without it. To switch it on, set %s in engine_config.", policy, how),
+	}
+}
+
+// Unasked is the refusal of a package that would switch a policy on by its own keys.
+func Unasked(key string) cluster.Problem {
+	return cluster.Problem{
+		Summary: "Package would switch on a policy", Attribute: "package",
+		Detail: fmt.Sprintf("The package sets %s, and the cluster was found without it, so pods or requests that work today could be treated differently. "+
+			"Nothing was changed. To ask for it, repeat it in engine_config; to do without, give that key another value or null there.", key),
+	}
+}
+
+// Unmanageable is the refusal of a package on a host whose setup could not be kept.
+func Unmanageable(n Node, format string, args ...any) cluster.Problem {
+	return cluster.Problem{
+		Summary: "Package cannot take the host over", Hosts: []string{n.Host.Key},
+		Detail: fmt.Sprintf(format, args...) + " Nothing was changed. Without package, the cluster stays as it runs.",
+	}
+}

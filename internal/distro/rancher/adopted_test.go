@@ -1,0 +1,107 @@
+package rancher
+
+import (
+	"fmt"
+	"path"
+	"strings"
+	"testing"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+const unitFile = "/etc/systemd/system/engine.service"
+
+// adopted is a server that was set up with this command line and these files.
+func adopted(t *testing.T, declared, flags string, files map[string]string) distro.Node {
+	n := node(t, cluster.Controller, declared)
+	n.Facts.Engine = facts.Engine{Joined: true, Controller: true, Datastore: facts.Etcd, UnitFiles: []string{unitFile}}
+	n.Facts.Files = map[string]facts.File{unitFile: {Content: []byte("[Service]\nEnvironmentFile=/env\nExecStart=/engine server --tls-san api.test " + flags + "\n")}}
+	for name, content := range files {
+		n.Facts.Files[name] = facts.File{Content: []byte(content)}
+	}
+	return n
+}
+
+func rendered(t *testing.T, d Distro, n distro.Node) map[string]string {
+	t.Helper()
+	files, err := d.Render(n)
+	if err != nil {
+		t.Fatal(err)
+	}
+	out := map[string]string{}
+	for _, f := range files {
+		out[path.Base(f.Path)] = string(f.Content)
+	}
+	return out
+}
+
+func TestAdoptedHostGetsOnlyWhatIsNotInEffect(t *testing.T) {
+	main, dropIn := K3s().etc("config.yaml"), K3s().etc("config.yaml.d/50.yaml")
+	for name, tc := range map[string]struct {
+		declared, flags string
+		files           map[string]string
+		want, command   string
+	}{
+		"a flag":                 {declared: "{disable: [traefik], debug: true, selinux: false}", flags: "--disable=servicelb,traefik --debug"},
+		"a variable":             {declared: "write-kubeconfig-mode: 0644", files: map[string]string{"/env": "K3S_KUBECONFIG_MODE='644'"}},
+		"an appending drop-in":   {declared: "kubelet-arg: [b=2]", files: map[string]string{main: "kubelet-arg: [a=1]", dropIn: "kubelet-arg+: --b=2"}},
+		"a list keeps the rest":  {declared: "kubelet-arg: [b=3]", files: map[string]string{main: "kubelet-arg: [a=1, b=2]"}, want: "kubelet-arg: [a=1, b=3]"},
+		"a flag that wins moves": {declared: "kubelet-arg: [b=3]", flags: "--kubelet-arg a=1 --token 's t' --kubelet-arg=b=2", want: "kubelet-arg: [a=1, b=3]", command: `--tls-san api.test --token "s t"`},
+		"a key of ours stays":    {declared: "debug: true", files: map[string]string{main: "debug: true", K3s().etc("config.yaml.d/" + lastWord): "debug: true"}, want: "debug: true"},
+	} {
+		got := rendered(t, K3s(), adopted(t, tc.declared, tc.flags, tc.files))
+		_, command, _ := strings.Cut(strings.TrimSpace(got["zz-cargoship.conf"]), "/engine server ")
+		if !yamldoc.Equal([]byte(got[lastWord]), []byte(tc.want)) || command != tc.command || got["config.yaml"] != "" {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestFlagFromAVariableIsRefused(t *testing.T) {
+	refusals, _ := K3s().Check(adopted(t, "debug: false", "$MORE", map[string]string{"/env": "MORE=--debug"}))
+	if !strings.Contains(refusals.Error(), "debug would have no effect") {
+		t.Errorf("got %q", refusals.Error())
+	}
+}
+
+func TestPolicyIsSwitchedOnOnlyWhenAskedFor(t *testing.T) {
+	const key = "audit-policy-file: /etc/rancher/rke2/audit.yaml"
+	for name, tc := range map[string]struct {
+		declared, packaged, found, problem string
+		written                            bool
+	}{
+		"carried":        {problem: "not switched on"},
+		"set by package": {packaged: key, problem: "repeat it in engine_config", written: true},
+		"asked for":      {declared: key, written: true},
+		"already on":     {packaged: key, found: key, written: true},
+	} {
+		n := adopted(t, tc.declared, "", map[string]string{RKE2().etc("config.yaml"): tc.found})
+		n.Package.Engine.Config, n.Package.Engine.Audit = parse(t, tc.packaged), parse(t, "rules: []")
+		refusals, warnings := RKE2().Check(n)
+		problems := append(refusals, warnings...).Error()
+		if (rendered(t, RKE2(), n)[auditFile] != "") != tc.written || (problems == "") != (tc.problem == "") || !strings.Contains(problems, tc.problem) {
+			t.Errorf("%s: %q, with %q", name, problems, rendered(t, RKE2(), n))
+		}
+	}
+}
+
+func TestNewControllerAgreesWithAnInheritedCluster(t *testing.T) {
+	n := node(t, cluster.Controller, "disable: [traefik]")
+	n.Leader = adopted(t, "", "--service-cidr 10.77.0.0/16 --disable servicelb --node-label a=b --advertise-address 10.0.0.9 --token t", nil).Facts
+	got := parse(t, rendered(t, K3s(), n)["config.yaml"])
+	if got["service-cidr"] != "10.77.0.0/16" || fmt.Sprint(got["disable"]) != "[servicelb traefik]" || got["node-label"] != nil || got["advertise-address"] != nil || got["token"] != nil {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestFoundRegistriesAndCredentialsStay(t *testing.T) {
+	n := adopted(t, "", "", map[string]string{K3s().etc(registriesFile): "{mirrors: {a.test: {endpoint: [x]}, b.test: {endpoint: [x]}}, configs: {m.test: {auth: {password: p}}}}"})
+	n.Spec.Registries = []cluster.Registry{{Name: "b.test", Mirrors: []string{"m.test"}}}
+	const want = "{mirrors: {a.test: {endpoint: [x]}, b.test: {endpoint: ['https://m.test']}}, configs: {m.test: {auth: {password: p}}}}"
+	if got := rendered(t, K3s(), n)[registriesFile]; !yamldoc.Equal([]byte(got), []byte(want)) {
+		t.Errorf("got %s", got)
+	}
+}

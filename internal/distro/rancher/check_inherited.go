@@ -1,0 +1,94 @@
+package rancher
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/systemd"
+)
+
+func policyKeys() []string {
+	return []string{"profile", "audit-policy-file", "pod-security-admission-config-file"}
+}
+
+// policyFlag is the value that a key of policyKeys has, as such or as a flag of the API server.
+func (d Distro) policyFlag(s settings, key string) string {
+	flag := strings.Replace(key, "pod-security-admission", "admission-control", 1)
+	for _, arg := range s["kube-apiserver-arg"] {
+		if value, ok := strings.CutPrefix(undashed(arg), flag+"="); ok {
+			return value
+		}
+	}
+	if d.isK3s() {
+		return ""
+	}
+	return s.text(key)
+}
+
+func (d Distro) usesPolicy(n distro.Node, file string) bool {
+	wanted := d.wanted(n)
+	return slices.ContainsFunc(policyKeys(), func(key string) bool { return d.policyFlag(wanted, key) == file })
+}
+
+// checkInherited judges a package on a cluster that was made by other means.
+func (d Distro) checkInherited(n distro.Node, refusals, warnings *cluster.Problems) {
+	isController := n.Host.Role.IsController()
+	if isController && (n.Facts == nil || !n.Facts.Engine.Joined) && n.Leader != nil && n.Leader.Engine.Datastore == facts.SQLite && !d.movesToEtcd(n, n.Leader) {
+		refusals.Addf(n.Host.Key, "Cluster has room for one controller", "its datastore is SQLite. To move it to etcd, which cannot be undone, "+
+			"set cluster-init: true in engine_config. The database is backed up first.")
+	}
+	if n.Facts.Adopted() {
+		d.checkAdopted(n, refusals)
+	} else if !isController {
+		return
+	}
+	base, wanted, asked := d.base(n), d.wanted(n), settings{}.over(n.Asked())
+	for _, key := range policyKeys() {
+		if d.policyFlag(wanted, key) != "" && d.policyFlag(base, key) == "" && d.policyFlag(asked, key) == "" {
+			refusals.Add(distro.Unasked(key))
+		}
+	}
+	if !isController || !n.Facts.Adopting() {
+		return
+	}
+	how := func(key, flag, file string) string {
+		if d.isK3s() {
+			return fmt.Sprintf("kube-apiserver-arg: [%s=%s]", flag, d.etc(file))
+		}
+		return key + ": " + d.etc(file)
+	}
+	if distro.AuditPolicy(n) != nil && !d.usesPolicy(n, d.etc(auditFile)) {
+		warnings.Add(distro.Withheld("audit policy", how("audit-policy-file", "audit-policy-file", auditFile)))
+	}
+	if distro.PodSecurity(n) != nil && !d.usesPolicy(n, d.etc(podSecurityFile)) {
+		warnings.Add(distro.Withheld("pod security", how("pod-security-admission-config-file", "admission-control-config-file", podSecurityFile)))
+	}
+}
+
+// checkAdopted refuses a host whose setup a package could not keep or override.
+func (d Distro) checkAdopted(n distro.Node, refusals *cluster.Problems) {
+	if _, err := distro.Service(n.Facts); err != nil {
+		refusals.Add(distro.Unmanageable(n, "its flags cannot be read: %v.", err))
+	}
+	found, ours := d.found(n.Facts), d.restated(n)
+	for _, key := range strings.Fields(unsupportedKeys) {
+		if value := found.text(key); key != "with-node-id" && value != "" && value != "false" && (key != "https-listen-port" || value != cluster.APIPort) {
+			refusals.Add(distro.Unmanageable(n, "it runs with %s, which is not supported.", key))
+		}
+	}
+	if file := d.wanted(n).text("private-registry"); file != "" && file != d.etc(registriesFile) && len(n.Spec.Registries) > 0 {
+		refusals.Add(distro.Unmanageable(n, "it reads its registries from %s, so registries would have no effect. Set private-registry: %s in engine_config, after copying the file there.",
+			file, d.etc(registriesFile)))
+	}
+	rest, _ := d.withoutFlags(n.Facts, slices.Collect(maps.Keys(ours))...)
+	for _, f := range systemd.Flags(rest.Command()) {
+		if _, restated := ours[flagName(f)]; restated {
+			refusals.Add(distro.Unmanageable(n, "%s would have no effect, since a variable in its unit's ExecStart sets --%s. Take the flag out of that variable, or drop the key.", flagName(f), f.Name))
+		}
+	}
+}

@@ -1,0 +1,190 @@
+package rancher
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/systemd"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// settings are the engine's flags by name, whichever way each was given.
+type settings map[string][]string
+
+const repeatableKeys = `*-arg *-extra-mount *-extra-env node-label node-taint tls-san disable airgap-extra-registry`
+
+func repeatable(key string) bool { return listed(strings.Fields(repeatableKeys), key) }
+
+// add takes one more source's values for a key.
+func (s settings) add(key string, items []string) {
+	if !repeatable(key) {
+		s[key] = items
+		return
+	}
+	for _, item := range items {
+		if strings.HasSuffix(key, "-arg") {
+			s[key] = append(s[key], item)
+		} else {
+			s[key] = append(s[key], strings.Split(item, ",")...)
+		}
+	}
+}
+
+// read lays a configuration file over s. One that does not parse adds nothing,
+// and the engine would not start with it either.
+func (s settings) read(text []byte) {
+	doc, _ := yamldoc.Parse(text)
+	spellMode(doc)
+	for _, written := range slices.Sorted(maps.Keys(doc)) {
+		key, appends := strings.CutSuffix(written, "+")
+		if !appends {
+			delete(s, key)
+		}
+		s.add(key, values(doc[written]))
+	}
+}
+
+func (s settings) text(key string) string { return strings.Join(s[key], ",") }
+
+// document is the given keys of s as a configuration file has them.
+func (s settings) document(keys ...string) yamldoc.Map {
+	doc := yamldoc.Map{}
+	for _, key := range keys {
+		switch items := s[key]; {
+		case len(items) == 0:
+		case repeatable(key) || len(items) > 1:
+			extend(doc, key, items...)
+		case items[0] == "true" || items[0] == "false":
+			doc[key] = items[0] == "true"
+		default:
+			doc[key] = items[0]
+		}
+	}
+	return doc
+}
+
+// flagName spells out the short flags.
+func flagName(f systemd.Flag) string {
+	return cmp.Or(map[string]string{"c": "config", "d": "data-dir", "t": "token", "s": "server", "i": "node-ip", "o": "write-kubeconfig", "l": "log"}[f.Name], f.Name)
+}
+
+func (d Distro) configFile(h *facts.Host) string {
+	return cmp.Or(h.Engine.ConfigFile, d.etc("config.yaml"))
+}
+
+// found is what a host's engine is set up with, leaving out our own drop-ins:
+// its unit's flags over its files, over its environment.
+func (d Distro) found(h *facts.Host) settings {
+	s, main := settings{}, d.configFile(h)
+	s.read(h.Files[main].Content)
+	for _, name := range slices.Sorted(maps.Keys(h.Files)) {
+		if path.Dir(name) == main+".d" && path.Base(name) != lastWord {
+			s.read(h.Files[name].Content)
+		}
+	}
+	service, _ := distro.Service(h, unitDropIn(h)) // Check refuses a unit that cannot be read
+	for _, f := range systemd.Flags(service.Command()) {
+		if f.Name != "" {
+			s.add(flagName(f), []string{f.Value})
+		}
+	}
+	for name, value := range service.Environment {
+		rest, ours := strings.CutPrefix(name, strings.ToUpper(d.product)+"_")
+		key := cmp.Or(map[string]string{"URL": "server", "KUBECONFIG_MODE": "write-kubeconfig-mode", "KUBECONFIG_OUTPUT": "write-kubeconfig", "CIS_PROFILE": "profile"}[rest],
+			strings.ToLower(strings.ReplaceAll(rest, "_", "-")))
+		if ours && value != "" && s[key] == nil {
+			s.add(key, []string{value})
+		}
+	}
+	return s
+}
+
+// hostKeys are server keys that say nothing about any other server.
+const hostKeys = `advertise-* agent-token* cluster-init datastore-* write-kubeconfig*`
+
+func (d Distro) heritageFile() string { return distro.HeritageDir + "/" + d.product + ".yaml" }
+
+// base is what lies under the declared keys of n. On an adopted host that is all
+// that was found. A controller that we add to an inherited cluster gets the
+// server keys of the others, since it must agree with them.
+func (d Distro) base(n distro.Node) settings {
+	s := settings{}
+	switch {
+	case n.Facts.Adopted():
+		return d.found(n.Facts)
+	case !n.Inherited() || !n.Host.Role.IsController():
+	case n.Facts != nil && n.Facts.Files[d.heritageFile()].Content != nil:
+		s.read(n.Facts.Files[d.heritageFile()].Content)
+	case n.Leader.Adopted():
+		s = d.found(n.Leader)
+		maps.DeleteFunc(s, func(key string, _ []string) bool {
+			shared := listed(d.keys(true), key) && !d.agentKey(key) || slices.Contains(policyKeys(), key)
+			return !shared || listed(strings.Fields(hostKeys), key)
+		})
+	case n.Leader != nil:
+		s.read(n.Leader.Files[d.heritageFile()].Content)
+	}
+	return s
+}
+
+// over lays declared keys over s. A list keeps the items that were found,
+// except those that a declared item of the same name gives another value.
+func (s settings) over(declared yamldoc.Map) settings {
+	out := settings{}
+	maps.Copy(out, s)
+	for written, value := range declared {
+		key, items := strings.TrimSuffix(written, "+"), settings{}
+		if items.add(key, values(value)); !repeatable(key) {
+			out[key] = items[key]
+			continue
+		}
+		holds := func(list []string, item string, by func(string) string) bool {
+			return slices.ContainsFunc(list, func(other string) bool { return by(other) == by(item) })
+		}
+		out[key] = slices.DeleteFunc(slices.Clone(out[key]), func(item string) bool {
+			return holds(items[key], item, itemName) && !holds(items[key], item, undashed)
+		})
+		for _, item := range items[key] {
+			if !holds(out[key], item, undashed) {
+				out[key] = append(out[key], item)
+			}
+		}
+	}
+	return out
+}
+
+func undashed(item string) string { return strings.TrimLeft(item, "-") }
+
+func itemName(item string) string {
+	name, _, _ := strings.Cut(undashed(item), "=")
+	return name
+}
+
+// wanted is all that the engine of n should run with, apart from the keys that we manage.
+func (d Distro) wanted(n distro.Node) settings { return d.base(n).over(d.declared(n, n.Host)) }
+
+// Describe implements distro.Distro.
+func (d Distro) Describe(h *facts.Host) distro.Description {
+	out, s := distro.Description{Name: d.product}, d.found(h)
+	s.read(h.Files[d.configFile(h)+".d/"+lastWord].Content)
+	if h.Engine.Controller {
+		// The first name beyond its own is most likely the shared one.
+		if i := slices.IndexFunc(s["tls-san"], func(name string) bool {
+			return cluster.CheckServerName(name) == nil && !h.Has(name) && !strings.EqualFold(name, h.Engine.NodeName)
+		}); i >= 0 {
+			out.Endpoint = s["tls-san"][i]
+		}
+	} else if server, err := url.Parse(s.text("server")); err == nil {
+		if out.Endpoint = server.Host; server.Port() == d.supervisorPort {
+			out.Endpoint = server.Hostname()
+		}
+	}
+	return out
+}

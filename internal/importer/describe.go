@@ -1,0 +1,143 @@
+package importer
+
+import (
+	"cmp"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/drift"
+	"terraform-provider-cargoship/internal/engine"
+)
+
+// describe fills in what the hosts and their Nodes say, over what was stated.
+func (s *search) describe() {
+	about := engine.Describe(s.entry.Facts)
+	for i := range s.Hosts {
+		if h := &s.Hosts[i]; h.Node != nil {
+			s.describeHost(h, about)
+		}
+	}
+	s.Stated.Name = cmp.Or(s.Stated.Name, about.Name)
+	if r := s.entry.Facts.Record; r != nil {
+		s.Stated.Name = r.ClusterName
+		if r.Declared != "" {
+			s.Warnings.Addf("", "Cluster was managed by this provider before",
+				"An import cannot recover package, engine_config, values, registries or manifests. They stay in effect while package is not set. "+
+					"Restore the original configuration before you set it, or the plan will show them being taken away.")
+		}
+	}
+	if cluster.CheckName(s.Stated.Name) != nil {
+		s.Stated.Name = "imported"
+	}
+	s.findLoadBalancer()
+}
+
+func (s *search) describeHost(h *Host, about distro.Description) {
+	stated := h.Role
+	switch {
+	case h.Facts != nil && h.Facts.Record != nil:
+		h.Role = h.Facts.Record.Role
+		for _, m := range h.Facts.Record.Manifests {
+			if !slices.Contains(s.Memory.Imported.Manifests, m.File) {
+				s.Memory.Imported.Manifests = append(s.Memory.Imported.Manifests, m.File)
+			}
+		}
+	case h.Facts != nil && !h.Facts.Engine.Controller, h.Facts == nil && h.Node.Role() == cluster.Worker:
+		h.Role = cluster.Worker
+	case about.ControllerTaint == "" && stated.IsController():
+	case about.ControllerTaint == "" || slices.ContainsFunc(h.Node.Taints, func(t cluster.Taint) bool { return t.Key == about.ControllerTaint }):
+		h.Role = cluster.Controller
+	default:
+		h.Role = cluster.ControllerWorker
+	}
+	if stated == "" || !s.listed {
+		h.Labels, h.Taints = declaredOn(h)
+	} else if stated.Base() != h.Role.Base() {
+		s.Warnings.Addf(h.Key, "Inventory is out of date", "it is listed as a %s, and runs as a %s.", stated, h.Role)
+	}
+	if h.PrivateAddress != "" && h.Node.InternalIP != "" && h.PrivateAddress != h.Node.InternalIP {
+		s.Warnings.Addf(h.Key, "Inventory is out of date", "its private address is listed as %s, and its Node has %s.", h.PrivateAddress, h.Node.InternalIP)
+		h.PrivateAddress = h.Node.InternalIP
+	}
+	// So that it keeps its name if it ever joins afresh.
+	if h.Hostname != "" || h.Facts != nil && !strings.EqualFold(h.Facts.Hostname, h.Node.Name) {
+		h.Hostname = h.Node.Name
+	}
+}
+
+// declaredOn picks the labels and taints that people have set on a Node. On one
+// that we installed, those are the ones marked as ours.
+func declaredOn(h *Host) (labels map[string]string, taints []cluster.Taint) {
+	found := h.Facts == nil || h.Facts.Adopted()
+	for key, value := range h.Node.Labels {
+		if found && !automatic(key) || slices.Contains(strings.Fields(h.Node.Annotations[drift.OwnedLabels]), key) {
+			if labels == nil {
+				labels = map[string]string{}
+			}
+			labels[key] = value
+		}
+	}
+	for _, t := range h.Node.Taints {
+		if found && !automatic(t.Key) || slices.Contains(strings.Fields(h.Node.Annotations[drift.OwnedTaints]), t.ID()) {
+			taints = append(taints, t)
+		}
+	}
+	return labels, taints
+}
+
+// automatic reports whether a label or taint is one that Kubernetes, the engine
+// or a common add-on sets and lifts by itself.
+func automatic(key string) bool {
+	domain, name, prefixed := strings.Cut(key, "/")
+	switch {
+	case !prefixed:
+		return strings.HasSuffix(key, "ByClusterAutoscaler") || strings.HasSuffix(key, "OfClusterAutoscaler")
+	case domain == "node-role.kubernetes.io":
+		return slices.Contains([]string{"control-plane", "master", "etcd"}, name)
+	case domain == "topology.kubernetes.io", strings.HasSuffix(domain, "node-restriction.kubernetes.io"):
+		return false
+	}
+	return slices.ContainsFunc([]string{"kubernetes.io", "k8s.io", "k3s.io", "rke2.io", "cattle.io", "cilium.io"}, func(owner string) bool {
+		return domain == owner || strings.HasSuffix(domain, "."+owner)
+	})
+}
+
+// findLoadBalancer takes the name that nodes have for the control plane. A
+// worker's is the surer, since a controller may only have a list of names.
+func (s *search) findLoadBalancer() {
+	var controllers []Host
+	var fromWorkers, fromControllers []string
+	for _, h := range s.Hosts {
+		names := &fromWorkers
+		if h.Role.IsController() {
+			controllers, names = append(controllers, h), &fromControllers
+		}
+		if h.Facts != nil {
+			*names = append(*names, engine.Describe(h.Facts).Endpoint)
+		}
+	}
+	for _, endpoint := range slices.Concat(fromWorkers, fromControllers) {
+		name, port, err := net.SplitHostPort(endpoint)
+		if err != nil {
+			name, port = endpoint, cluster.APIPort
+		}
+		// Some set-ups run a proxy to the controllers on each node.
+		if ip, _ := netip.ParseAddr(name); s.Stated.LoadBalancer != "" || cluster.CheckServerName(name) != nil || ip.IsLoopback() || name == "localhost" {
+			continue
+		}
+		if s.Stated.LoadBalancer = name; port != cluster.APIPort {
+			s.Warnings.Addf("", "Endpoint is on another port", "Nodes reach the control plane at %s. load_balancer takes no port, so endpoint names port %s.", endpoint, cluster.APIPort)
+		}
+	}
+	switch {
+	case len(controllers) == 1 && s.Stated.LoadBalancer == controllers[0].Target.Address && !s.listed:
+		s.Stated.LoadBalancer = "" // the default
+	case len(controllers) > 1 && s.Stated.LoadBalancer == "":
+		s.Stated.LoadBalancer = s.entry.Target.Address
+		s.Warnings.Addf("", "No load balancer was found", "load_balancer is set to the controller %s. If there is a name for all controllers, use that.", s.Stated.LoadBalancer)
+	}
+}

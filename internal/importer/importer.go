@@ -1,0 +1,79 @@
+// Package importer finds out what configuration describes a running cluster,
+// from one of its controllers or from an inventory. It only reads.
+package importer
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/inventory"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+// Importer holds what an import needs from the provider block.
+type Importer struct {
+	// Observe probes the hosts that seen lacks, and returns the two together.
+	Observe func(ctx context.Context, hosts []cluster.Host, seen facts.Snapshot) facts.Snapshot
+	// Resolve lays a host's connection settings over the provider's.
+	Resolve func(remote.Target) remote.Target
+}
+
+// Cluster is a running cluster, as a configuration would state it.
+type Cluster struct {
+	// Stated has the cluster's settings; its hosts are in Hosts.
+	Stated   inventory.Inventory
+	Hosts    []Host
+	Memory   cluster.Memory
+	Version  cluster.Version
+	Seen     facts.Snapshot
+	Warnings cluster.Problems
+}
+
+// Host is an entry of hosts.
+type Host struct {
+	inventory.Host
+	Key    string
+	Paused bool
+	// Node is nil for a host of an inventory that is none, and Facts for one that is paused.
+	Node  *facts.Node
+	Facts *facts.Host
+}
+
+// Import describes the cluster that an import ID names.
+func (im Importer) Import(ctx context.Context, id string) (*Cluster, error) {
+	controller, file, err := ParseID(id)
+	if err != nil {
+		return nil, err
+	}
+	stated := &inventory.Inventory{Hosts: []inventory.Host{{Role: cluster.Controller, Target: remote.Target{Endpoint: controller}}}}
+	if file != "" {
+		if stated, err = readInventory(file); err != nil {
+			return nil, err
+		}
+	}
+	s := &search{Importer: im, Cluster: &Cluster{Stated: *stated}, listed: file != ""}
+	for _, text := range stated.Warnings {
+		s.Warnings.Addf("", "Part of the inventory was not imported", "%s", text)
+	}
+	if err := s.findHosts(ctx); ctx.Err() != nil || err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	s.describe()
+	return s.Cluster, nil
+}
+
+var needsQuotes = regexp.MustCompile(`[^\w-]`)
+
+// Key spells a name as an HCL identifier, with _ for a dot. OpenTofu does not
+// quote the keys of the configuration that it generates.
+func Key(name string) string {
+	key := needsQuotes.ReplaceAllString(name, "_")
+	if key == "for" || key != "" && strings.Contains("0123456789-", key[:1]) {
+		return "_" + key
+	}
+	return key
+}

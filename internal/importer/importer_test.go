@@ -1,0 +1,128 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+func TestIDNamesAControllerOrAFile(t *testing.T) {
+	for id, want := range map[string]string{
+		"ssh://c1.test":             "c1.test 0 ",
+		" SSH://ops@127.0.0.1:22/ ": "127.0.0.1 22 ops",
+		"ssh://[::1]:2222":          "::1 2222 ",
+		"dir/Inventory.YML":         "dir/Inventory.YML",
+		"c1.test":                   "neither starts with",
+		"https://c1.test/a.yaml":    "only scheme",
+		"ssh://":                    "not an import ID",
+		"ssh://::1":                 "brackets",
+		"ssh://c1.test:0":           "from 1 to 65535",
+		"ssh://c1.test/prod":        "nothing can follow",
+		"ssh://-oProxyCommand=x":    "not an import ID",
+		"ssh://ops:hunter2@c1.test": "holds a password",
+	} {
+		e, got, err := ParseID(id)
+		if err != nil {
+			got = err.Error()
+		} else if got == "" {
+			got = fmt.Sprint(e.Address, " ", e.Port, " ", e.User)
+		}
+		if !strings.Contains(got, want) || strings.Contains(got, "hunter2") || err != nil && !strings.Contains(got, goodIDs) {
+			t.Errorf("%q: got %q, want %q", id, got, want)
+		}
+	}
+}
+
+// fleet answers probes from machines by address, and lists nodes from any controller.
+type fleet struct {
+	machines map[string]*facts.Host
+	nodes    []facts.Node
+}
+
+func (f *fleet) add(name string, addresses ...string) *facts.Host {
+	m := &facts.Host{Hostname: name, Engine: facts.Engine{Distro: "k3s", Joined: true, NodeName: name, CA: "ours", Controller: name[0] == 'c'}}
+	f.machines[addresses[len(addresses)-1]] = m
+	f.nodes = append(f.nodes, facts.Node{
+		Name: name, InternalIP: addresses[0], Addresses: addresses,
+		Labels: map[string]string{"kubernetes.io/os": "linux", "tier": "web"},
+		Taints: []cluster.Taint{{Key: "node.kubernetes.io/unreachable", Effect: "NoExecute"}},
+	})
+	return m
+}
+
+func (f *fleet) observe(_ context.Context, hosts []cluster.Host, seen facts.Snapshot) facts.Snapshot {
+	out := facts.Snapshot{}
+	maps.Copy(out, seen)
+	for _, h := range hosts {
+		o := facts.Observation{Host: f.machines[h.Target.Address]}
+		if o.Host == nil {
+			o.Err = remote.ErrUnreachable
+		} else if o.Host.Engine.Controller && h.Role.IsController() {
+			o.Cluster = &facts.Cluster{UID: "uid", Nodes: f.nodes}
+		}
+		out[facts.KeyOf(h.Target)] = o
+	}
+	return out
+}
+
+func (f *fleet) imported(t *testing.T, id string) (hosts []string, warnings string) {
+	t.Helper()
+	c, err := Importer{Observe: f.observe, Resolve: func(t remote.Target) remote.Target { return t }}.Import(t.Context(), id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, h := range c.Hosts {
+		hosts = append(hosts, fmt.Sprint(h.Key, " ", h.Target.Address, " ", h.Role, " paused=", h.Paused, " ", h.Labels, h.Taints))
+	}
+	slices.Sort(hosts)
+	return hosts, c.Warnings.Error()
+}
+
+func TestEachNodeMustProveItself(t *testing.T) {
+	f := &fleet{machines: map[string]*facts.Host{}}
+	f.add("c1", "127.0.1.1")
+	f.add("second-address", "127.0.1.2", "127.0.2.2")
+	f.add("foreign", "127.0.1.3").Engine.CA = "theirs"
+	f.add("silent.test", "127.0.1.4")
+	delete(f.machines, "127.0.1.4")
+	hosts, warnings := f.imported(t, "ssh://127.0.1.1")
+	want := []string{
+		"c1 127.0.1.1 controller paused=false map[tier:web] []",
+		"foreign 127.0.1.3 worker paused=true map[tier:web] []",
+		"second-address 127.0.2.2 worker paused=false map[tier:web] []",
+		"silent_test 127.0.1.4 worker paused=true map[tier:web] []",
+	}
+	if !slices.Equal(hosts, want) || !strings.Contains(warnings, "is not that Node") || !strings.Contains(warnings, "could not be observed") {
+		t.Errorf("got %q, warning %s", hosts, warnings)
+	}
+}
+
+func TestInventoryIsCheckedAgainstTheCluster(t *testing.T) {
+	f := &fleet{machines: map[string]*facts.Host{"127.0.1.9": {Hostname: "spare"}}}
+	f.add("c1", "127.0.1.1")
+	f.add("unlisted", "127.0.1.2")
+	file := filepath.Join(t.TempDir(), "inventory.yaml")
+	const text = `{kind: ZarfCluster, metadata: {name: prod}, spec: {hosts: [
+  {role: controller, ssh: {address: 127.0.1.1}}, {role: worker, ssh: {address: 127.0.1.9}}]}}`
+	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	hosts, warnings := f.imported(t, file)
+	want := []string{
+		"_127_0_1_9 127.0.1.9 worker paused=true map[] []",
+		"c1 127.0.1.1 controller paused=false map[] []",
+		"unlisted 127.0.1.2 worker paused=false map[tier:web] []",
+	}
+	if !slices.Equal(hosts, want) || !strings.Contains(warnings, "has not joined") || !strings.Contains(warnings, "not in the inventory") {
+		t.Errorf("got %q, warning %s", hosts, warnings)
+	}
+}

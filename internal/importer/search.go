@@ -1,0 +1,193 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/inventory"
+	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+// search is one import under way.
+type search struct {
+	Importer
+	*Cluster
+	// listed is set when the hosts come from an inventory.
+	listed bool
+	// entry is the controller that told of the cluster, and nodes what it listed.
+	entry Host
+	nodes []facts.Node
+}
+
+func (s *search) probeOf(key string, h inventory.Host) cluster.Host {
+	return cluster.Host{Key: key, Role: h.Role, Target: s.Resolve(h.Target), Hostname: h.Hostname, PrivateAddress: h.PrivateAddress}
+}
+
+// findHosts asks the stated hosts, and then visits the nodes that none of them is.
+func (s *search) findHosts(ctx context.Context) error {
+	spec := &cluster.Spec{}
+	for i, h := range s.Stated.Hosts {
+		spec.Hosts = append(spec.Hosts, s.probeOf(strconv.Itoa(i), h))
+	}
+	s.Seen = s.Observe(ctx, spec.Hosts, nil)
+	if err := s.enter(spec.Hosts); err != nil {
+		return err
+	}
+	v := phase.Survey(phase.Input{Spec: spec, Memory: s.Memory, Seen: s.Seen})
+	// Machines that prove to be a node have the first claim on it.
+	member := func(h *phase.Host) bool { return h.Joined && v.Owns(h) && h.Node != nil }
+	for _, members := range []bool{true, false} {
+		for i, h := range v.Hosts {
+			if member(h) == members {
+				s.take(s.Stated.Hosts[i], h, members)
+			}
+		}
+	}
+	s.visit(ctx, slices.DeleteFunc(slices.Clone(s.nodes), func(n facts.Node) bool { return s.accounts(n.Name) }))
+	return nil
+}
+
+func (s *search) accounts(node string) bool {
+	return slices.ContainsFunc(s.Hosts, func(h Host) bool { return h.Node != nil && h.Node.Name == node })
+}
+
+// enter finds the controller that serves, or says why there is none.
+func (s *search) enter(hosts []cluster.Host) error {
+	var reasons []string
+	for i, h := range hosts {
+		o := s.Seen[facts.KeyOf(h.Target)]
+		if o.Cluster != nil && o.Cluster.Nodes != nil {
+			s.entry, s.nodes, s.Version = Host{Host: s.Stated.Hosts[i], Facts: o.Host}, o.Cluster.Nodes, o.Host.Engine.Version
+			s.Memory = cluster.Memory{UID: o.Cluster.UID, Distro: o.Host.Engine.Distro, CA: o.Host.Engine.CA, Imported: &cluster.Imported{}}
+			return nil
+		}
+		if h.Role.IsController() {
+			reasons = append(reasons, h.Place()+" "+whyNotServing(o))
+		}
+	}
+	return badID("No cluster to import", "%s", strings.Join(reasons, "\n"))
+}
+
+func whyNotServing(o facts.Observation) string {
+	switch {
+	case o.Host == nil:
+		return fmt.Sprintf("could not be observed: %v. Credentials and the bastion come from the provider block.", o.Err)
+	case o.Host.Engine.Distro == "":
+		return "has no Kubernetes engine: neither k3s, RKE2 nor a kubelet is there. Name a controller of a running cluster."
+	case !o.Host.Engine.Joined && !o.Host.Engine.Controller:
+		return "has no Kubernetes engine running: one is installed, and has joined no cluster. Name a controller of a running cluster."
+	case !o.Host.Engine.Controller:
+		return "is a worker, and only a controller can list the nodes. Name a controller."
+	}
+	return "is a controller, but does not serve the Kubernetes API. Start its engine, or name another controller."
+}
+
+// take adds a stated host. One that is not a member is paused, so that no apply
+// installs anything on the word of an old inventory.
+func (s *search) take(stated inventory.Host, h *phase.Host, member bool) {
+	host := Host{Host: stated, Paused: !member}
+	if h.Node != nil && !s.accounts(h.Node.Name) && (member || h.Facts == nil) {
+		host.Node = h.Node
+	}
+	why := ""
+	switch {
+	case member && host.Node == nil:
+		s.Warnings.Addf("", "Part of the inventory was not imported", "%s is Node %q once more, so it is left out.", h.Place(), h.NodeName)
+		return
+	case member:
+		host.Facts = h.Facts
+	case h.Facts == nil:
+		why = fmt.Sprintf("it could not be observed (%v)", h.Err)
+	case !s.listed:
+		why = "it serves the cluster, and has no Node"
+	case h.Facts.Engine.Joined:
+		why = "its machine is not a node of this cluster"
+	default:
+		why = "its machine has not joined a cluster"
+	}
+	s.add(host, why)
+}
+
+func (s *search) add(h Host, whyPaused string) {
+	name := cmp.Or(h.Hostname, h.Target.Address)
+	if h.Node != nil {
+		name = h.Node.Name
+	}
+	name = Key(name)
+	taken := func(key string) bool {
+		return slices.ContainsFunc(s.Hosts, func(o Host) bool { return o.Key == key }) ||
+			h.Node == nil && slices.ContainsFunc(s.nodes, func(n facts.Node) bool { return Key(n.Name) == key })
+	}
+	h.Key = name
+	for i := 2; taken(h.Key); i++ {
+		h.Key = fmt.Sprintf("%s-%d", name, i)
+	}
+	s.Hosts = append(s.Hosts, h)
+	if h.Paused {
+		s.Warnings.Addf(h.Key, "Host imported as paused", "%s. It is neither contacted nor changed until you correct its entry and take state = \"paused\" out.", whyPaused)
+	}
+}
+
+// candidates are the ways that a node may be reached: at each of its addresses,
+// as the entry controller is, or else on the provider's port.
+func (s *search) candidates(n facts.Node) []remote.Target {
+	t := s.entry.Target
+	if t.HostKey = ""; t.Transport == remote.Local {
+		t = remote.Target{}
+	}
+	var out []remote.Target
+	for _, port := range []int{t.Port, 0} {
+		for _, address := range slices.Concat([]string{n.InternalIP}, n.Addresses) {
+			t.Address, t.Port = address, port
+			if cluster.CheckIP(address) == nil && !slices.ContainsFunc(out, func(o remote.Target) bool { return s.Resolve(o) == s.Resolve(t) }) {
+				out = append(out, t)
+			}
+		}
+	}
+	if t.Address = n.Name; len(out) == 0 { // it has never reported, so it is paused whatever answers
+		out = append(out, t)
+	}
+	return out
+}
+
+// visit tries all nodes at their first candidate, the rest at their second, and so on.
+func (s *search) visit(ctx context.Context, nodes []facts.Node) {
+	reasons := map[string]string{}
+	for round := 0; len(nodes) > 0; round++ {
+		var probes []cluster.Host
+		for _, n := range nodes {
+			if targets := s.candidates(n); round < len(targets) && n.Addresses != nil {
+				// As a worker, which is not asked for the nodes again.
+				probes = append(probes, s.probeOf(n.Name, inventory.Host{Role: cluster.Worker, Target: targets[round]}))
+			}
+		}
+		s.Seen = s.Observe(ctx, probes, s.Seen)
+		nodes = slices.DeleteFunc(nodes, func(n facts.Node) bool {
+			targets := s.candidates(n)
+			if round >= len(targets) || n.Addresses == nil {
+				s.add(Host{Host: inventory.Host{Target: targets[0]}, Node: &n, Paused: true}, cmp.Or(reasons[n.Name], "its Node reports no address"))
+				return true
+			}
+			o := s.Seen[facts.KeyOf(s.Resolve(targets[round]))]
+			switch {
+			case o.Host == nil:
+				reasons[n.Name] = cmp.Or(reasons[n.Name], fmt.Sprintf("it could not be observed at %s (%v)", targets[round].Address, o.Err))
+			case o.Host.Engine.NodeName != n.Name || !facts.SameCA(o.Host.Engine.CA, s.Memory.CA):
+				reasons[n.Name] = cmp.Or(reasons[n.Name], fmt.Sprintf("the machine at %s is not that Node", targets[round].Address))
+			default:
+				if s.add(Host{Host: inventory.Host{Target: targets[round]}, Node: &n, Facts: o.Host}, ""); s.listed {
+					s.Warnings.Addf(Key(n.Name), "Node is not in the inventory", "it is part of the cluster, so it was imported too.")
+				}
+				return true
+			}
+			return false
+		})
+	}
+}

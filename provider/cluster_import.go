@@ -1,0 +1,123 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/importer"
+	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+var _ resource.ResourceWithImportState = (*clusterResource)(nil)
+
+// ImportState sets all that a generated configuration needs, and only what
+// differs from the defaults, so that the plan after it is empty.
+func (r *clusterResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	diags := &resp.Diagnostics
+	if r.unknown {
+		diags.AddError("Provider block is not known yet", "An import logs in to the hosts, and the provider block depends on values that are only known after an apply. Apply those first.")
+		return
+	}
+	found, err := importer.Importer{
+		Observe: r.engine.Observe,
+		Resolve: func(t remote.Target) remote.Target { return connectionOf(t).target(r.ssh) },
+	}.Import(ctx, req.ID)
+	if fail(diags, "Cluster could not be imported", err, "") {
+		return
+	}
+	warn(diags, found.Warnings)
+	if registries := found.Stated.Registries; len(registries) > 0 {
+		diags.AddWarning("Add the inventory's registries yourself", "OpenTofu does not quote the keys that it generates, and a registry's name needs quotes. "+
+			"Imported hosts keep their registry settings. For hosts that you add, put this in the configuration:\n\n"+registriesHCL(registries))
+	}
+	m, err := importedModel(found)
+	if fail(diags, "Cluster could not be imported", err, "") {
+		return
+	}
+	spec := m.spec(r.settings, nil)
+	nodes := currentNodes(phase.Survey(phase.Input{Spec: spec, Memory: found.Memory, Seen: found.Seen}), nil)
+	for _, h := range found.Hosts {
+		if n := nodes[h.Key]; h.Paused && h.Node != nil {
+			n.NodeName, n.PrivateAddress, n.EngineVersion = textOrNull(h.Node.Name), textOrNull(h.Node.InternalIP), textOrNull(h.Node.Version.String())
+			nodes[h.Key] = n
+		}
+	}
+	m.outputsModel = outputsModel{
+		ID: textOrNull(found.Memory.UID), Distro: textOrNull(found.Memory.Distro), CA: textOrNull(found.Memory.CA),
+		EngineVersion: textOrNull(found.Version.String()), Endpoint: textOrNull(spec.Endpoint()), Nodes: nodesValue(nodes),
+		Changes: stringMap(nil), DisruptedHosts: stringList(nil), UnreachableHosts: stringList(nil),
+	}
+	diags.Append(resp.State.Set(ctx, m)...)
+	private{Imported: found.Memory.Imported}.write(ctx, resp.Private, diags)
+}
+
+func importedModel(found *importer.Cluster) (*clusterModel, error) {
+	stated := found.Stated
+	m := &clusterModel{
+		Name: textOrNull(stated.Name), LoadBalancer: textOrNull(stated.LoadBalancer), TLSSAN: textsOrNull(stated.TLSSAN), Hosts: map[string]hostModel{},
+	}
+	for _, h := range found.Hosts {
+		entry := hostModel{
+			connectionModel: connectionOf(h.Target), settingsModel: settingsOf(h.Labels, h.Taints),
+			Role: textOrNull(string(h.Role)), Hostname: textOrNull(h.Hostname), Profile: textOrNull(importer.Key(h.Profile)),
+			PrivateAddress: textOrNull(h.PrivateAddress), PrivateInterface: textOrNull(h.PrivateInterface),
+		}
+		if h.Paused {
+			entry.State = textOrNull(string(cluster.Paused))
+		}
+		m.Hosts[h.Key] = entry
+	}
+	if len(stated.Profiles) > 0 {
+		m.Profiles = map[string]profileModel{}
+	}
+	for name, p := range stated.Profiles {
+		m.Profiles[importer.Key(name)] = profileModel{settingsModel: settingsOf(p.Labels, p.Taints), Concurrency: textOrNull(p.Concurrency)}
+	}
+	if len(stated.Values) == 0 {
+		return m, nil
+	}
+	text, err := yamldoc.Marshal(stated.Values)
+	m.Values = textOrNull(strings.TrimPrefix(string(text), "---\n"))
+	return m, err
+}
+
+func settingsOf(labels map[string]string, taints []cluster.Taint) settingsModel {
+	s := settingsModel{NodeLabels: textMapOrNull(labels)}
+	if taints != nil { // an empty list cancels a profile's
+		s.NodeTaints = []types.String{}
+	}
+	for _, t := range taints {
+		s.NodeTaints = append(s.NodeTaints, types.StringValue(t.String()))
+	}
+	return s
+}
+
+// registriesHCL is the registries attribute as a user would write it.
+func registriesHCL(registries []cluster.Registry) string {
+	var text strings.Builder
+	set := func(name string, value any, given bool) {
+		if given {
+			encoded, _ := json.Marshal(value) // texts, and lists and maps of them
+			fmt.Fprintf(&text, "      %s = %s\n", name, strings.NewReplacer("${", "$${", "%{", "%%{").Replace(string(encoded)))
+		}
+	}
+	for _, r := range registries {
+		fmt.Fprintf(&text, "    %q = {\n", r.Name)
+		set("mirrors", r.Mirrors, len(r.Mirrors) > 0)
+		set("rewrite", r.Rewrite, len(r.Rewrite) > 0)
+		set("ca", r.Access.CA, r.Access.CA != "")
+		set("cert_file", r.Access.CertFile, r.Access.CertFile != "")
+		set("key_file", r.Access.KeyFile, r.Access.KeyFile != "")
+		set("insecure_skip_verify", true, r.Access.InsecureSkipVerify)
+		text.WriteString("    }\n")
+	}
+	return "  registries = {\n" + text.String() + "  }"
+}
