@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2034
 # Reports on a host and writes nothing to it. The caller defines $mark, $record,
 # $engines and, for each engine, detect_<name> and use_<name>.
 

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2086,SC2317
+# shellcheck shell=sh disable=SC2034,SC2154,SC2086,SC2317
 # How a probe finds and reads k3s and RKE2. Nothing here writes.
 
 detect_k3s() { rancher_detect k3s; }
