@@ -73,3 +73,9 @@ func CheckLabelValue(value string) error {
 	}
 	return nil
 }
+
+// IsLoopback reports whether a name or address means the machine itself.
+func IsLoopback(name string) bool {
+	ip, _ := netip.ParseAddr(name)
+	return ip.IsLoopback() || strings.EqualFold(name, "localhost")
+}

@@ -78,6 +78,9 @@ func (d *Desired) yieldTo(h *facts.Host) {
 // Unseen lists the files that the first probe of an adopted host did not look for.
 func (d Desired) Unseen(h *facts.Host) []facts.Wanted {
 	var files []facts.Wanted
+	if !h.Adopting() {
+		d.Kept = nil // they were compared once, and are the host's for good
+	}
 	for _, f := range slices.Concat(d.Files, d.Kept) {
 		if _, seen := h.Files[f.Path]; seen || h.Record.File(f.Path) != nil {
 			continue
@@ -96,11 +99,11 @@ func Withheld(policy, how string) cluster.Problem {
 	}
 }
 
-// Unasked is the refusal of a package that would switch a policy on by its own keys.
+// Unasked is the refusal of a package that would change a cluster-wide setting by its own keys.
 func Unasked(key string) cluster.Problem {
 	return cluster.Problem{
-		Summary: "Package would switch on a policy", Attribute: "package",
-		Detail: fmt.Sprintf("The package sets %s, and the cluster was found without it, so pods or requests that work today could be treated differently. "+
+		Summary: "Package would change how the cluster behaves", Attribute: "package",
+		Detail: fmt.Sprintf("The package sets %s, and the cluster was found without that, so pods or requests that work today could be treated differently. "+
 			"Nothing was changed. To ask for it, repeat it in engine_config; to do without, give that key another value or null there.", key),
 	}
 }

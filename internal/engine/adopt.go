@@ -17,8 +17,8 @@ import (
 	"terraform-provider-cargoship/internal/remote"
 )
 
-// Examine looks on adopted hosts for the files that a package would place, the
-// first time that one is set. It changes nothing, and otherwise dials no host.
+// Examine looks on adopted hosts for the files that a package would place there
+// for the first time. It changes nothing, and otherwise dials no host.
 func (e Engine) Examine(ctx context.Context, in phase.Input) facts.Snapshot {
 	links := e.newLinks()
 	defer links.close()

@@ -95,8 +95,10 @@ type Engine struct {
 	CA string
 	// Certificate is the first to expire of those that need renewing.
 	Certificate Validity
-	APIReady    bool
-	EtcdHealthy bool
+	// ServingNames are those on the API server's certificate.
+	ServingNames []string
+	APIReady     bool
+	EtcdHealthy  bool
 
 	// Stored is the configuration that kubeadm keeps in the cluster, and Networks
 	// names the host's CNI configuration files. Both are read only on a cluster

@@ -147,6 +147,12 @@ func parseEngine(s sections, r *record.Record) Engine {
 		e.NodeName = strings.TrimPrefix(certs[0].Subject.CommonName, "system:node:")
 	}
 	for _, cert := range Certificates(s["leaves"]) {
+		if cert.Subject.CommonName == "kube-apiserver" {
+			e.ServingNames = append(e.ServingNames, cert.DNSNames...)
+			for _, ip := range cert.IPAddresses {
+				e.ServingNames = append(e.ServingNames, ip.String())
+			}
+		}
 		if !cert.IsCA && (e.Certificate.Expires.IsZero() || cert.NotAfter.Before(e.Certificate.Expires)) {
 			e.Certificate = Validity{cert.NotBefore, cert.NotAfter}
 		}

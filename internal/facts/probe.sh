@@ -27,8 +27,10 @@ read_unit() {
 		[ ! -f "$file" ] || unit_files="$unit_files $file"
 	done
 	for file in $unit_files; do
-		# shellcheck disable=SC2162 # without -r, read joins continued lines
-		while read line || [ -n "$line" ]; do
+		begun=
+		while read -r line || [ -n "$line" ]; do
+			case $line in '#'* | ';'*) continue ;; *\\) begun="$begun${line%?} " && continue ;; esac
+			line=$begun$line && begun=
 			case $line in
 			ExecStart=*) unit_command=${line#*=} ;;
 			Environment=*) unit_variables="$unit_variables ${line#*=}" ;;
@@ -39,6 +41,7 @@ read_unit() {
 				;;
 			esac
 		done <"$file"
+		case $begun in ExecStart=*) unit_command=${begun#*=} ;; esac
 	done
 }
 

@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"net"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -126,7 +125,7 @@ func (s *search) findLoadBalancer() {
 			name, port = endpoint, cluster.APIPort
 		}
 		// Some set-ups run a proxy to the controllers on each node.
-		if ip, _ := netip.ParseAddr(name); s.Stated.LoadBalancer != "" || cluster.CheckServerName(name) != nil || ip.IsLoopback() || name == "localhost" {
+		if s.Stated.LoadBalancer != "" || cluster.CheckServerName(name) != nil || cluster.IsLoopback(name) {
 			continue
 		}
 		if s.Stated.LoadBalancer = name; port != cluster.APIPort {

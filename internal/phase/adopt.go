@@ -11,14 +11,14 @@ import (
 	"terraform-provider-cargoship/internal/record"
 )
 
-// Unseen lists, by host key, the files that a package would place on hosts that
-// it has not taken over yet, and that their probes did not look for.
+// Unseen lists, by host key, the files that a package would place on adopted
+// hosts for the first time, and that their probes did not look for.
 func Unseen(in Input) map[string][]facts.Wanted {
 	if in.Package == nil {
 		return nil
 	}
 	v, unseen := Survey(in), map[string][]facts.Wanted{}
-	hosts := v.Hosts.Where(managed, v.Owns, func(h *Host) bool { return h.Facts.Adopting() })
+	hosts := v.Hosts.Where(managed, v.Owns, func(h *Host) bool { return h.Facts.Adopted() })
 	if len(hosts) == 0 || !v.passes([]func(*View){checkPackage}) {
 		return nil
 	}
@@ -63,6 +63,18 @@ func checkBinary(v *View) {
 		if !replaced && (h.Want.Method == bundle.MethodBinary || !strings.HasPrefix(have, "/bin/")) {
 			v.refusals.Add(distro.Unmanageable(v.NodeOf(h), "its engine is %s, and the package, which installs by %s, would not replace that. "+
 				"Build one that installs the same way as the host was.", h.Facts.Engine.Binary, h.Want.Method))
+		}
+	}
+}
+
+// checkOverrides refuses to replace the chart values that a site has written for itself.
+func checkOverrides(v *View) {
+	for _, h := range v.Hosts.Where(managed, func(h *Host) bool { return h.Facts.Adopted() }) {
+		for _, f := range h.Files {
+			if f.Want.Kind == record.KindManifest && f.Reason == drift.OutOfSync && h.Record().File(f.Want.Path) == nil {
+				v.refusals.Add(distro.Unmanageable(v.NodeOf(h), "it has its own %s, which differs from the package's. "+
+					"Set values so that they agree, or move the file out of that directory to have it replaced.", f.Want.Path))
+			}
 		}
 	}
 }

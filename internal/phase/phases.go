@@ -13,7 +13,7 @@ func checks() [][]func(*View) {
 		{checkAnswers, checkOwnership, checkDistinct},
 		{checkRemoved, checkLeaving, checkPackage, setAsideLeftovers},
 		{checkEngineConfig, checkMachines, checkClocks, checkJoined, checkFixed, compare},
-		{checkBinary, assess, postponeRejoins, checkVersions, checkDisks},
+		{checkBinary, checkOverrides, assess, postponeRejoins, checkVersions, checkDisks},
 	}
 }
 

@@ -19,6 +19,8 @@ var (
 	labelledSecret = regexp.MustCompile(`(?i)((?:token|password|passwd|secret|(?:secret|access|private|certificate|join)[-_]?key|key-data|\bauth|authorization)["']?(?:=|:[ \t]+| = |":)` +
 		`|--[a-z-]*(?:token|password|secret|certificate-key) +)` +
 		`(?:\[?"[^"\n]*"\]?|'[^'\n]*'|(?:Basic |Bearer )?[^\s"']+)`)
+	// Kubernetes and kubeadm write a variable or a flag on two lines.
+	namedSecret = regexp.MustCompile(`(?i)(name: \S*(?:token|password|passwd|secret|credential|access.?key)\S*\n[ \t]*value: ).+`)
 	urlPassword = regexp.MustCompile(`(://[^/\s:@]*:)[^\s@]+@`)
 )
 
@@ -31,6 +33,7 @@ func Text(text string, secrets ...string) string {
 		}
 	}
 	text = wholeSecret.ReplaceAllString(text, Mask)
+	text = namedSecret.ReplaceAllString(text, "${1}"+Mask)
 	text = labelledSecret.ReplaceAllString(text, "${1}"+Mask)
 	return urlPassword.ReplaceAllString(text, "${1}"+Mask+"@")
 }

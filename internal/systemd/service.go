@@ -21,13 +21,16 @@ type Service struct {
 	Environment map[string]string
 }
 
+// comment matches the lines that systemd skips, also between continued ones.
+var comment = regexp.MustCompile(`(?m)^[ \t]*[#;].*\n?`)
+
 // Read takes the paths of a unit and its drop-ins, in order, and a way to get
 // the content of those and of environment files.
 func Read(files []string, content func(path string) []byte) (Service, error) {
 	s := Service{Environment: map[string]string{}}
 	var environmentFiles []string
 	for _, file := range files {
-		options, err := unit.DeserializeOptions(bytes.NewReader(content(file)))
+		options, err := unit.DeserializeOptions(bytes.NewReader(comment.ReplaceAll(content(file), nil)))
 		if err != nil {
 			return s, fmt.Errorf("%s is not a systemd unit", file) // the parser's message could quote a token
 		}
@@ -108,7 +111,7 @@ func Override(words []string) []byte {
 			word = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`
 		}
 		if i > 0 {
-			text += " "
+			text += " \\\n  "
 		}
 		text += word
 	}

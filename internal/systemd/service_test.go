@@ -9,6 +9,7 @@ import (
 func TestCommandIsWhatSystemdWouldRun(t *testing.T) {
 	for name, tc := range map[string]struct{ unit, dropIn, env, want string }{
 		"continued lines that end in a blank one": {unit: "ExecStart=/k3s \\\n    server \\\n\t'--disable' \\\n\t'a b' \\\n\n", want: "/k3s|server|--disable|a b"},
+		"a comment between them":                  {unit: "ExecStart=/k3s \\\n#\t--old \\\n  --new", want: "/k3s|--new"},
 		"a drop-in replaces it":                   {unit: "ExecStart=/k3s server", dropIn: "ExecStart=\nExecStart=/k3s agent", want: "/k3s|agent"},
 		"a variable is split":                     {unit: "Environment=\"A=-x -y\"\nExecStart=/k3s $A $UNSET", want: "/k3s|-x|-y"},
 		"one in braces is not":                    {unit: "Environment=\"A=x y\"\nExecStart=/k3s --a=${A} $$A", want: "/k3s|--a=x y|$A"},

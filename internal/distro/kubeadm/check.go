@@ -32,10 +32,7 @@ func (Distro) Check(n distro.Node) (refusals, warnings cluster.Problems) {
 			refuse(nil, "%s comes from %s. Set that, and take the key out of engine_config.", owned[0], owned[1])
 		}
 	}
-	fragment := clusterFragment(n)
-	if n.Package == nil {
-		fragment = declaredFragment(n) // what was found is no fault while it is left alone
-	}
+	fragment := declaredFragment(n)
 	if yamldoc.Get(fragment, "etcd", "external") != nil {
 		refuse(nil, "etcd.external is not supported: etcd runs on the controllers. Take the key out.")
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net"
+	"net/netip"
 	"path"
 	"slices"
 	"strings"
@@ -20,10 +21,12 @@ func ownFlags() map[string]string {
 	const client = "authentication-kubeconfig=* authorization-kubeconfig=* kubeconfig=* bind-address=127.0.0.1 leader-elect=true "
 	return map[string]string{
 		"kube-apiserver": `advertise-address=* allow-privileged=true authorization-mode=Node,RBAC client-ca-file=* enable-admission-plugins=NodeRestriction
-			enable-bootstrap-token-auth=true etcd-cafile=* etcd-certfile=* etcd-keyfile=* etcd-servers=* kubelet-client-* kubelet-preferred-address-types=*
-			proxy-client-* requestheader-* secure-port=6443 service-account-issuer=* service-account-key-file=* service-account-signing-key-file=*
-			service-cluster-ip-range=* tls-cert-file=* tls-private-key-file=*`,
-		"kube-controller-manager": client + `allocate-node-cidrs=true client-ca-file=* cluster-cidr=* cluster-name=* cluster-signing-* controllers=*
+			enable-bootstrap-token-auth=true etcd-cafile=* etcd-certfile=* etcd-keyfile=* etcd-servers=https://127.0.0.1:2379
+			etcd-servers=https://[::1]:2379 kubelet-client-* kubelet-preferred-address-types=InternalIP,ExternalIP,Hostname proxy-client-* requestheader-*
+			secure-port=6443 service-account-issuer=https://kubernetes.default.svc.* service-account-key-file=` + etc + `/pki/sa.pub
+			service-account-signing-key-file=` + etc + `/pki/sa.key service-cluster-ip-range=* tls-cert-file=` + etc + `/pki/apiserver.crt
+			tls-private-key-file=` + etc + `/pki/apiserver.key`,
+		"kube-controller-manager": client + `allocate-node-cidrs=true client-ca-file=* cluster-cidr=* cluster-name=* cluster-signing-* controllers=*,bootstrapsigner,tokencleaner
 			requestheader-client-ca-file=* root-ca-file=* service-account-private-key-file=* service-cluster-ip-range=* use-service-account-credentials=true`,
 		"kube-scheduler": client,
 		"etcd": `advertise-client-urls=* cert-file=* client-cert-auth=true data-dir=* experimental-initial-corrupt-check=* experimental-watch-progress-notify-interval=*
@@ -62,6 +65,9 @@ func checkInherited(n distro.Node, refusals, warnings *cluster.Problems) {
 	case found == nil:
 		refusals.Add(distro.Unmanageable(n, "the ConfigMap kube-system/kubeadm-config could not be read, so the cluster's settings could not be kept. Plan again when the API serves."))
 		return
+	case yamldoc.Get(found, "etcd", "external") != nil, found["certificatesDir"] != nil && found["certificatesDir"] != etc+"/pki":
+		refusals.Add(distro.Unmanageable(n, "its cluster has an external etcd, or its certificates are not in %s/pki. Neither is supported.", etc))
+		return
 	case endpoint == "" && !n.Facts.Engine.Joined:
 		refusals.Addf(n.Host.Key, "Cluster has room for one controller", "it was made without controlPlaneEndpoint, and kubeadm joins no controller to such a cluster.")
 	case endpoint != "" && !strings.EqualFold(endpoint, n.Spec.APIHost()) && (err != nil || !strings.EqualFold(host, n.Spec.APIHost())):
@@ -77,6 +83,7 @@ func checkInherited(n distro.Node, refusals, warnings *cluster.Problems) {
 	}
 	if n.Facts.Adopting() {
 		checkStaticPods(n, config, refusals)
+		checkServingNames(n, config, refusals)
 	}
 }
 
@@ -100,6 +107,21 @@ func checkStaticPods(n distro.Node, config yamldoc.Map, refusals *cluster.Proble
 			refusals.Add(distro.Unmanageable(n, "its %s runs with %s, which kubeadm's configuration lacks and an upgrade would drop. "+
 				"Declare those flags, and any volumes they need, under %s in engine_config.", c[1], strings.Join(edited, ", "), c[0]))
 		}
+	}
+}
+
+// checkServingNames refuses to lose names that the API's certificate was given by hand.
+func checkServingNames(n distro.Node, config yamldoc.Map, refusals *cluster.Problems) {
+	listed, _ := section(config, "apiServer")["certSANs"].([]any)
+	services := strings.Split(podFlag(n, "kube-apiserver", "service-cluster-ip-range"), ",")
+	lost := slices.DeleteFunc(slices.Clone(n.Facts.Engine.ServingNames), func(name string) bool {
+		ip, _ := netip.ParseAddr(name)
+		return slices.Contains(listed, any(name)) || slices.Contains([]string{n.Name, n.Spec.APIHost(), "kubernetes"}, name) ||
+			strings.HasPrefix(name, "kubernetes.default") || name == podFlag(n, "kube-apiserver", "advertise-address") ||
+			slices.ContainsFunc(services, func(cidr string) bool { prefix, _ := netip.ParsePrefix(cidr); return prefix.Contains(ip) })
+	})
+	if len(lost) > 0 {
+		refusals.Add(distro.Unmanageable(n, "its API certificate names %s, which kubeadm's configuration lacks and a new certificate would drop. Add them to tls_san.", strings.Join(lost, ", ")))
 	}
 }
 

@@ -19,7 +19,10 @@ use_upstream() {
 		controller=yes
 		etcd_dir=$(sed -n 's/^ *- --data-dir=//p' $etc/manifests/etcd.yaml)
 	fi
-	[ ! -d "$etcd_dir/member" ] || datastore=etcd controller=yes
+	# A node without kubeadm's etcd authority may host some other etcd.
+	if [ -d "$etcd_dir/member" ] && { [ -f $pki/etcd/ca.crt ] || [ ! -f $etc/kubelet.conf ]; }; then
+		datastore=etcd controller=yes
+	fi
 	[ ! -f $etc/kubelet.conf ] || [ -f $joining ] || joined=yes
 
 	run_kubectl() { kubectl --cache-dir /dev/null "$@"; }

@@ -88,6 +88,9 @@ func TestWhatCannotBeKeptIsRefused(t *testing.T) {
 		"network plugin of /kube-flannel.yml": func(n *distro.Node) {
 			n.Package.Manifests, n.Facts.Engine.Networks = []string{"/kube-flannel.yml"}, []string{"/etc/cni/net.d/10-calico.conflist"}
 		},
+		"certificate names by.hand, which": func(n *distro.Node) {
+			n.Facts.Engine.ServingNames = []string{"c1", "kubernetes.default.svc", "api.test", "old.test", "by.hand"}
+		},
 		"container runtime is unix:///run/crio/crio.sock": func(n *distro.Node) {
 			n.Facts.Files[kubeletFile] = facts.File{Content: []byte("containerRuntimeEndpoint: unix:///run/crio/crio.sock")}
 		},

@@ -15,6 +15,7 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -64,8 +65,11 @@ func (Distro) Directories(n distro.Node) distro.Directories {
 			"/var/lib/etcd", "/usr/libexec/kubernetes", auditLogDir, "/run/flannel", "/var/lib/calico", "/var/log/calico", "/run/calico",
 		},
 	}
-	if n.Host.Role.IsController() {
+	if n.Host.Role.IsController() && (!n.Facts.Adopted() || n.Facts.Engine.Datastore == facts.Etcd) {
 		dir, _ := yamldoc.Get(clusterFragment(n), "etcd", "local", "dataDir").(string)
+		if n.Facts.Adopted() {
+			dir = cmp.Or(podFlag(n, "etcd", "data-dir"), dir)
+		}
 		dirs.Own = append(dirs.Own, path.Join(cmp.Or(dir, "/var/lib/etcd"), "member"))
 	}
 	return dirs

@@ -3,6 +3,7 @@ package rancher
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -37,7 +38,11 @@ func (d Distro) restated(n distro.Node) settings {
 		extend(declared, "tls-san", slices.DeleteFunc(append([]string{n.Spec.APIHost()}, n.Spec.TLSSAN...), func(name string) bool { return slices.Contains(own, name) })...)
 	} else {
 		maps.DeleteFunc(declared, func(key string, _ any) bool { return !d.agentKey(key) || key == "token" })
-		declared["server"] = d.supervisorURL(n.Spec.APIHost())
+		// Another port, or a proxy on the node itself, is its own way to the servers.
+		server, err := url.Parse(found.text("server"))
+		if err != nil || !strings.EqualFold(server.Hostname(), n.Spec.APIHost()) && !cluster.IsLoopback(server.Hostname()) || written["server"] != nil {
+			declared["server"] = d.supervisorURL(n.Spec.APIHost())
+		}
 	}
 	wanted, fixed := found.over(declared), map[string]string{}
 	for _, key := range d.fixedKeys(n) {
@@ -59,11 +64,8 @@ func (d Distro) restated(n distro.Node) settings {
 }
 
 func sameSetting(key, have, want string) bool {
-	switch key {
-	case "write-kubeconfig-mode":
+	if key == "write-kubeconfig-mode" {
 		return strings.TrimLeft(have, "0") == strings.TrimLeft(want, "0")
-	case "server":
-		return strings.EqualFold(strings.TrimSuffix(have, "/"), want)
 	}
 	return have == want || have == "" && want == "false"
 }

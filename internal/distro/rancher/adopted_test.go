@@ -2,6 +2,7 @@ package rancher
 
 import (
 	"fmt"
+	"os/exec"
 	"path"
 	"strings"
 	"testing"
@@ -53,17 +54,57 @@ func TestAdoptedHostGetsOnlyWhatIsNotInEffect(t *testing.T) {
 		"a key of ours stays":    {declared: "debug: true", files: map[string]string{main: "debug: true", K3s().etc("config.yaml.d/" + lastWord): "debug: true"}, want: "debug: true"},
 	} {
 		got := rendered(t, K3s(), adopted(t, tc.declared, tc.flags, tc.files))
-		_, command, _ := strings.Cut(strings.TrimSpace(got["zz-cargoship.conf"]), "/engine server ")
+		_, command, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(got["zz-cargoship.conf"], "\\\n  ", "")), "/engine server ")
 		if !yamldoc.Equal([]byte(got[lastWord]), []byte(tc.want)) || command != tc.command || got["config.yaml"] != "" {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}
 }
 
-func TestFlagFromAVariableIsRefused(t *testing.T) {
-	refusals, _ := K3s().Check(adopted(t, "debug: false", "$MORE", map[string]string{"/env": "MORE=--debug"}))
-	if !strings.Contains(refusals.Error(), "debug would have no effect") {
-		t.Errorf("got %q", refusals.Error())
+func TestWhatCannotBeOverriddenIsRefused(t *testing.T) {
+	for _, tc := range []struct{ declared, packaged, flags, want string }{
+		{declared: "debug: false", flags: "$MORE", want: "debug would have no effect"},
+		{declared: "tls-san: [b.test]", flags: "--tls-san $NAME", want: "tls-san would have no effect"},
+		{packaged: "secrets-encryption: false", flags: "--secrets-encryption", want: "The package sets secrets-encryption"},
+	} {
+		n := adopted(t, tc.declared, tc.flags, map[string]string{"/env": "MORE=--debug\nNAME=a.test"})
+		n.Package.Engine.Config = parse(t, tc.packaged)
+		if refusals, _ := K3s().Check(n); !strings.Contains(refusals.Error(), tc.want) {
+			t.Errorf("got %q, want %q", refusals.Error(), tc.want)
+		}
+	}
+}
+
+func TestWorkerKeepsItsWayToTheServers(t *testing.T) {
+	for server, want := range map[string]string{"https://api.test:8443": "", "https://127.0.0.1:6443": "", "https://old.test:6443": "server: https://api.test:6443"} {
+		n := adopted(t, "", "", map[string]string{"/env": "K3S_URL=" + server})
+		n.Host.Role = cluster.Worker
+		if got := rendered(t, K3s(), n)[lastWord]; !yamldoc.Equal([]byte(got), []byte(want)) {
+			t.Errorf("%s: got %q", server, got)
+		}
+	}
+}
+
+func TestProbeFindsThePathsThatTheEngineUses(t *testing.T) {
+	for _, tc := range []struct{ variables, command, want string }{
+		{"", "/k3s server '--data-dir' '/d' -c=/c", "/c /d"},
+		{"K3S_TOKEN= K3S_DATA_DIR='/d'", "/k3s server", "ETC /d"},
+		{`MORE="--debug --data-dir=/d"`, "/k3s server $MORE", "ETC /d"},
+		{`DIR="/d"`, "/k3s server -d ${DIR}/k3s", "ETC /d/k3s"},
+		{"", "/k3s server --kubelet-arg=--config=/k --etcd-arg --data-dir=/e", "ETC /var/lib/rancher/k3s"},
+		{"", "/bin/sh -c '/site/first.sh && exec k3s server'", "ETC /var/lib/rancher/k3s"},
+	} {
+		script := detection + `
+rancher_unit() { :; }
+read_unit() { unit_variables=" $variables" unit_command=$command; }
+product=k3s etc=$1 variables=$2 command=$3
+rancher_launch
+printf %s "$config_file $data_dir"`
+		etc := t.TempDir()
+		got, err := exec.CommandContext(t.Context(), "sh", "-c", script, "sh", etc, tc.variables, tc.command).Output()
+		if want := strings.Replace(tc.want, "ETC", etc+"/config.yaml", 1); err != nil || string(got) != want {
+			t.Errorf("%s: got %q (%v), want %q", tc.command, got, err, want)
+		}
 	}
 }
 

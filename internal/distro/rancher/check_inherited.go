@@ -53,6 +53,13 @@ func (d Distro) checkInherited(n distro.Node, refusals, warnings *cluster.Proble
 			refusals.Add(distro.Unasked(key))
 		}
 	}
+	for _, key := range strings.Fields(mustMatchKeys) {
+		// The others are judged above or as fixed settings, or only gain items.
+		judged := key == "profile" || repeatable(key) || slices.ContainsFunc(d.fixedKeys(n), func(fixed [2]string) bool { return fixed[0] == key })
+		if !judged && asked[key] == nil && !sameSetting(key, base.text(key), wanted.text(key)) {
+			refusals.Add(distro.Unasked(key))
+		}
+	}
 	if !isController || !n.Facts.Adopting() {
 		return
 	}
@@ -72,8 +79,11 @@ func (d Distro) checkInherited(n distro.Node, refusals, warnings *cluster.Proble
 
 // checkAdopted refuses a host whose setup a package could not keep or override.
 func (d Distro) checkAdopted(n distro.Node, refusals *cluster.Problems) {
-	if _, err := distro.Service(n.Facts); err != nil {
+	service, err := distro.Service(n.Facts, unitDropIn(n.Facts))
+	if err != nil {
 		refusals.Add(distro.Unmanageable(n, "its flags cannot be read: %v.", err))
+	} else if len(service.Words) > 0 && !slices.Contains(service.Command(), side(n)) {
+		refusals.Add(distro.Unmanageable(n, "its unit starts %s, which hides the engine's flags. Have ExecStart run %s %s itself.", service.Words[0], d.product, side(n)))
 	}
 	found, ours := d.found(n.Facts), d.restated(n)
 	for _, key := range strings.Fields(unsupportedKeys) {
@@ -85,10 +95,17 @@ func (d Distro) checkAdopted(n distro.Node, refusals *cluster.Problems) {
 		refusals.Add(distro.Unmanageable(n, "it reads its registries from %s, so registries would have no effect. Set private-registry: %s in engine_config, after copying the file there.",
 			file, d.etc(registriesFile)))
 	}
-	rest, _ := d.withoutFlags(n.Facts, slices.Collect(maps.Keys(ours))...)
-	for _, f := range systemd.Flags(rest.Command()) {
+	rest, moved := d.withoutFlags(n.Facts, slices.Collect(maps.Keys(ours))...)
+	var staying []string
+	for _, f := range systemd.Flags(service.Command()) {
 		if _, restated := ours[flagName(f)]; restated {
-			refusals.Add(distro.Unmanageable(n, "%s would have no effect, since a variable in its unit's ExecStart sets --%s. Take the flag out of that variable, or drop the key.", flagName(f), f.Name))
+			moved = append(moved, flagName(f))
+		} else {
+			staying = append(staying, f.Words...)
 		}
+	}
+	if !slices.Equal(rest.Command(), staying) {
+		refusals.Add(distro.Unmanageable(n, "%s would have no effect, since its unit's ExecStart sets that through a variable. Write the flag out there, or drop the key.",
+			strings.Join(slices.Compact(slices.Sorted(slices.Values(moved))), ", ")))
 	}
 }

@@ -36,6 +36,13 @@ rancher_unit() {
 	done
 }
 
+# unit_variable fills in the variable that $word begins with.
+unit_variable() {
+	name=${word#?} && name=${name#\{} && rest=''
+	case $name in *\}*) rest=${name#*\}} && name=${name%%\}*} ;; esac
+	word=${unit_variables##*[ \"]"$name"=} && word=${word#[\"\']} && word=${word%%[ \"\']*}$rest
+}
+
 # rancher_launch sets $config_file and $data_dir as the engine would: its unit's
 # flags over its files, over its environment.
 rancher_launch() {
@@ -52,17 +59,26 @@ rancher_launch() {
 			case $line in '#'*) ;; *) unit_variables="$unit_variables $line" ;; esac
 		done <"$file"
 	done
-	config_file=$etc/config.yaml data_dir=/var/lib/rancher/$product flagged='' previous=''
-	spaces=$IFS IFS="$IFS\"'="
+	config_file=$etc/config.yaml data_dir=/var/lib/rancher/$product flagged='' flag=''
+	spaces=$IFS IFS="$IFS\"'"
 	set -f
 	for word in $unit_variables $unit_command; do
 		[ -n "$word" ] || continue
-		case $previous in
+		if [ -z "$flag" ]; then
+			case $word in -*) ;; *=-*) word=${word#*=} ;; esac
+			case ${word%%=*} in
+			--config | -c | *_CONFIG_FILE | --data-dir | -d | *_DATA_DIR | --*-arg | */sh | */bash) flag=${word%%=*} ;;
+			*) continue ;;
+			esac
+			case $word in *=?*) word=${word#*=} ;; *) continue ;; esac
+		fi
+		case $word in \$*) unit_variable ;; esac
+		case $flag in
 		--config | -c | K3S_CONFIG_FILE | RKE2_CONFIG_FILE) config_file=$word ;;
 		K3S_DATA_DIR | RKE2_DATA_DIR) data_dir=$word ;;
 		--data-dir | -d) flagged=$word ;;
 		esac
-		previous=$word
+		flag=
 	done
 	set +f
 	IFS=$spaces

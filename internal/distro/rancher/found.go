@@ -24,16 +24,15 @@ func repeatable(key string) bool { return listed(strings.Fields(repeatableKeys),
 
 // add takes one more source's values for a key.
 func (s settings) add(key string, items []string) {
-	if !repeatable(key) {
-		s[key] = items
-		return
-	}
-	for _, item := range items {
-		if strings.HasSuffix(key, "-arg") {
-			s[key] = append(s[key], item)
-		} else {
+	switch {
+	case listed(strings.Fields("disable tls-san node-label node-taint"), key):
+		for _, item := range items {
 			s[key] = append(s[key], strings.Split(item, ",")...)
 		}
+	case repeatable(key), listed(strings.Fields("cni *-cidr cluster-dns node-ip node-external-ip"), key):
+		s[key] = append(s[key], items...)
+	default:
+		s[key] = items
 	}
 }
 
@@ -106,8 +105,12 @@ func (d Distro) found(h *facts.Host) settings {
 	return s
 }
 
-// hostKeys are server keys that say nothing about any other server.
-const hostKeys = `advertise-* agent-token* cluster-init datastore-* write-kubeconfig*`
+const (
+	// hostKeys are server keys that say nothing about any other server.
+	hostKeys = `advertise-* agent-token* cluster-init datastore-* write-kubeconfig*`
+	// planeKeys shape the control plane, although agents take them too.
+	planeKeys = `*-extra-mount *-extra-env *-image control-plane-* cloud-provider-* selinux`
+)
 
 func (d Distro) heritageFile() string { return distro.HeritageDir + "/" + d.product + ".yaml" }
 
@@ -125,7 +128,7 @@ func (d Distro) base(n distro.Node) settings {
 	case n.Leader.Adopted():
 		s = d.found(n.Leader)
 		maps.DeleteFunc(s, func(key string, _ []string) bool {
-			shared := listed(d.keys(true), key) && !d.agentKey(key) || slices.Contains(policyKeys(), key)
+			shared := listed(d.keys(true), key) && !d.agentKey(key) || listed(append(strings.Fields(planeKeys), policyKeys()...), key)
 			return !shared || listed(strings.Fields(hostKeys), key)
 		})
 	case n.Leader != nil:
