@@ -40,9 +40,12 @@ type providerBlock struct {
 
 type sshBlock struct {
 	User           string `json:"user"`
-	KeyPath        string `json:"key_path"`
+	KeyPath        string `json:"key_path,omitempty"`
 	Transport      string `json:"transport,omitempty"`
 	KnownHostsFile string `json:"known_hosts_file,omitempty"`
+	PrivateKey     string `json:"private_key,omitempty"`
+	Passphrase     string `json:"passphrase,omitempty"`
+	SudoPassword   string `json:"sudo_password,omitempty"`
 }
 
 type clusterBlock struct {
@@ -76,6 +79,7 @@ type registryBlock struct {
 	Mirrors  []string `json:"mirrors,omitempty"`
 	Username string   `json:"username,omitempty"`
 	Password string   `json:"password_wo,omitempty"`
+	Token    string   `json:"token_wo,omitempty"`
 }
 
 // nodeBlock is what a host and a profile have in common.

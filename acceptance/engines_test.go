@@ -30,7 +30,10 @@ type engine struct {
 	method installMethod
 	// engineConfig is a valid engine_config that differs from the package's.
 	engineConfig string
-	live         liveEngine
+	// secretConfig is an engine_config_wo that works, and rejectedSecretConfig one
+	// that stops a controller with a complaint that quotes it.
+	secretConfig, rejectedSecretConfig string
+	live                               liveEngine
 	// busy are the directories that a running engine writes to by itself.
 	busy []string
 	// gone must not exist after an uninstall.
@@ -48,17 +51,19 @@ type etcdMember struct {
 var engines = []engine{kubeadm, rancher("k3s"), rancher("rke2")}
 
 var kubeadm = engine{
-	distro:          "upstream",
-	controllers:     []string{"c1"},
-	registryFile:    "/etc/containerd/certs.d/" + testRegistry + "/hosts.toml",
-	units:           []string{"kubelet", "containerd"},
-	workerUnit:      "kubelet",
-	programs:        []string{"kubelet", "containerd", "containerd-shim", "etcd", "kube-apiserver", "kube-scheduler", "kube-controller", "pause"},
-	adminKubeconfig: "/etc/kubernetes/admin.conf",
-	caFile:          "/etc/kubernetes/pki/ca.crt",
-	configFile:      "/etc/kubernetes/kubeadm-config.yaml",
-	engineConfig:    "apiServer: {extraArgs: [{name: event-ttl, value: 2h}]}",
-	busy:            []string{"/var/lib/etcd", "/var/lib/kubelet", "/var/lib/containerd", "/var/lib/cni"},
+	distro:               "upstream",
+	controllers:          []string{"c1"},
+	registryFile:         "/etc/containerd/certs.d/" + testRegistry + "/hosts.toml",
+	units:                []string{"kubelet", "containerd"},
+	workerUnit:           "kubelet",
+	programs:             []string{"kubelet", "containerd", "containerd-shim", "etcd", "kube-apiserver", "kube-scheduler", "kube-controller", "pause"},
+	adminKubeconfig:      "/etc/kubernetes/admin.conf",
+	caFile:               "/etc/kubernetes/pki/ca.crt",
+	configFile:           "/etc/kubernetes/kubeadm-config.yaml",
+	engineConfig:         "apiServer: {extraArgs: [{name: event-ttl, value: 2h}]}",
+	secretConfig:         `apiServer: {extraEnvs: [{name: EXTRA, value: "${var.secret}-env"}]}`,
+	rejectedSecretConfig: `apiServer: {extraArgs: [{name: event-ttl, value: "${var.secret}-flag"}]}`,
+	busy:                 []string{"/var/lib/etcd", "/var/lib/kubelet", "/var/lib/containerd", "/var/lib/cni"},
 	gone: []string{
 		"/etc/kubernetes", "/var/lib/etcd", "/var/lib/kubelet", "/var/lib/containerd", "/var/lib/cni",
 		"/run/containerd", "/var/log/pods", "/var/log/containers",
@@ -113,20 +118,22 @@ func rancher(product string) engine {
 		kubectl, port = []string{data + "/bin/kubectl"}, "9345"
 	}
 	return engine{
-		distro:          product,
-		live:            liveRancher(product, etc, data),
-		method:          rpm,
-		controllers:     []string{"c1", "c2", "c3"},
-		units:           []string{product + "-server", product + "-agent"},
-		workerUnit:      product + "-agent",
-		programs:        []string{product, product + "-server", product + "-agent", "containerd-shim", "etcd", "kube-apiserver", "kube-scheduler", "kube-controller"},
-		adminKubeconfig: etc + "/" + product + ".yaml",
-		caFile:          data + "/server/tls/server-ca.crt",
-		configFile:      etc + "/config.yaml",
-		registryFile:    etc + "/registries.yaml",
-		engineConfig:    "kube-apiserver-arg: [event-ttl=2h]",
-		busy:            []string{data + "/server/db", data + "/agent/containerd", data + "/agent/logs", data + "/agent/etc", data + "/server/logs", "/var/lib/kubelet"},
-		gone:            []string{"/etc/rancher", "/var/lib/rancher", "/var/lib/kubelet", "/run/k3s"},
+		distro:               product,
+		live:                 liveRancher(product, etc, data),
+		method:               rpm,
+		controllers:          []string{"c1", "c2", "c3"},
+		units:                []string{product + "-server", product + "-agent"},
+		workerUnit:           product + "-agent",
+		programs:             []string{product, product + "-server", product + "-agent", "containerd-shim", "etcd", "kube-apiserver", "kube-scheduler", "kube-controller"},
+		adminKubeconfig:      etc + "/" + product + ".yaml",
+		caFile:               data + "/server/tls/server-ca.crt",
+		configFile:           etc + "/config.yaml",
+		registryFile:         etc + "/registries.yaml",
+		engineConfig:         "kube-apiserver-arg: [event-ttl=2h]",
+		secretConfig:         "token: ${var.secret}-token",
+		rejectedSecretConfig: `{token: "${var.secret}-token", debug: "${var.secret}-flag"}`,
+		busy:                 []string{data + "/server/db", data + "/agent/containerd", data + "/agent/logs", data + "/agent/etc", data + "/server/logs", "/var/lib/kubelet"},
+		gone:                 []string{"/etc/rancher", "/var/lib/rancher", "/var/lib/kubelet", "/run/k3s"},
 		etcdMembers: func(t *testing.T, s *site, controller string) []etcdMember {
 			t.Helper()
 			members := s.gatewayMembers(t, controller, kubectl, "2382", data+"/server/tls/etcd/server-ca.crt", data+"/server/tls/etcd/client")

@@ -25,9 +25,7 @@ func (*clusterResource) Metadata(_ context.Context, req resource.MetadataRequest
 }
 
 func (r *clusterResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	if r.settings, _ = req.ProviderData.(*settings); r.settings == nil {
-		r.settings = &settings{unknown: true}
-	}
+	r.settings = settingsFrom(req.ProviderData)
 }
 
 // Read probes the hosts. Whatever they say or fail to say, the cluster stays in state.

@@ -118,17 +118,13 @@ func profileAttributes() attributes {
 	return attrs
 }
 
-func hostAttributes() attributes {
+// connectionAttributes are those that say how a host is reached.
+func connectionAttributes(address schema.StringAttribute) attributes {
 	port := func(description string) schema.Int64Attribute {
 		return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: validPort()}
 	}
-	attrs := attributes{
-		"address": optional("Name or address to connect to. Required, except on a `lost` host or a finished removal.", valid(remote.ValidateAddress)),
-		"state": optional("`present`; `paused`, which is neither contacted nor changed; `absent`, which is drained, removed and wiped; or `lost`, whose machine is gone. Default `present`.",
-			stringvalidator.OneOf(string(cluster.Present), string(cluster.Paused), string(cluster.Absent), string(cluster.Lost))),
-		"instance_id": optional("Any value that changes when the machine is replaced, such as the VM's ID. The new machine then joins in the old one's place, with a new host key."),
-		"role": required("`controller`, `worker` or `controller+worker`. On kubeadm a plain controller takes no workloads. It cannot change once the host has joined.",
-			stringvalidator.OneOf(string(cluster.Controller), string(cluster.Worker), string(cluster.ControllerWorker))),
+	return attributes{
+		"address":  address,
 		"user":     optional("Login name. Default: the provider's.", valid(remote.ValidateUser)),
 		"port":     port("SSH port. Default: the provider's."),
 		"key_path": optional("Private key file. Default: the provider's."),
@@ -145,11 +141,22 @@ func hostAttributes() attributes {
 				"host_key": optional(hostKeyDoc, valid(remote.ValidateHostKey)),
 			},
 		},
+	}
+}
+
+func hostAttributes() attributes {
+	attrs := attributes{
+		"state": optional("`present`; `paused`, which is neither contacted nor changed; `absent`, which is drained, removed and wiped; or `lost`, whose machine is gone. Default `present`.",
+			stringvalidator.OneOf(string(cluster.Present), string(cluster.Paused), string(cluster.Absent), string(cluster.Lost))),
+		"instance_id": optional("Any value that changes when the machine is replaced, such as the VM's ID. The new machine then joins in the old one's place, with a new host key."),
+		"role": required("`controller`, `worker` or `controller+worker`. On kubeadm a plain controller takes no workloads. It cannot change once the host has joined.",
+			stringvalidator.OneOf(string(cluster.Controller), string(cluster.Worker), string(cluster.ControllerWorker))),
 		"hostname":          optional("Node name for a new host; a joined host keeps its name. Default: the machine's own, lower-cased.", valid(cluster.CheckNodeName)),
 		"private_address":   optional("Address that other nodes use. Default: discovered.", valid(cluster.CheckIP)),
 		"private_interface": optional("Interface to take the private address from. Default: discovered."),
 		"profile":           optional("Key of an entry in `profiles`."),
 	}
+	maps.Copy(attrs, connectionAttributes(optional("Name or address to connect to. Required, except on a `lost` host or a finished removal.", valid(remote.ValidateAddress))))
 	maps.Copy(attrs, settingAttributes())
 	return attrs
 }

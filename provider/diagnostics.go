@@ -67,3 +67,16 @@ func fail(diags *diag.Diagnostics, summary string, err error, hint string) bool 
 	}
 	return true
 }
+
+// unplaced keeps problems from pointing into a hosts attribute, where there is none.
+func unplaced(err error) error {
+	problems, ok := errors.AsType[cluster.Problems](err)
+	if !ok {
+		return err
+	}
+	var out cluster.Problems
+	for _, p := range problems {
+		out = append(out, cluster.Problem{Summary: p.Summary, Detail: p.Text()})
+	}
+	return out
+}

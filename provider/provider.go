@@ -8,17 +8,16 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
-
-	"terraform-provider-cargoship/internal/remote"
 )
 
 type cargoship struct{ version string }
 
-var _ provider.Provider = cargoship{}
+var _ provider.ProviderWithEphemeralResources = cargoship{}
 
 // New returns the provider's constructor.
 func New(version string) func() provider.Provider {
@@ -33,40 +32,10 @@ func (cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provi
 	text := func(description string, validators ...validator.String) schema.StringAttribute {
 		return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: validators}
 	}
-	secret := func(description string) schema.StringAttribute {
-		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description + " May be an ephemeral value."}
-	}
-	port := func(description string) schema.Int64Attribute {
-		return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: validPort()}
-	}
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Runs Kubernetes on machines reached over SSH, from an offline package. Nothing in this block reaches state.",
 		Attributes: map[string]schema.Attribute{
-			"ssh": schema.SingleNestedAttribute{
-				Optional: true, MarkdownDescription: "Connection defaults for every host.",
-				Attributes: map[string]schema.Attribute{
-					"user":             text("Login name. A user other than root needs sudo. Default `root`.", valid(remote.ValidateUser)),
-					"port":             port("SSH port. Default 22."),
-					"key_path":         text("Private key file. Default: the agent, then the usual files in `~/.ssh`."),
-					"transport":        text("`native`, the built-in client, or `openssh`, the system's. Default `native`.", stringvalidator.OneOf(string(remote.Native), string(remote.OpenSSH))),
-					"known_hosts_file": text("File of trusted host keys, which is only read. Default `~/.ssh/known_hosts`."),
-					"host_key_policy": text("`accept-new` trusts an unknown key at first use and pins it in state; `strict` takes only `known_hosts` or `host_key`. Default `accept-new`.",
-						stringvalidator.OneOf(string(remote.AcceptNew), string(remote.Strict))),
-					"private_key":   secret("Private key in PEM or OpenSSH form."),
-					"passphrase":    secret("Passphrase of the private key."),
-					"sudo_password": secret("Password for sudo."),
-					"bastion": schema.SingleNestedAttribute{
-						Optional: true, MarkdownDescription: bastionDoc,
-						Attributes: map[string]schema.Attribute{
-							"address":  schema.StringAttribute{Required: true, MarkdownDescription: bastionAddressDoc, Validators: []validator.String{valid(remote.ValidateAddress)}},
-							"user":     text(bastionUserDoc, valid(remote.ValidateUser)),
-							"port":     port(bastionPortDoc),
-							"key_path": text(bastionKeyDoc),
-							"host_key": text(hostKeyDoc, valid(remote.ValidateHostKey)),
-						},
-					},
-				},
-			},
+			"ssh": sshAttribute("Connection defaults for every host."),
 			"concurrency": schema.Int64Attribute{
 				Optional: true, MarkdownDescription: "Hosts contacted at once; 0 is unlimited. Default 128.",
 				Validators: []validator.Int64{int64validator.AtLeast(0)},
@@ -82,7 +51,7 @@ func (cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provi
 func (cargoship) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	s, diags := newSettings(ctx, req.Config)
 	resp.Diagnostics.Append(diags...)
-	resp.ResourceData, resp.DataSourceData = s, s
+	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = s, s, s
 }
 
 func (cargoship) Resources(context.Context) []func() resource.Resource {
@@ -90,5 +59,9 @@ func (cargoship) Resources(context.Context) []func() resource.Resource {
 }
 
 func (cargoship) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{newPackageDataSource}
+	return []func() datasource.DataSource{newPackageDataSource, func() datasource.DataSource { return &factsDataSource{} }}
+}
+
+func (cargoship) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
+	return []func() ephemeral.EphemeralResource{func() ephemeral.EphemeralResource { return &kubeconfigEphemeral{} }}
 }

@@ -14,7 +14,6 @@ import (
 
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/facts"
-	"terraform-provider-cargoship/internal/remote"
 )
 
 const (
@@ -32,19 +31,6 @@ type providerModel struct {
 	ConnectTimeout types.String `tfsdk:"connect_timeout"`
 	DriftDetection types.String `tfsdk:"drift_detection"`
 	Progress       types.String `tfsdk:"progress"`
-}
-
-type sshModel struct {
-	User           types.String  `tfsdk:"user"`
-	Port           types.Int64   `tfsdk:"port"`
-	KeyPath        types.String  `tfsdk:"key_path"`
-	Transport      types.String  `tfsdk:"transport"`
-	KnownHostsFile types.String  `tfsdk:"known_hosts_file"`
-	HostKeyPolicy  types.String  `tfsdk:"host_key_policy"`
-	PrivateKey     types.String  `tfsdk:"private_key"`
-	Passphrase     types.String  `tfsdk:"passphrase"`
-	SudoPassword   types.String  `tfsdk:"sudo_password"`
-	Bastion        *bastionModel `tfsdk:"bastion"`
 }
 
 // settings is the provider block, shared by its resources.
@@ -79,17 +65,20 @@ func newSettings(ctx context.Context, config tfsdk.Config) (*settings, diag.Diag
 	}
 	s.engine = engine.Engine{
 		Concurrency: defaultConcurrency,
-		SSH: remote.Options{
-			KnownHostsFile: s.ssh.KnownHostsFile.ValueString(), Policy: remote.Policy(s.ssh.HostKeyPolicy.ValueString()),
-			PrivateKey: s.ssh.PrivateKey.ValueString(), Passphrase: s.ssh.Passphrase.ValueString(),
-			SudoPassword:   s.ssh.SudoPassword.ValueString(),
-			ConnectTimeout: durationOr(m.ConnectTimeout, defaultConnectTimeout),
-		},
+		SSH:         s.ssh.options(durationOr(m.ConnectTimeout, defaultConnectTimeout)),
 	}
 	if !m.Concurrency.IsNull() {
 		s.engine.Concurrency = int(m.Concurrency.ValueInt64())
 	}
 	return s, diags
+}
+
+// settingsFrom takes a provider's data, which is nil until its block has been read.
+func settingsFrom(data any) *settings {
+	if s, ok := data.(*settings); ok {
+		return s
+	}
+	return &settings{unknown: true}
 }
 
 // takeRefreshed returns, once, what this process's refresh saw of a cluster.

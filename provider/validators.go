@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
 	"time"
 
@@ -74,5 +75,14 @@ func validTaint() valid {
 	return func(s string) error {
 		_, err := cluster.ParseTaint(s)
 		return err
+	}
+}
+
+func validEndpoint() valid {
+	return func(s string) error {
+		if u, err := url.Parse(s); err != nil || u.Scheme != "https" || u.User != nil || cluster.CheckServerName(u.Hostname()) != nil {
+			return errors.New("give a URL such as https://api.example:6443, without credentials")
+		}
+		return nil
 	}
 }

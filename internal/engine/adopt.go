@@ -55,10 +55,8 @@ func (e Engine) examine(ctx context.Context, links *links, in phase.Input) facts
 
 // Describe says what a node's own files tell of its cluster.
 func Describe(h *facts.Host) distro.Description {
-	for _, d := range distros() {
-		if d.Name() == h.Engine.Distro {
-			return d.Describe(h)
-		}
+	if d := distroNamed(h.Engine.Distro); d != nil {
+		return d.Describe(h)
 	}
 	return distro.Description{}
 }

@@ -4,7 +4,6 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 
 	"terraform-provider-cargoship/internal/distro/rancher"
 
@@ -28,6 +27,16 @@ func distros() []distro.Distro {
 	return []distro.Distro{rancher.K3s(), rancher.RKE2(), kubeadm.Distro{}}
 }
 
+// distroNamed is nil for a name that no engine has.
+func distroNamed(name string) distro.Distro {
+	for _, d := range distros() {
+		if d.Name() == name {
+			return d
+		}
+	}
+	return nil
+}
+
 func prober() facts.Prober {
 	var detectors []facts.Detector
 	for _, d := range distros() {
@@ -42,10 +51,7 @@ func withDistro(in phase.Input) (phase.Input, error) {
 	if in.Package != nil {
 		name = in.Package.Distro
 	}
-	all := distros()
-	if i := slices.IndexFunc(all, func(d distro.Distro) bool { return d.Name() == name }); i >= 0 {
-		in.Distro = all[i]
-	} else if name != "" {
+	if in.Distro = distroNamed(name); in.Distro == nil && name != "" {
 		return in, fmt.Errorf("this release cannot run engines of type %q", name)
 	}
 	return in, nil

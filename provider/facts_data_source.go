@@ -1,0 +1,103 @@
+package provider
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+type factsDataSource struct{ *settings }
+
+var _ datasource.DataSourceWithConfigure = (*factsDataSource)(nil)
+
+type factsModel struct {
+	Hosts                map[string]connectionModel `tfsdk:"hosts"`
+	Nodes                types.Map                  `tfsdk:"nodes"`
+	Ready                types.Bool                 `tfsdk:"ready"`
+	EtcdHealthy          types.Bool                 `tfsdk:"etcd_healthy"`
+	CertificatesExpireAt types.String               `tfsdk:"certificates_expire_at"`
+}
+
+func (*factsDataSource) Metadata(_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_cluster_facts"
+}
+
+func (d *factsDataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
+	d.settings = settingsFrom(req.ProviderData)
+}
+
+func (*factsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	nested := func(attrs attributes) schema.NestedAttributeObject {
+		object := schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{}}
+		for name, a := range attrs {
+			object.Attributes[name] = a
+		}
+		return object
+	}
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Facts about machines and the cluster that they form. It only reads, and a host that does not answer is a warning.",
+		Attributes: map[string]schema.Attribute{
+			"hosts": schema.MapNestedAttribute{
+				Required: true, MarkdownDescription: "The machines, by a key of your choice.",
+				NestedObject: nested(connectionAttributes(required("Name or address to connect to.", valid(remote.ValidateAddress)))),
+				Validators:   []validator.Map{mapvalidator.NoNullValues(), mapvalidator.SizeAtLeast(1)},
+			},
+			"nodes": schema.MapNestedAttribute{
+				Computed: true, MarkdownDescription: "Facts about each host, under the keys of `hosts`. One that did not answer has only its `address`.",
+				NestedObject: nested(nodeAttributes()),
+			},
+			"ready": schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether every host answered and is a Ready node of one cluster. That takes a controller among them."},
+			"etcd_healthy": schema.BoolAttribute{
+				Computed: true, MarkdownDescription: "Whether every member of the cluster's etcd is healthy. Null if no host that answered has etcd.",
+			},
+			"certificates_expire_at": computed("When the first certificate that needs renewing expires, in RFC 3339. Null if no host has one."),
+		},
+	}
+}
+
+func (d *factsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	diags := &resp.Diagnostics
+	var m factsModel
+	if diags.Append(req.Config.Get(ctx, &m)...); diags.HasError() {
+		return
+	}
+	if d.unknown {
+		diags.AddError("Provider block is not known yet", "It depends on values that are only known after an apply. Add depends_on to this data source, so that it is read then.")
+		return
+	}
+	var hosts []cluster.Host
+	for _, key := range slices.Sorted(maps.Keys(m.Hosts)) {
+		hosts = append(hosts, cluster.Host{Key: key, Role: cluster.Controller, Target: m.Hosts[key].target(d.ssh)}) // any of them may be one
+	}
+	var seen facts.Snapshot
+	if d.blind {
+		diags.AddWarning("Hosts were not contacted", "drift_detection is \"manifest\", so cargoship_cluster_facts has only addresses, and null for all else.")
+	} else if seen = d.engine.Observe(ctx, hosts, nil); fail(diags, "Reading the hosts was interrupted", ctx.Err(), "") {
+		return
+	}
+	health, nodes := phase.HealthOf(hosts, seen), map[string]nodeModel{}
+	for _, h := range health.Hosts {
+		nodes[h.Key] = factsOf(h)
+	}
+	warn(diags, health.Warnings)
+	m.Nodes, m.EtcdHealthy = nodesValue(nodes), types.BoolPointerValue(health.EtcdHealthy)
+	if !d.blind {
+		m.Ready = types.BoolValue(health.Ready)
+	}
+	if !health.Expires.IsZero() {
+		m.CertificatesExpireAt = types.StringValue(health.Expires.UTC().Format(time.RFC3339))
+	}
+	diags.Append(resp.State.Set(ctx, m)...)
+}

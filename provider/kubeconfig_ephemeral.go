@@ -1,0 +1,137 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+type kubeconfigEphemeral struct{ *settings }
+
+var _ ephemeral.EphemeralResourceWithConfigure = (*kubeconfigEphemeral)(nil)
+
+type kubeconfigModel struct {
+	Nodes     types.Map    `tfsdk:"nodes"`
+	ClusterID types.String `tfsdk:"cluster_id"`
+	Endpoint  types.String `tfsdk:"endpoint"`
+	Name      types.String `tfsdk:"name"`
+	SSH       *sshModel    `tfsdk:"ssh"`
+
+	Raw               types.String `tfsdk:"raw"`
+	Host              types.String `tfsdk:"host"`
+	CA                types.String `tfsdk:"cluster_ca_certificate"`
+	ClientCertificate types.String `tfsdk:"client_certificate"`
+	ClientKey         types.String `tfsdk:"client_key"`
+}
+
+func (*kubeconfigEphemeral) Metadata(_ context.Context, req ephemeral.MetadataRequest, resp *ephemeral.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_kubeconfig"
+}
+
+func (k *kubeconfigEphemeral) Configure(_ context.Context, req ephemeral.ConfigureRequest, _ *ephemeral.ConfigureResponse) {
+	k.settings = settingsFrom(req.ProviderData)
+}
+
+func (*kubeconfigEphemeral) Schema(_ context.Context, _ ephemeral.SchemaRequest, resp *ephemeral.SchemaResponse) {
+	secret := func(description string) schema.StringAttribute {
+		return schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: description}
+	}
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "The administrator's credentials for a cluster, read from a controller for one run. They reach neither state nor plan.",
+		Attributes: map[string]schema.Attribute{
+			"nodes": schema.MapAttribute{
+				Required: true, ElementType: nodeType(), MarkdownDescription: "The cluster's `nodes`, or the controllers among them. They carry the pinned host keys.",
+			},
+			"cluster_id": required("The cluster's `id`. It defers the read until the cluster exists, and a controller must prove to have it."),
+			"endpoint":   optional("URL of the API, such as the cluster's `endpoint`. Default: the name that the controller has for the control plane, else its own address.", validEndpoint()),
+			"name":       optional("Name of the kubeconfig's cluster and context. Default: the cluster's.", valid(cluster.CheckName)),
+			"ssh":        sshAttribute("Connection settings, for controllers that have their own. Default: the provider's, one by one."),
+
+			"raw":                    secret("The kubeconfig."),
+			"host":                   computed("URL of the API."),
+			"cluster_ca_certificate": computed("The cluster's certificate authority, in PEM."),
+			"client_certificate":     secret("The administrator's certificate, in PEM."),
+			"client_key":             secret("Its key, in PEM."),
+		},
+	}
+}
+
+func (k *kubeconfigEphemeral) Open(ctx context.Context, req ephemeral.OpenRequest, resp *ephemeral.OpenResponse) {
+	diags := &resp.Diagnostics
+	var m kubeconfigModel
+	if diags.Append(req.Config.Get(ctx, &m)...); diags.HasError() {
+		return
+	}
+	if k.unknown {
+		unknown := types.StringUnknown()
+		m.Raw, m.Host, m.CA, m.ClientCertificate, m.ClientKey = unknown, unknown, unknown, unknown, unknown
+		diags.Append(resp.Result.Set(ctx, m)...)
+		return
+	}
+	ssh, e := m.SSH.over(k.ssh), k.engine
+	e.SSH = ssh.options(e.SSH.ConnectTimeout)
+	controllers := controllersIn(knownNodes(m.Nodes), ssh)
+	if len(controllers) == 0 {
+		diags.AddAttributeError(path.Root("nodes"), "No controller to ask", "nodes holds no controller that has joined. Set it to the nodes attribute of a cargoship_cluster.")
+		return
+	}
+	c, host, err := e.Credentials(ctx, controllers, m.ClusterID.ValueString())
+	if fail(diags, "Credentials could not be read", unplaced(err), "") {
+		return
+	}
+	about := engine.Describe(host.Facts)
+	if r := host.Facts.Record; r != nil {
+		about.Name = r.ClusterName
+	}
+	c.Server = cmp.Or(m.Endpoint.ValueString(), apiURL(cmp.Or(about.Endpoint, host.Address)))
+	raw, err := c.Kubeconfig(cmp.Or(m.Name.ValueString(), about.Name))
+	if fail(diags, "Kubeconfig could not be written", err, "") {
+		return
+	}
+	m.Raw, m.Host, m.CA = textOrNull(string(raw)), textOrNull(c.Server), textOrNull(c.CA)
+	m.ClientCertificate, m.ClientKey = textOrNull(c.ClientCertificate), textOrNull(c.ClientKey)
+	diags.Append(resp.Result.Set(ctx, m)...)
+}
+
+// apiURL takes a name or address, with or without a port.
+func apiURL(endpoint string) string {
+	if _, _, err := net.SplitHostPort(endpoint); err != nil {
+		endpoint = net.JoinHostPort(endpoint, cluster.APIPort)
+	}
+	return "https://" + endpoint
+}
+
+// controllersIn lists the controllers among a cluster's nodes, each with its pinned key.
+func controllersIn(nodes map[string]nodeModel, ssh sshModel) []cluster.Host {
+	var hosts []cluster.Host
+	for _, key := range slices.Sorted(maps.Keys(nodes)) {
+		n, role := nodes[key], cluster.Role(nodes[key].Role.ValueString())
+		if !role.IsController() || !n.joined() || n.OS.IsNull() { // one that was never observed has no key to check
+			continue
+		}
+		t := connectionModel{Address: n.Address, HostKey: n.HostKey}.target(ssh)
+		if address, port, err := net.SplitHostPort(t.Address); err == nil {
+			t.Address = address
+			t.Port, _ = strconv.Atoi(port) // it was written from a number
+		} else if t.Port != 0 {
+			t.Port = sshPort
+		}
+		if n.HostKey.IsNull() {
+			t = remote.Target{Endpoint: remote.Endpoint{Address: t.Address}, Transport: remote.Local}
+		}
+		hosts = append(hosts, cluster.Host{Key: key, Role: role, Target: t})
+	}
+	return hosts
+}
