@@ -40,9 +40,9 @@ test-unit:
 test-lab: build
 	go test -tags lab -p 1 -timeout 75m ./internal/lab/... ./acceptance/...
 
-# The day-two scenarios on three real kubeadm controllers, which take too long for every run.
+# Every scenario on every engine, where test-lab takes a sample. RUN narrows it, as in RUN=TestImport.
 test-soak: build
-	ACCEPTANCE_SOAK=1 go test -count 1 -tags lab -timeout 75m -run 'TestDayTwo/upstream' ./acceptance/
+	ACCEPTANCE_SOAK=1 go test -count 1 -tags lab -timeout 12h -run '$(RUN)' ./acceptance/
 
 # OLD and NEW are packages of real releases of one engine, a minor version apart at most.
 # IMAGE is one of their images that runs until it is stopped, by default their pause image.

@@ -15,7 +15,11 @@ import (
 // The subtests take turns, since terraform-plugin-testing finds its CLI in the process's environment.
 func TestHighlyAvailableClusterComesUp(t *testing.T) {
 	t.Parallel()
-	for _, cli := range []string{"tofu", "terraform"} {
+	clis := []string{"terraform"} // all other scenarios use tofu
+	if soak() {
+		clis = append(clis, "tofu")
+	}
+	for _, cli := range clis {
 		// The other engines have three controllers all through their other scenarios.
 		t.Run(cli, func(t *testing.T) { comesUp(t, engines[0], cli) })
 	}

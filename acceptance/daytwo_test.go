@@ -4,7 +4,6 @@ package acceptance
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,10 +44,10 @@ var seasons = []season{
 
 func TestDayTwo(t *testing.T) {
 	t.Parallel()
-	for _, e := range engines {
+	for _, e := range sample("k3s") {
 		t.Run(e.distro, func(t *testing.T) {
 			t.Parallel()
-			if os.Getenv("ACCEPTANCE_SOAK")+os.Getenv("ACCEPTANCE_OLD") != "" {
+			if soak() {
 				e.controllers = []string{"c1", "c2", "c3"}
 			}
 			y := newYears(t, e)

@@ -68,7 +68,7 @@ var chapters = []chapter{
 // A cluster takes long to make, so the chapters share one, in order.
 func TestLifeOfACluster(t *testing.T) {
 	t.Parallel()
-	for _, e := range engines {
+	for _, e := range sample("upstream") {
 		t.Run(e.distro, func(t *testing.T) {
 			t.Parallel()
 			l := newLife(t, e)

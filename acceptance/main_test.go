@@ -3,6 +3,7 @@
 // Package acceptance drives the built provider with the real CLIs against lab
 // hosts, and judges it by what the hosts and the cluster then say.
 //
+// ACCEPTANCE_SOAK=1 runs every scenario on every engine.
 // ACCEPTANCE_KEEP_LAB=1 keeps the lab and the workspaces of a test that fails.
 package acceptance
 
@@ -14,6 +15,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -63,6 +65,15 @@ func runTests(m *testing.M) (int, error) {
 		return code, nil
 	}
 	return code, os.RemoveAll(dir)
+}
+
+// soak is set for the whole matrix of scenarios and engines. Without it each
+// scenario runs on a sample, which two cores finish in about half an hour.
+func soak() bool { return os.Getenv("ACCEPTANCE_SOAK")+os.Getenv("ACCEPTANCE_OLD") != "" }
+
+// sample is the named engines, or in a soak all of them.
+func sample(distros ...string) []engine {
+	return slices.DeleteFunc(slices.Clone(engines), func(e engine) bool { return !soak() && !slices.Contains(distros, e.distro) })
 }
 
 func keepFailed() bool { return os.Getenv("ACCEPTANCE_KEEP_LAB") == "1" }
