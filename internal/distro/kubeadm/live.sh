@@ -26,6 +26,7 @@ asked() { case $2 in *"$1"*) ;; *) return 1 ;; esac }
 # any, preflight checks to ignore, extra things to do, and seconds to wait.
 restart_worker() {
 	restart_runtime
+	note_runtime "$1"
 	if [ -n "$2" ]; then
 		kubeadm upgrade node --patches $patches --ignore-preflight-errors "$3"
 	elif asked configure "$4"; then
@@ -38,6 +39,7 @@ restart_worker() {
 restart_controller() {
 	node=$1 deadline=$(($(date +%s) + $5))
 	restart_runtime
+	note_runtime "$1"
 	! asked configure "$4" || reissue_serving_certificate
 	[ -z "$2" ] || upgrade_control_plane "$2" "$3"
 	! asked renew "$4" || kubeadm certs renew all
@@ -64,6 +66,18 @@ restart_controller() {
 	wait_until "the API server is not ready" kube --request-timeout=4s get --raw /readyz
 	# Only now, so that a configuration that does not work never reaches other nodes.
 	! asked configure "$4" || upload_config $config
+	! asked configure "$4" || mark_controller
+}
+
+# A Node that its kubelet has registered again lacks what kubeadm put on the first.
+note_runtime() {
+	[ -f "$data_dir/instance-config.yaml" ] ||
+		run_kubectl --kubeconfig $etc/kubelet.conf --request-timeout=5s annotate node "$1" "kubeadm.alpha.kubernetes.io/cri-socket=unix://$socket" || :
+}
+
+mark_controller() {
+	wait_until "its Node is not registered" kube --request-timeout=4s get node "$node"
+	kube get node "$node" --show-labels | grep -q node-role.kubernetes.io/control-plane || kubeadm init phase mark-control-plane --config $config
 }
 
 # Only a new certificate picks up new names. The API server reloads it.
