@@ -70,7 +70,7 @@ func (s *site) lockDown(t *testing.T, hosts []string, passphrase, password strin
 	authorized, err := ssh.NewPublicKey(public)
 	must(t, err)
 	for _, host := range hosts {
-		s.sh(t, host, `echo "$1" >~ops/.ssh/authorized_keys; echo "ops:$2" | chpasswd; echo 'ops ALL=(ALL) ALL' >/etc/sudoers.d/ops`,
+		s.sh(t, host, `echo "$1" >/etc/ssh/authorized_keys/ops; echo "ops:$2" | chpasswd; echo 'ops ALL=(ALL) ALL' >/etc/sudoers.d/ops`,
 			string(ssh.MarshalAuthorizedKey(authorized)), password)
 	}
 	return string(pem.EncodeToMemory(block))
