@@ -1,0 +1,99 @@
+package summary
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// effect is what happens to a host, from the gravest to the mildest.
+type effect int
+
+const (
+	wipe effect = iota
+	// drop and replace take a Node out of the cluster, and leave its machine alone.
+	drop
+	replace
+	restart
+	install
+	adjust
+	untouched
+)
+
+// group is the hosts that have the same change.
+type group struct {
+	effect effect
+	note   string
+	hosts  []string
+}
+
+// nodeName is all that differs between the removals of like hosts.
+var nodeName = regexp.MustCompile(`delete Node "[^"]*"`)
+
+// steps groups the hosts that a create or an update changes.
+func (c change) steps() []group {
+	notes, disrupted := map[string]string{}, map[string]bool{}
+	for _, key := range c.after.Disrupted {
+		notes[key], disrupted[key] = "", true
+	}
+	maps.Copy(notes, c.after.Changes)
+
+	type kind struct {
+		effect effect
+		note   string
+	}
+	hosts := map[kind][]string{}
+	for _, key := range slices.Sorted(maps.Keys(notes)) {
+		note := nodeName.ReplaceAllString(notes[key], "delete its Node")
+		k := kind{effectOf(c.after.Hosts[key].State, note, disrupted[key]), c.secrets.hide(note)}
+		hosts[k] = append(hosts[k], c.secrets.hide(key))
+	}
+	var groups []group
+	for k, keys := range hosts {
+		groups = append(groups, group{k.effect, k.note, keys})
+	}
+	slices.SortFunc(groups, func(a, b group) int {
+		return cmp.Or(cmp.Compare(a.effect, b.effect), slices.Compare(a.hosts, b.hosts), cmp.Compare(a.note, b.note))
+	})
+	return groups
+}
+
+// effectOf goes by attributes where it can. That a present host is wiped or
+// joins afresh shows only in the planner's words.
+func effectOf(state, note string, disrupted bool) effect {
+	switch {
+	case state == "absent", strings.Contains(note, "finish its removal"):
+		return wipe
+	case state == "lost":
+		return drop
+	case strings.Contains(note, "drop its earlier membership"):
+		return replace
+	case disrupted:
+		return restart
+	case strings.HasPrefix(note, "install "):
+		return install
+	}
+	return adjust
+}
+
+// uninstalls are the hosts that a destroy wipes. A lost one has no machine.
+func (c change) uninstalls() []group {
+	keys := slices.DeleteFunc(c.before.members(), func(key string) bool { return c.before.Hosts[key].State == "lost" })
+	if len(keys) == 0 {
+		return nil
+	}
+	return []group{{wipe, "uninstall without draining; all of the cluster's data is deleted", c.secrets.hideAll(keys)}}
+}
+
+// hostsWith lists the hosts whose effect is in a range.
+func (c cluster) hostsWith(gravest, mildest effect) []string {
+	var keys []string
+	for _, g := range c.groups {
+		if gravest <= g.effect && g.effect <= mildest {
+			keys = append(keys, g.hosts...)
+		}
+	}
+	return keys
+}
