@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -15,6 +16,7 @@ const program = "terraform-provider-cargoship"
 const (
 	exitFailed = 1
 	exitUsage  = 2
+	exitGated  = 3
 )
 
 // Run carries out the command in args, which leaves out the program's name,
@@ -22,6 +24,7 @@ const (
 func Run(ctx context.Context, version string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := group(program, "Tools for the cargoship provider, which OpenTofu or Terraform starts by itself",
 		group("package", "Build and examine distro packages", initCommand(), createCommand(), inspectCommand()),
+		planSummaryCommand(),
 		versionCommand(version),
 	)
 	root.Version = version
@@ -44,6 +47,9 @@ func Run(ctx context.Context, version string, args []string, stdin io.Reader, st
 		return 0
 	case understood:
 		_, _ = fmt.Fprintf(stderr, "Error: %v\n", err)
+		if errors.As(err, new(gateError)) {
+			return exitGated
+		}
 		return exitFailed
 	}
 	_, _ = fmt.Fprintf(stderr, "Error: %v\nRun '%s --help' for usage.\n", err, command.CommandPath())
