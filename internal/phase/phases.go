@@ -60,6 +60,15 @@ func resetPhases() []phase {
 	}
 }
 
+// Titles lists the title of every phase.
+func Titles() []string {
+	var titles []string
+	for _, p := range append(applyPhases(), resetPhases()...) {
+		titles = append(titles, p.title)
+	}
+	return titles
+}
+
 // Apply plans what brings the cluster to its configuration. A refusal is a
 // cluster.Problems, and comes with a plan that holds the warnings.
 func Apply(in Input) (*Plan, error) {
