@@ -25,6 +25,7 @@ func Run(ctx context.Context, version string, args []string, stdin io.Reader, st
 	root := group(program, "Tools for the cargoship provider, which OpenTofu or Terraform starts by itself",
 		group("package", "Build and examine distro packages", initCommand(), createCommand(), inspectCommand()),
 		planSummaryCommand(),
+		redactReceiptCommand(),
 		versionCommand(version),
 	)
 	root.Version = version
