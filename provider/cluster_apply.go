@@ -12,7 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/receipt"
 	"terraform-provider-cargoship/internal/step"
 )
 
@@ -23,11 +25,15 @@ func (r *clusterResource) Create(ctx context.Context, req resource.CreateRequest
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	result, err := r.apply(ctx, m, nil, private{}, &resp.Diagnostics)
+	rec := r.record(receipt.Create, m.spec(r.settings, nil), &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	result, err := r.apply(ctx, rec, m, nil, private{}, &resp.Diagnostics)
 	if err == nil {
 		err = m.settle(result, nil)
 	}
-	if !fail(&resp.Diagnostics, "Cluster could not be created", err, "") {
+	if !rec.conclude(ctx, result, "Cluster could not be created", err, &resp.Diagnostics) {
 		resp.Diagnostics.Append(resp.State.Set(ctx, m.withoutSecrets())...)
 		r.refreshedAs(m.PackageDigest.ValueString(), result.View.Fingerprints(), private{Applied: result.View.Applied(nil, nil)}).write(ctx, resp.Private, &resp.Diagnostics)
 	}
@@ -41,16 +47,20 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 		return
 	}
 	private{Applied: planned.Applied, Imported: planned.Imported}.write(ctx, resp.Private, diags)
+	rec := r.record(receipt.Update, m.spec(r.settings, prior), diags)
+	if diags.HasError() {
+		return
+	}
 
 	var result engine.Result
 	var err error
 	if len(planned.Reviewed) > 0 || m.Kubeconfig.IsUnknown() || len(m.nodeFacts()) < len(m.Hosts) {
-		result, err = r.apply(ctx, m, prior, planned, diags)
+		result, err = r.apply(ctx, rec, m, prior, planned, diags)
 	}
 	if err == nil {
 		err = m.settle(result, prior)
 	}
-	if fail(diags, "Cluster could not be updated", err, "") {
+	if rec.conclude(ctx, result, "Cluster could not be updated", err, diags) {
 		if result.View == nil {
 			return // nothing was changed, so the prior state stands
 		}
@@ -70,21 +80,31 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 func (r *clusterResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	m, planned := readState(ctx, req.State, diags), readPrivate(ctx, req.Private, diags)
-	switch {
-	case diags.HasError(), m.OnDestroy.ValueString() == destroyForget:
-	case m.OnDestroy.ValueString() != destroyUninstall:
-		refuseDestroy(m, diags)
-	case !planned.Destroy:
-		diags.AddError("Replacement refused", "A cluster is never wiped to be created again, and nothing was changed. "+
-			"If the resource is tainted, untaint it. To start afresh, destroy it in a run of its own.")
-	default:
-		_, err := r.run(ctx, r.engine.Destroy, engine.Request{Spec: m.spec(r.settings, m), Memory: m.memory()}, diags)
-		fail(diags, "Cluster could not be uninstalled", err, "")
+	if diags.HasError() {
+		return
 	}
+	rec := r.record(receipt.Destroy, m.spec(r.settings, m), diags)
+	if diags.HasError() {
+		return
+	}
+	var result engine.Result
+	var err error
+	switch {
+	case m.OnDestroy.ValueString() == destroyForget:
+	case m.OnDestroy.ValueString() != destroyUninstall:
+		err = destroyRefusal(m)
+	case !planned.Destroy:
+		err = cluster.Problems{{Summary: "Replacement refused", Detail: "A cluster is never wiped to be created again, and nothing was changed. " +
+			"If the resource is tainted, untaint it. To start afresh, destroy it in a run of its own."}}
+	default:
+		result, err = r.run(ctx, rec, r.engine.Destroy, engine.Request{Spec: rec.Spec, Memory: m.memory()}, diags)
+	}
+	rec.conclude(ctx, result, "Cluster could not be uninstalled", err, diags)
 }
 
-func (r *clusterResource) apply(ctx context.Context, m, prior *clusterModel, planned private, diags *diag.Diagnostics) (engine.Result, error) {
+func (r *clusterResource) apply(ctx context.Context, rec *recording, m, prior *clusterModel, planned private, diags *diag.Diagnostics) (engine.Result, error) {
 	pkg, err := m.openPackage(ctx)
+	rec.Source, rec.Package, rec.Verified = m.Package.ValueString(), pkg, m.PackagePublicKey.ValueString() != ""
 	if err != nil {
 		return engine.Result{}, err
 	}
@@ -94,20 +114,23 @@ func (r *clusterResource) apply(ctx context.Context, m, prior *clusterModel, pla
 	}
 	memory := prior.memory()
 	memory.Imported = planned.Imported
-	return r.run(ctx, r.engine.Apply, engine.Request{
-		Spec: m.spec(r.settings, prior), Memory: memory, Package: pkg, Reviewed: planned.Reviewed, Skip: planned.Skip, Blind: planned.Blind,
+	return r.run(ctx, rec, r.engine.Apply, engine.Request{
+		Spec: rec.Spec, Memory: memory, Package: pkg, Reviewed: planned.Reviewed, Skip: planned.Skip, Blind: planned.Blind,
 	}, diags)
 }
 
 type action func(context.Context, engine.Request) (engine.Result, error)
 
-func (r *clusterResource) run(ctx context.Context, act action, req engine.Request, diags *diag.Diagnostics) (engine.Result, error) {
+func (r *clusterResource) run(ctx context.Context, rec *recording, act action, req engine.Request, diags *diag.Diagnostics) (engine.Result, error) {
 	progress, err := r.openProgress(req.Spec.Name)
 	if err != nil {
 		return engine.Result{}, err
 	}
 	defer progress.close()
-	req.Events = func(e step.Event) { progress.event(ctx, e) }
+	req.Events = func(e step.Event) {
+		rec.Timeline.Note(e, ctx.Err() != nil)
+		progress.event(ctx, e)
+	}
 	result, err := act(ctx, req)
 	warn(diags, result.Warnings)
 	return result, err

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -165,15 +164,15 @@ func planDestroy(ctx context.Context, prior *clusterModel, stored private, resp 
 			"The engine and all of the cluster's data are wiped, without draining, from each of these hosts that proves to be part of it: "+
 				strings.Join(slices.Sorted(maps.Keys(prior.Hosts)), ", ")+".")
 	default:
-		refuseDestroy(prior, &resp.Diagnostics)
+		fail(&resp.Diagnostics, "", destroyRefusal(prior), "")
 		return
 	}
 	stored.Destroy = true
 	stored.write(ctx, resp.Private, &resp.Diagnostics)
 }
 
-func refuseDestroy(prior *clusterModel, diags *diag.Diagnostics) {
-	diags.AddError("Destroy refused", "The cluster "+prior.Name.String()+" has on_destroy = \"refuse\", the default, so nothing was changed.\n\n"+
-		"If its block was deleted or renamed by mistake, restore it or add a moved block. To let it go, first apply on_destroy = \"uninstall\" "+
-		"to wipe its hosts, or on_destroy = \"forget\" to leave it running.")
+func destroyRefusal(prior *clusterModel) error {
+	return cluster.Problems{{Summary: "Destroy refused", Detail: "The cluster " + prior.Name.String() + " has on_destroy = \"refuse\", the default, so nothing was changed.\n\n" +
+		"If its block was deleted or renamed by mistake, restore it or add a moved block. To let it go, first apply on_destroy = \"uninstall\" " +
+		"to wipe its hosts, or on_destroy = \"forget\" to leave it running."}}
 }

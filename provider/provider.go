@@ -13,6 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
+	"terraform-provider-cargoship/internal/receipt"
 )
 
 type cargoship struct{ version string }
@@ -43,14 +45,17 @@ func (cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provi
 			"connect_timeout": text("How long a plan or refresh waits for a host. Default `15s`.", validDuration()),
 			"drift_detection": text("`live` compares the hosts with the configuration. `manifest` compares it with what was last applied, and a plan then contacts no host. "+
 				"Default: `"+driftVariable+"`, else `live`.", stringvalidator.OneOf(driftLive, driftManifest)),
+			"receipt_path": text("File to write the receipt of each create, update and destroy to. It may hold `{command}` and `{timestamp}`, and no receipt overwrites another. "+
+				"Default: `"+receiptVariable+"`, else none is written.", valid(receipt.CheckPattern)),
 			"progress": text("`auto` writes progress lines to the terminal if there is one, `off` writes none, and anything else is a file to append them to. Default `auto`.", stringvalidator.LengthAtLeast(1)),
 		},
 	}
 }
 
-func (cargoship) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+func (p cargoship) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	s, diags := newSettings(ctx, req.Config)
 	resp.Diagnostics.Append(diags...)
+	s.version = p.version
 	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = s, s, s
 }
 

@@ -30,6 +30,7 @@ type providerModel struct {
 	Concurrency    types.Int64  `tfsdk:"concurrency"`
 	ConnectTimeout types.String `tfsdk:"connect_timeout"`
 	DriftDetection types.String `tfsdk:"drift_detection"`
+	ReceiptPath    types.String `tfsdk:"receipt_path"`
 	Progress       types.String `tfsdk:"progress"`
 }
 
@@ -38,6 +39,8 @@ type settings struct {
 	engine   engine.Engine
 	ssh      sshModel
 	progress string
+	// receiptPath is empty when no receipts are wanted. They name the version.
+	receiptPath, version string
 	// blind is set when plans must not contact hosts.
 	blind bool
 	// unknown is set while the block depends on values not yet known. No host
@@ -60,6 +63,7 @@ func newSettings(ctx context.Context, config tfsdk.Config) (*settings, diag.Diag
 	if s.blind = mode == driftManifest; !s.blind && mode != driftLive {
 		diags.AddError("Unknown drift detection", fmt.Sprintf("%s is %q. Set it to %q or %q.", driftVariable, mode, driftLive, driftManifest))
 	}
+	s.receiptPath = receiptPathOf(m.ReceiptPath, &diags)
 	if m.SSH != nil {
 		s.ssh = *m.SSH
 	}

@@ -36,6 +36,8 @@ type Request struct {
 
 // Result is what a run leaves. It is filled as far as the run came.
 type Result struct {
+	// Plan is what the run set out to do or was refused, or nil if none was made.
+	Plan *phase.Plan
 	// View is the cluster after the run, or nil if the run never began.
 	View *phase.View
 	// Credentials are the administrator's, for the cluster's endpoint.
@@ -59,7 +61,7 @@ func (e Engine) Apply(ctx context.Context, req Request) (Result, error) {
 		} else if err == nil {
 			err = plan.Within(req.Reviewed)
 		}
-		result.Warnings = plan.Warnings
+		result.Plan, result.Warnings = plan, plan.Warnings
 		if err != nil {
 			return err
 		}
@@ -89,7 +91,7 @@ func (e Engine) Destroy(ctx context.Context, req Request) (Result, error) {
 	all := func(cluster.Host) bool { return true }
 	err := e.locked(ctx, req, all, false, func(ctx context.Context, links *links, in phase.Input) error {
 		plan, err := phase.Reset(in)
-		result.Warnings = plan.Warnings
+		result.Plan, result.Warnings = plan, plan.Warnings
 		if err != nil {
 			return err
 		}
