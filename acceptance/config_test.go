@@ -35,6 +35,7 @@ type providerBlock struct {
 	SSH            sshBlock `json:"ssh"`
 	ConnectTimeout string   `json:"connect_timeout"`
 	Progress       string   `json:"progress"`
+	ReceiptPath    string   `json:"receipt_path,omitempty"`
 	DriftDetection string   `json:"drift_detection,omitempty"`
 }
 
