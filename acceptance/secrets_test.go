@@ -108,6 +108,7 @@ func TestSecretsReachTheirUseAndNothingElse(t *testing.T) {
 	c := s.config(hosts...).with(t, func(c *config) {
 		c.Provider.SSH = sshBlock{User: "ops", PrivateKey: "${var.key}", Passphrase: "${var.secret}-passphrase", SudoPassword: "${var.secret}-sudo"}
 		c.Provider.Progress, c.Extra = s.path("progress.log"), strings.Replace(extra, "CLUSTER_ID", clusterAddress+".id", 1)
+		c.Provider.ReceiptPath = s.path("{command}.json")
 		c.Cluster.ValuesWO, c.Cluster.EngineConfigWO = "password: ${var.secret}-value", s.engine.secretConfig
 		c.Cluster.Registries = map[string]registryBlock{
 			testRegistry: {Username: "puller", Password: "${var.secret}-password"}, "other.cargoship.test": {Token: "${var.secret}-bearer"},
@@ -142,7 +143,7 @@ func TestSecretsReachTheirUseAndNothingElse(t *testing.T) {
 	printed = append(printed, ws.plan(t, broken).String())
 	failed := ws.run("apply", planFile)
 	failed.mustRefuse(t, "<redacted>")
-	printed = append(printed, failed.String(), readFile(t, c.Provider.Progress))
+	printed = append(printed, failed.String(), readFile(t, c.Provider.Progress), readFile(t, s.path("create.json")), readFile(t, s.path("update.json")))
 	for _, host := range hosts {
 		commands := s.sh(t, host, "cat /var/log/commands")
 		equal(t, "the commands on "+host+" were traced", strings.Contains(commands, `"sha256sum"`), true)

@@ -40,7 +40,7 @@ func join(hosts Hosts) []step.Step {
 	for _, h := range hosts {
 		s := step.Step{Kind: step.Join, Host: h.Key, Note: "join as " + string(h.Role), Disrupts: h.Known != nil}
 		if h.Supersedes() || h.Replaced {
-			s.Note = "drop its earlier membership, " + s.Note
+			s.Note = step.DropsMembership + ", " + s.Note
 		}
 		steps = append(steps, s)
 	}

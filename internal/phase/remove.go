@@ -33,7 +33,7 @@ func leftover(h *Host) bool { return h.Leftover != nil }
 func finishRemovals(v *View) []step.Step {
 	var steps []step.Step
 	for _, h := range v.Hosts.Where(present, leftover) {
-		steps = append(steps, step.Step{Kind: step.Remove, Host: h.Key, Note: "finish its removal: wipe", Disrupts: !h.IsNew()})
+		steps = append(steps, step.Step{Kind: step.Remove, Host: h.Key, Note: step.FinishesRemoval + ": wipe", Disrupts: !h.IsNew()})
 	}
 	return steps
 }

@@ -11,6 +11,9 @@ import (
 // Mask stands where a secret was.
 const Mask = "<redacted>"
 
+// minLine is the shortest line of a longer secret that is masked by itself.
+const minLine = 8
+
 var (
 	wholeSecret = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)` +
 		`|\bK10[0-9a-f]{64}::\S+` + // a k3s or RKE2 token
@@ -26,6 +29,13 @@ var (
 
 // Text masks the given secrets, and whatever else looks like one.
 func Text(text string, secrets ...string) string {
+	for _, s := range secrets { // a journal or a diff shows one of several lines, or indents them
+		for line := range strings.Lines(s) {
+			if line = strings.TrimSpace(line); len(line) >= minLine && line != s {
+				secrets = append(slices.Clip(secrets), line)
+			}
+		}
+	}
 	// Longest first, or a secret inside another would leave the rest showing.
 	for _, s := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
 		if s != "" {

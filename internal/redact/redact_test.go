@@ -24,3 +24,11 @@ func TestSecretsAreMaskedAndTheRestIsKept(t *testing.T) {
 		}
 	}
 }
+
+func TestSecretIsMaskedOverSeveralLines(t *testing.T) {
+	for _, text := range []string{"  first-line\n  second-line", "- name: AWS_SECRET_ACCESS_KEY\n  value: unknown-line"} {
+		if got := Text(text, "first-line\nsecond-line\n"); strings.Contains(got, "-line") {
+			t.Errorf("got %q", got)
+		}
+	}
+}

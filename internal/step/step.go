@@ -24,6 +24,12 @@ const (
 	Remove    Kind = "remove"
 )
 
+// Phrases in a note that readers of a plan's changes go by.
+const (
+	DropsMembership = "drop its earlier membership"
+	FinishesRemoval = "finish its removal"
+)
+
 // Step is one thing done to one host. It is comparable, so that a run can
 // tell whether it was reviewed, and it holds no secret.
 type Step struct {

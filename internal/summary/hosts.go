@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"terraform-provider-cargoship/internal/step"
 )
 
 // effect is what happens to a host, from the gravest to the mildest.
@@ -64,11 +66,11 @@ func (c change) steps() []group {
 // joins afresh shows only in the planner's words.
 func effectOf(state, note string, disrupted bool) effect {
 	switch {
-	case state == "absent", strings.Contains(note, "finish its removal"):
+	case state == "absent", strings.Contains(note, step.FinishesRemoval):
 		return wipe
 	case state == "lost":
 		return drop
-	case strings.Contains(note, "drop its earlier membership"):
+	case strings.Contains(note, step.DropsMembership):
 		return replace
 	case disrupted:
 		return restart
