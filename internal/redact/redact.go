@@ -29,13 +29,6 @@ var (
 
 // Text masks the given secrets, and whatever else looks like one.
 func Text(text string, secrets ...string) string {
-	for _, s := range secrets { // a journal or a diff shows one of several lines, or indents them
-		for line := range strings.Lines(s) {
-			if line = strings.TrimSpace(line); len(line) >= minLine && line != s {
-				secrets = append(slices.Clip(secrets), line)
-			}
-		}
-	}
 	// Longest first, or a secret inside another would leave the rest showing.
 	for _, s := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
 		if s != "" {
@@ -43,6 +36,13 @@ func Text(text string, secrets ...string) string {
 		}
 	}
 	text = wholeSecret.ReplaceAllString(text, Mask)
+	for _, s := range secrets { // a journal or a diff may show one of several lines, or indent them
+		for line := range strings.Lines(s) {
+			if line = strings.TrimSpace(line); len(line) >= minLine {
+				text = strings.ReplaceAll(text, line, Mask)
+			}
+		}
+	}
 	text = namedSecret.ReplaceAllString(text, "${1}"+Mask)
 	text = labelledSecret.ReplaceAllString(text, "${1}"+Mask)
 	return urlPassword.ReplaceAllString(text, "${1}"+Mask+"@")
