@@ -63,6 +63,7 @@ type clusterBlock struct {
 	EngineConfigWO      string                   `json:"engine_config_wo,omitempty"`
 	PublicKey           string                   `json:"package_public_key,omitempty"`
 	Registries          map[string]registryBlock `json:"registries,omitempty"`
+	ModifyHosts         bool                     `json:"modify_hosts,omitempty"`
 	WaitForNodeReady    *bool                    `json:"wait_for_node_ready,omitempty"`
 	Timeout             string                   `json:"timeout,omitempty"`
 	AllowUnmanagedNodes bool                     `json:"allow_unmanaged_nodes,omitempty"`
@@ -91,15 +92,16 @@ type nodeBlock struct {
 }
 
 type hostBlock struct {
-	Address     string `json:"address,omitempty"`
-	State       string `json:"state,omitempty"`
-	InstanceID  string `json:"instance_id,omitempty"`
-	HoldVersion bool   `json:"hold_version,omitempty"`
-	Role        string `json:"role"`
-	User        string `json:"user,omitempty"`
-	KeyPath     string `json:"key_path,omitempty"`
-	Hostname    string `json:"hostname,omitempty"`
-	Profile     string `json:"profile,omitempty"`
+	Address     string            `json:"address,omitempty"`
+	State       string            `json:"state,omitempty"`
+	InstanceID  string            `json:"instance_id,omitempty"`
+	HoldVersion bool              `json:"hold_version,omitempty"`
+	Role        string            `json:"role"`
+	User        string            `json:"user,omitempty"`
+	KeyPath     string            `json:"key_path,omitempty"`
+	Hostname    string            `json:"hostname,omitempty"`
+	Profile     string            `json:"profile,omitempty"`
+	Environment map[string]string `json:"environment,omitempty"`
 	nodeBlock
 }
 

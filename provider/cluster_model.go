@@ -25,6 +25,9 @@ type clusterModel struct {
 	Registries          map[string]registryModel `tfsdk:"registries"`
 	Manifests           map[string]types.String  `tfsdk:"manifests"`
 	Profiles            map[string]profileModel  `tfsdk:"profiles"`
+	ModifyHosts         types.Bool               `tfsdk:"modify_hosts"`
+	ModifyFirewall      types.Bool               `tfsdk:"modify_firewall"`
+	TrustedSources      []types.String           `tfsdk:"trusted_sources"`
 	WaitForNodeReady    types.Bool               `tfsdk:"wait_for_node_ready"`
 	Timeout             types.String             `tfsdk:"timeout"`
 	AllowUnmanagedNodes types.Bool               `tfsdk:"allow_unmanaged_nodes"`
@@ -40,13 +43,14 @@ type clusterModel struct {
 type hostModel struct {
 	connectionModel
 	settingsModel
-	Role             types.String `tfsdk:"role"`
-	State            types.String `tfsdk:"state"`
-	InstanceID       types.String `tfsdk:"instance_id"`
-	Hostname         types.String `tfsdk:"hostname"`
-	PrivateAddress   types.String `tfsdk:"private_address"`
-	PrivateInterface types.String `tfsdk:"private_interface"`
-	Profile          types.String `tfsdk:"profile"`
+	Role             types.String            `tfsdk:"role"`
+	State            types.String            `tfsdk:"state"`
+	InstanceID       types.String            `tfsdk:"instance_id"`
+	Hostname         types.String            `tfsdk:"hostname"`
+	PrivateAddress   types.String            `tfsdk:"private_address"`
+	PrivateInterface types.String            `tfsdk:"private_interface"`
+	Profile          types.String            `tfsdk:"profile"`
+	Environment      map[string]types.String `tfsdk:"environment"`
 }
 
 type profileModel struct {
@@ -55,6 +59,10 @@ type profileModel struct {
 }
 
 type settingsModel struct {
+	// An item of these two is nil while it is not known.
+	Ports         []*portModel `tfsdk:"ports"`
+	FirewallRules []*ruleModel `tfsdk:"firewall_rules"`
+
 	HoldVersion  types.Bool              `tfsdk:"hold_version"`
 	NodeLabels   map[string]types.String `tfsdk:"node_labels"`
 	NodeTaints   []types.String          `tfsdk:"node_taints"`

@@ -87,11 +87,14 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			NestedObject: schema.NestedAttributeObject{Attributes: profileAttributes()},
 			Validators:   []validator.Map{mapvalidator.NoNullValues()},
 		},
+		"modify_hosts":          flag("Name every node in each host's `/etc/hosts`. Default `false`."),
+		"modify_firewall":       flag("Open each host's running firewall for the cluster. One that is off stays off. Default `false`."),
+		"trusted_sources":       listOf("More addresses, CIDRs or `first-last` ranges for every firewall to trust. Needs `modify_firewall`.", parses(cluster.ParseAddresses)),
 		"wait_for_node_ready":   flag("Wait until each new Node is Ready. Turn it off when a later resource installs the network plugin. Default `true`."),
 		"timeout":               optional("Bound on each wait inside a run. Default `10m`.", validDuration()),
 		"allow_unmanaged_nodes": flag("Warn about nodes that no host accounts for, instead of refusing the plan. They are left alone either way. Default `false`."),
 		"allow_downgrade":       flag("Warn about a package of an earlier patch release, instead of refusing it. An earlier minor version is always refused. Default `false`."),
-		"worker_concurrency":    optional("Most workers disrupted at once: a count such as `\"3\"`, or a share such as `\"25%\"`, rounded up. Joins are not limited. Default `\"1\"`.", validLimit()),
+		"worker_concurrency":    optional("Most workers disrupted at once: a count such as `\"3\"`, or a share such as `\"25%\"`, rounded up. Joins are not limited. Default `\"1\"`.", parses(cluster.ParseLimit)),
 		"drain":                 drainAttribute(),
 		"secrets_version":       optional("Change it to roll out write-only values when `drift_detection` is `manifest`. A live plan sees them change by itself."),
 		"on_destroy": optional("What a destroy does: `refuse`, `forget` (leave the cluster running) or `uninstall` (wipe it, without draining). It takes effect once applied. Default `refuse`.",
@@ -105,16 +108,18 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 // settingAttributes are those that a host and a profile both have.
 func settingAttributes() attributes {
 	return attributes{
-		"hold_version":  flag("Leave the engine's version alone when `package` changes, within the supported skew. Default `false`."),
-		"node_labels":   mapOf("Node labels, kept through the API. A host's merge with its profile's.", cluster.CheckLabelKey, cluster.CheckLabelValue),
-		"node_taints":   listOf("Node taints, as `key=value:Effect`. A host's replace its profile's.", validTaint()),
-		"engine_config": optional("YAML laid over the cluster's `engine_config`, the profile's before the host's. On kubeadm only the key `kubelet` can be set here.", validYAML()),
+		"ports":          portsAttribute(),
+		"firewall_rules": rulesAttribute(),
+		"hold_version":   flag("Leave the engine's version alone when `package` changes, within the supported skew. Default `false`."),
+		"node_labels":    mapOf("Node labels, kept through the API. A host's merge with its profile's.", cluster.CheckLabelKey, cluster.CheckLabelValue),
+		"node_taints":    listOf("Node taints, as `key=value:Effect`. A host's replace its profile's.", parses(cluster.ParseTaint)),
+		"engine_config":  optional("YAML laid over the cluster's `engine_config`, the profile's before the host's. On kubeadm only the key `kubelet` can be set here.", validYAML()),
 	}
 }
 
 func profileAttributes() attributes {
 	attrs := settingAttributes()
-	attrs["concurrency"] = optional("Most of this profile's workers disrupted at once, within `worker_concurrency`: a count or a share. Default: no limit of its own.", validLimit())
+	attrs["concurrency"] = optional("Most of this profile's workers disrupted at once, within `worker_concurrency`: a count or a share. Default: no limit of its own.", parses(cluster.ParseLimit))
 	return attrs
 }
 
@@ -154,6 +159,7 @@ func hostAttributes() attributes {
 		"hostname":          optional("Node name for a new host; a joined host keeps its name. Default: the machine's own, lower-cased.", valid(cluster.CheckNodeName)),
 		"private_address":   optional("Address that other nodes use. Default: discovered.", valid(cluster.CheckIP)),
 		"private_interface": optional("Interface to take the private address from. Default: discovered."),
+		"environment":       mapOf("Variables for the engine's services and for `/etc/environment`, such as a proxy's. The package's own win. A change restarts the engine.", cluster.CheckVariableName, cluster.CheckVariableValue),
 		"profile":           optional("Key of an entry in `profiles`."),
 	}
 	maps.Copy(attrs, connectionAttributes(optional("Name or address to connect to. Required, except on a `lost` host or a finished removal.", valid(remote.ValidateAddress))))

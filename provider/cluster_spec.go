@@ -26,6 +26,10 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 		AllowUnmanagedNodes: m.AllowUnmanagedNodes.ValueBool(), AllowDowngrade: m.AllowDowngrade.ValueBool(),
 		WorkerConcurrency: limitOr(m.WorkerConcurrency, cluster.Limit{Number: 1}), Drain: m.Drain.drain(),
 		SecretsVersion: m.SecretsVersion.ValueString(),
+		ModifyHosts:    m.ModifyHosts.ValueBool(), ModifyFirewall: m.ModifyFirewall.ValueBool(),
+	}
+	for _, source := range m.TrustedSources {
+		spec.TrustedSources = append(spec.TrustedSources, parsed(cluster.ParseAddresses, source))
 	}
 	nodes := prior.nodeFacts()
 	profiles := map[string]cluster.Settings{}
@@ -39,7 +43,7 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 			Key: key, Role: cluster.Role(h.Role.ValueString()), Target: h.target(s.ssh),
 			State: cluster.State(h.State.ValueString()), Profile: h.Profile.ValueString(),
 			Hostname: h.Hostname.ValueString(), PrivateAddress: h.PrivateAddress.ValueString(), PrivateInterface: h.PrivateInterface.ValueString(),
-			Settings: h.settings().Over(profiles[h.Profile.ValueString()]),
+			Environment: plainMap(h.Environment), Settings: h.settings().Over(profiles[h.Profile.ValueString()]),
 		}
 		host.Removed = host.Leaving() && nodes[key].Removed.ValueBool()
 		spec.Hosts = append(spec.Hosts, host)
@@ -63,6 +67,7 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 
 func (s settingsModel) settings() cluster.Settings {
 	out := cluster.Settings{Labels: plainMap(s.NodeLabels), EngineConfig: parsedYAML(s.EngineConfig)}
+	out.Ports, out.Rules = s.firewall()
 	out.HoldVersion = s.HoldVersion.ValueBoolPointer()
 	if s.NodeTaints != nil {
 		out.Taints = []cluster.Taint{}

@@ -29,6 +29,7 @@ func (*clusterResource) ValidateConfig(ctx context.Context, req resource.Validat
 	for _, key := range slices.Sorted(maps.Keys(c.Hosts)) {
 		h := c.Hosts[key]
 		h.validateTaints(hostPath(key), &resp.Diagnostics)
+		c.validateFirewall(h.settingsModel, hostPath(key), slices.Contains(c.unknownIn[key], "firewall_rules"), &resp.Diagnostics)
 		if h.Address.IsNull() && !h.leaving() && len(c.unknownIn[key]) == 0 {
 			missingAddress(key, &resp.Diagnostics)
 		}
@@ -40,6 +41,10 @@ func (*clusterResource) ValidateConfig(ctx context.Context, req resource.Validat
 	}
 	for name, p := range c.Profiles {
 		p.validateTaints(path.Root("profiles").AtMapKey(name), &resp.Diagnostics)
+		c.validateFirewall(p.settingsModel, path.Root("profiles").AtMapKey(name), c.unknown["profiles"], &resp.Diagnostics)
+	}
+	if len(c.TrustedSources) > 0 {
+		c.needsFirewall(path.Root("trusted_sources"), &resp.Diagnostics)
 	}
 }
 

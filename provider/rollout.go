@@ -45,13 +45,6 @@ func (d *drainModel) drain() cluster.Drain {
 	}
 }
 
-func validLimit() valid {
-	return func(s string) error {
-		_, err := cluster.ParseLimit(s)
-		return err
-	}
-}
-
 // limitOr reads a limit that a validator has accepted.
 func limitOr(value types.String, fallback cluster.Limit) cluster.Limit {
 	if l, err := cluster.ParseLimit(value.ValueString()); err == nil {

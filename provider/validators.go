@@ -71,18 +71,19 @@ func validManifest() valid {
 	}
 }
 
-func validTaint() valid {
-	return func(s string) error {
-		_, err := cluster.ParseTaint(s)
-		return err
-	}
-}
-
 func validEndpoint() valid {
 	return func(s string) error {
 		if u, err := url.Parse(s); err != nil || u.Scheme != "https" || u.User != nil || cluster.CheckServerName(u.Hostname()) != nil {
 			return errors.New("give a URL such as https://api.example:6443, without credentials")
 		}
 		return nil
+	}
+}
+
+// parses accepts what a parser of the engine's does.
+func parses[T any](parse func(string) (T, error)) valid {
+	return func(s string) error {
+		_, err := parse(s)
+		return err
 	}
 }

@@ -166,9 +166,6 @@ func (b *builder) seal(def Definition) error {
 			}
 		}
 	}
-	if fields := p.Unsupported(); len(fields) > 0 {
-		b.say("warning: this provider cannot install a package that uses %s", strings.Join(fields, ", "))
-	}
 	return nil
 }
 

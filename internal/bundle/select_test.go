@@ -3,7 +3,6 @@ package bundle
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -65,20 +64,9 @@ func TestAHostThatThePackageCannotServeIsRefused(t *testing.T) {
 	wantError(t, err, `role "single"`)
 }
 
-func TestFieldsThatWouldBeIgnoredAreReported(t *testing.T) {
-	p := inMemory(t, `  config:
-    files: [{target: /a, template: true, selector: {when: .on}}]
-    engine: {config: {a: ["{{ .Values.a }}"]}}
-    os: {sysctl: {a.b: 1}, kernel: [overlay], env: {A: b}, fapolicyd: allow, selinux: {modules: [{name: m, priority: "400"}]}}
-`)
-	got := strings.ReplaceAll(strings.Join(p.Unsupported(), ","), "spec.config.", "")
-	want := "os.sysctl,os.kernel,os.env,os.fapolicyd,os.selinux"
-	if got != want {
-		t.Errorf("got %s", got)
-	}
-
-	p = inMemory(t, "  config: {engine: {kubelet: {a: {b: {}}}, kubeadm: {ignorePreflightErrors: [Swap]}}}")
-	if len(p.Unsupported()) > 0 || p.Engine.Kubelet["a"] == nil || !slices.Equal(p.Engine.Kubeadm.IgnorePreflightErrors, []string{"Swap"}) {
-		t.Errorf("got %v and %+v", p.Unsupported(), p.Engine)
+func TestKubeadmSectionsAreRead(t *testing.T) {
+	p := inMemory(t, "  config: {engine: {kubelet: {a: {b: {}}}, kubeadm: {ignorePreflightErrors: [Swap]}}}")
+	if p.Engine.Kubelet["a"] == nil || !slices.Equal(p.Engine.Kubeadm.IgnorePreflightErrors, []string{"Swap"}) {
+		t.Errorf("got %+v", p.Engine)
 	}
 }

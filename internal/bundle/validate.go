@@ -107,7 +107,7 @@ func (d Definition) validate() error {
 			bad("%s.%w", file.field, err)
 		}
 	}
-	return errors.Join(append(problems, d.Spec.Values.validate(), d.validateCharts())...)
+	return errors.Join(append(problems, d.Spec.Config.OS.validate(), d.Spec.Values.validate(), d.validateCharts())...)
 }
 
 func (f declaredFile) validate() error {

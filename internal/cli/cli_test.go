@@ -40,7 +40,7 @@ spec:
 		t.Fatalf("exit %d, %q, %q", code, stdout, stderr)
 	}
 	_, stdout, stderr := run(t, "package", "inspect", path)
-	for _, want := range []string{"upstream 1.34.3", "amd64, arm64", "sha256:", "/etc/copy  worker, binary", "spec.config.os.kernel"} {
+	for _, want := range []string{"upstream 1.34.3", "amd64, arm64", "sha256:", "/etc/copy  worker, binary"} {
 		if !strings.Contains(stdout, want) {
 			t.Errorf("no %q in %s%s", want, stdout, stderr)
 		}

@@ -69,7 +69,6 @@ func describe(w io.Writer, p *bundle.Package, signatureVerified bool) error {
 	} else if p.Definition.Build.Signed {
 		field("Signature", "not checked; give --public-key")
 	}
-	field("Unsupported", strings.Join(p.Unsupported(), ", "))
 
 	list := func(title string, lines []string) {
 		if len(lines) > 0 {

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"maps"
+	"slices"
 
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -13,6 +14,10 @@ type Settings struct {
 	// Taints is nil when unset, and empty when set to none.
 	Taints       []Taint
 	EngineConfig yamldoc.Map
+	// Ports is nil when unset, and empty when set to none.
+	Ports []Port
+	// Rules are in the order of matching.
+	Rules []Rule
 	// HoldVersion is nil when unset.
 	HoldVersion *bool
 	// Concurrency is the profile's.
@@ -23,7 +28,7 @@ type Settings struct {
 func (s Settings) Holds() bool { return s.HoldVersion != nil && *s.HoldVersion }
 
 // Over lays a host's settings over its profile's. Labels and engine
-// configuration merge; taints replace.
+// configuration merge, and firewall rules are united; taints and ports replace.
 func (s Settings) Over(profile Settings) Settings {
 	out := s
 	out.Labels = map[string]string{}
@@ -32,6 +37,10 @@ func (s Settings) Over(profile Settings) Settings {
 	if s.Taints == nil {
 		out.Taints = profile.Taints
 	}
+	if s.Ports == nil {
+		out.Ports = profile.Ports
+	}
+	out.Rules = slices.Concat(s.Rules, slices.DeleteFunc(slices.Clone(profile.Rules), func(r Rule) bool { return slices.ContainsFunc(s.Rules, r.Same) }))
 	out.EngineConfig = yamldoc.Merge(profile.EngineConfig, s.EngineConfig)
 	out.HoldVersion, out.Concurrency = cmp.Or(s.HoldVersion, profile.HoldVersion), profile.Concurrency
 	return out

@@ -40,6 +40,9 @@ type Spec struct {
 	AllowDowngrade      bool
 	WorkerConcurrency   Limit
 	Drain               Drain
+	ModifyHosts         bool
+	ModifyFirewall      bool
+	TrustedSources      []Addresses
 	// SecretsVersion stands for the write-only values where those cannot be compared.
 	SecretsVersion string
 }
@@ -109,6 +112,7 @@ type Host struct {
 	Hostname         string
 	PrivateAddress   string
 	PrivateInterface string
+	Environment      map[string]string
 	Settings
 }
 

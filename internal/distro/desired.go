@@ -106,7 +106,7 @@ func (d *Desired) addPackage(distro Distro, n Node) error {
 	if err != nil {
 		return err
 	}
-	for _, f := range slices.Concat(rendered, registryCAs(n)) {
+	for _, f := range slices.Concat(rendered, registryCAs(n), environmentFiles(n, distro.Needs(n).Units)) {
 		f.Secret = f.Secret || len(n.Spec.SecretValues)+len(n.Spec.SecretEngineConfig) > 0 ||
 			slices.ContainsFunc(n.Spec.Secrets(), func(s string) bool { return bytes.Contains(f.Content, []byte(s)) })
 		if d.file(f.Path) == nil { // a packaged file wins over a generated one

@@ -42,6 +42,8 @@ type Distro interface {
 	Relocate(n Node, target string) string
 	// Directories lists where the engine keeps its data on n.
 	Directories(n Node) Directories
+	// Needs says what the engine needs of the machine of n.
+	Needs(n Node) Needs
 	// Fixed lists the settings of n that a live cluster cannot change.
 	Fixed(n Node) []record.Setting
 	// Unapplied names declared keys that are not in effect on a joined host,

@@ -48,16 +48,6 @@ write_private() {
 	(umask 077 && cat >"$1.new") && sync "$1.new" && mv -f "$1.new" "$1"
 }
 
-# load_kernel_settings applies a modules-load file and a sysctl file. A module
-# may be built in or unloadable; the engine says so if it misses one.
-load_kernel_settings() {
-	while read -r module; do modprobe "$module" 2>/dev/null || :; done <"$1"
-	while read -r key _ value; do
-		file=/proc/sys/$(echo "$key" | tr . /)
-		[ ! -w "$file" ] || echo "$value" >"$file"
-	done <"$2"
-}
-
 apply_manifest() { kube apply --server-side --force-conflicts --field-manager cargoship -f "$1"; }
 
 delete_node() { kube delete node --ignore-not-found --timeout=30s -- "$1"; }

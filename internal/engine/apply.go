@@ -79,7 +79,7 @@ func (e Engine) Apply(ctx context.Context, req Request) (Result, error) {
 		if err == nil {
 			err = r.execute(ctx, plan.Batches[last:])
 		}
-		result.View = r.review(ctx)
+		result.View, result.Warnings = r.review(ctx), slices.Concat(result.Warnings, r.warnings)
 		return err
 	})
 	return result, err
@@ -96,7 +96,10 @@ func (e Engine) Destroy(ctx context.Context, req Request) (Result, error) {
 			return err
 		}
 		result.View = plan.View
-		return e.newRun(plan, links, req.Events).execute(ctx, plan.Batches)
+		r := e.newRun(plan, links, req.Events)
+		err = r.execute(ctx, plan.Batches)
+		result.Warnings = slices.Concat(result.Warnings, r.warnings)
+		return err
 	})
 	return result, err
 }

@@ -42,11 +42,16 @@ func prober() facts.Prober {
 	for _, d := range distros() {
 		detectors = append(detectors, d)
 	}
-	return facts.NewProber(detectors...)
+	p := facts.NewProber(detectors...)
+	for _, task := range tasks() {
+		p = p.With(task)
+	}
+	return p
 }
 
 // withDistro picks the package's engine, or else the one that the cluster runs.
 func withDistro(in phase.Input) (phase.Input, error) {
+	in.Tasks = tasks()
 	name := in.Memory.Distro
 	if in.Package != nil {
 		name = in.Package.Distro

@@ -42,6 +42,10 @@ type run struct {
 
 	nodeList  singleflight.Group
 	checksums sync.Map
+
+	// warnings are those that only doing the steps brings out.
+	warnings   cluster.Problems
+	warningsMu sync.Mutex
 }
 
 // machine is a host during a run. Only one step acts on it at a time.
@@ -149,6 +153,10 @@ func (r *run) do(ctx context.Context, s step.Step, m *machine) error {
 	switch s.Kind {
 	case step.Stage:
 		return r.stage(ctx, m)
+	case step.Prepare:
+		return r.prepare(ctx, m, m.Preparing)
+	case step.Withdraw:
+		return r.prepare(ctx, m, m.Withdrawing)
 	case step.Configure:
 		return r.configure(ctx, m)
 	case step.Init:

@@ -40,6 +40,9 @@ func (r *run) uninstall(ctx context.Context, m *machine) error {
 			return fmt.Errorf("%s: %w", part.doing, err)
 		}
 	}
+	if err := r.unprepare(ctx, m); err != nil {
+		return err
+	}
 	_, err := r.call(ctx, m, "sweep")
 	return err
 }

@@ -18,6 +18,8 @@ type Fingerprint struct {
 	Services   string `json:"services,omitempty"`
 	Membership string `json:"membership,omitempty"`
 	Node       string `json:"node,omitempty"`
+	// Drift names what the tasks that prepare a host have to repair.
+	Drift string `json:"drift,omitempty"`
 	// Files maps a path to its size, time and mode.
 	Files map[string]string `json:"files,omitempty"`
 }
@@ -47,6 +49,11 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 		f.Settled = f.Settled && r.Pending == ""
 		for _, known := range r.Files {
 			f.Settled = f.Settled && h.Files[known.Path].SHA256 == known.SHA256
+		}
+	}
+	for _, task := range slices.Sorted(maps.Keys(h.Reports)) {
+		for _, what := range h.Reports[task].Drift {
+			f.Drift, f.Settled = f.Drift+what+";", false
 		}
 	}
 	for path, file := range h.Files {
@@ -83,6 +90,8 @@ func (f Fingerprint) Moved(now Fingerprint) string {
 		return "the state of its engine's services"
 	case f.Membership != now.Membership:
 		return "its membership of the cluster"
+	case f.Drift != now.Drift:
+		return "its kernel settings, firewall or other preparation"
 	}
 	for _, files := range []map[string]string{f.Files, now.Files} {
 		for _, path := range slices.Sorted(maps.Keys(files)) {

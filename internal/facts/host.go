@@ -33,6 +33,16 @@ type Host struct {
 	// files, by path. One that does not exist has no entry.
 	Files  map[string]File
 	Engine Engine
+	// Reports are those of the tasks that prepare a host, by name.
+	Reports map[string]Report
+}
+
+// Report is what one task's part of the probe found.
+type Report struct {
+	// Drift names what is no longer as the task last left it.
+	Drift []string
+	// Text is all else that it printed.
+	Text string
 }
 
 // Address is a global address on one of a host's interfaces.

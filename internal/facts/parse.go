@@ -40,7 +40,28 @@ func parseHost(s sections, before, after time.Time) (*Host, error) {
 	}
 	h.Files = parseFiles(s, h.Record)
 	h.Engine = parseEngine(s, h.Record)
+	h.Reports = parseReports(s)
 	return h, nil
+}
+
+func parseReports(s sections) map[string]Report {
+	reports := map[string]Report{}
+	for heading, body := range s {
+		if name, ok := strings.CutPrefix(heading, "task "); ok {
+			var r Report
+			var text strings.Builder
+			for line := range strings.Lines(string(body)) {
+				if what, drifted := strings.CutPrefix(line, "drifted "); drifted {
+					r.Drift = append(r.Drift, strings.TrimSpace(what))
+				} else {
+					text.WriteString(line)
+				}
+			}
+			r.Text = text.String()
+			reports[name] = r
+		}
+	}
+	return reports
 }
 
 func goArch(machine string) string {

@@ -40,8 +40,20 @@ func NewProber(engines ...Detector) Prober {
 		}
 		names.WriteString(e.Name() + " ")
 	}
-	fmt.Fprintf(&script, "%s\nrecord=%s engines=%s\n", Library, remote.Quote(record.Path), remote.Quote(names.String()))
+	fmt.Fprintf(&script, "%s\nrecord=%s engines=%s tasks=\n", Library, remote.Quote(record.Path), remote.Quote(names.String()))
 	return Prober{script.String()}
+}
+
+// Reporter is the part in the probe of a task that prepares hosts.
+type Reporter interface {
+	Name() string
+	// Probe is read-only shell that defines report_<name>.
+	Probe() string
+}
+
+// With returns a prober that also gathers a task's report.
+func (p Prober) With(task Reporter) Prober {
+	return Prober{fmt.Sprintf("%s%s\ntasks=\"$tasks %s\"\n", p.script, task.Probe(), task.Name())}
 }
 
 // Host observes a machine with one command.

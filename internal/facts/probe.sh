@@ -6,6 +6,23 @@ section() { printf '\n%s %s\n' "$mark" "$*"; }
 fact() { printf '%s=%s\n' "$1" "$2"; }
 certificates() { sed -n '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' "$@" 2>/dev/null; }
 
+# drifted names, in a task's report, something that is not as the task left it.
+drifted() { echo "drifted $*"; }
+
+# prepared is true if the record lists a task.
+prepared() { case $recorded in *"\"task\": \"$1\""*) ;; *) return 1 ;; esac }
+
+# slurp sets $text to a file's lines, or to nothing, and starts no process.
+slurp() {
+	text=
+	[ -f "$1" ] || return 0
+	while IFS= read -r line || [ -n "$line" ]; do text="$text$line
+"; done <"$1"
+}
+
+# A login may bring a proxy, which the cluster's own addresses are not behind.
+export NO_PROXY='*'
+
 find_engine() {
 	for engine in $engines; do
 		"detect_$engine" && "use_$engine" && return
@@ -182,6 +199,10 @@ probe_host() {
 		probe_files
 	fi
 	probe_machine
+	for task in $tasks; do
+		section task "$task"
+		"report_$task"
+	done
 	section end
 }
 

@@ -32,11 +32,15 @@ func (r *reader) leaveOut(n *node, reason string) {
 
 // advice holds what to say of some keys that have no counterpart.
 var advice = map[string]string{
-	"engineConfig":  "set engine_config in its place",
-	"kubeletConfig": "set engine_config in its place",
-	"options":       `put the options in ssh_config, and set transport = "openssh"`,
-	"configPath":    `with transport = "openssh", the default ssh_config is read; include this file there`,
-	"caFile":        "set the registry's ca to the certificate itself, in PEM",
+	"engineConfig":   "set engine_config in its place",
+	"kubeletConfig":  "set engine_config in its place",
+	"options":        `put the options in ssh_config, and set transport = "openssh"`,
+	"configPath":     `with transport = "openssh", the default ssh_config is read; include this file there`,
+	"environment":    "the hosts keep it; set environment for those that you add",
+	"trustedSources": "the hosts keep their rules; to manage those, set modify_firewall and trusted_sources",
+	"ports":          "the hosts keep their rules; to manage those, set modify_firewall and ports",
+	"firewall":       "the hosts keep their rules; to manage those, set modify_firewall and firewall_rules",
+	"caFile":         "set the registry's ca to the certificate itself, in PEM",
 }
 
 // leaveRest warns about each key of these mappings that nothing has asked for.

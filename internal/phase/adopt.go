@@ -48,8 +48,8 @@ func (v *View) explainUnapplied(h *Host) {
 	s := v.Spec
 	switch {
 	case v.Package != nil: // it holds its version
-	case len(s.EngineConfig)+len(s.SecretEngineConfig)+len(h.EngineConfig) > 0:
-		v.refusePackage("No package to configure from", "engine_config is rendered into files together with the package. Set package, to the version that runs if nothing else is to change.")
+	case len(s.EngineConfig)+len(s.SecretEngineConfig)+len(h.EngineConfig)+len(h.Environment) > 0:
+		v.refusePackage("No package to configure from", "engine_config and environment are rendered into files together with the package. Set package, to the version that runs if nothing else is to change.")
 	case len(s.TLSSAN)+len(s.Values)+len(s.SecretValues)+len(s.Registries) > 0:
 		v.warnings.Addf("", "Settings wait for a package", "tls_san, values and registries are neither compared nor applied until package is set.")
 	}

@@ -20,16 +20,17 @@ import (
 // Applied is what the last apply left on a node, for plans that cannot reach
 // it. It is stored in state, so it is rendered with stand-ins for all secrets.
 type Applied struct {
-	Arch      string            `json:"arch"`
-	OS        string            `json:"os"`
-	Version   string            `json:"version"`
-	Cluster   string            `json:"cluster"`
-	Declared  string            `json:"declared,omitempty"`
-	Files     []AppliedFile     `json:"files,omitempty"`
-	Manifests []record.Manifest `json:"manifests,omitempty"`
-	Fixed     []record.Setting  `json:"fixed,omitempty"`
-	Labels    map[string]string `json:"labels,omitempty"`
-	Taints    []cluster.Taint   `json:"taints,omitempty"`
+	Arch      string               `json:"arch"`
+	OS        string               `json:"os"`
+	Version   string               `json:"version"`
+	Cluster   string               `json:"cluster"`
+	Declared  string               `json:"declared,omitempty"`
+	Files     []AppliedFile        `json:"files,omitempty"`
+	Manifests []record.Manifest    `json:"manifests,omitempty"`
+	Fixed     []record.Setting     `json:"fixed,omitempty"`
+	Prepared  []record.Preparation `json:"prepared,omitempty"`
+	Labels    map[string]string    `json:"labels,omitempty"`
+	Taints    []cluster.Taint      `json:"taints,omitempty"`
 }
 
 // AppliedFile is one of a node's files.
@@ -52,7 +53,7 @@ func (v *View) Applied(prior map[string]Applied, unfinished []string) map[string
 			return nil // a plan without hosts then says that it has nothing to compare with
 		}
 	}
-	out := map[string]Applied{}
+	out, peers := map[string]Applied{}, v.peers(false)
 	for _, h := range v.Hosts.Where(joined, not((*Host).Leaving)) {
 		was, known := prior[h.NodeName]
 		if known {
@@ -71,6 +72,7 @@ func (v *View) Applied(prior map[string]Applied, unfinished []string) map[string
 			continue
 		}
 		a.take(want, v.Follows(h))
+		a.Prepared = public.prepared(n, peers, was.Prepared)
 		if v.Follows(h) {
 			a.Declared, a.Fixed = public.Declared(h), v.Distro.Fixed(n)
 		}
@@ -146,6 +148,7 @@ func (a Applied) imagine(memory cluster.Memory, r cluster.Remembered) *facts.Hos
 	h.Record = &record.Record{
 		ClusterName: a.Cluster, ClusterUID: memory.UID, Created: true, State: record.Joined,
 		NodeName: r.NodeName, PrivateAddress: r.PrivateAddress, Role: r.Role, Declared: a.Declared, Fixed: a.Fixed, Manifests: a.Manifests,
+		Prepared: a.Prepared,
 	}
 	for _, f := range a.Files {
 		h.Files[f.Path] = facts.File{Mode: f.Mode, SHA256: f.Source}

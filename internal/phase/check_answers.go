@@ -29,7 +29,7 @@ func checkAnswers(v *View) {
 // checkAccess makes sure that steps which go through the cluster have a
 // controller to go through.
 func checkAccess(v *View, p *Plan) {
-	needed := slices.ContainsFunc(p.Steps(), func(s step.Step) bool { return s.Kind != step.Record })
+	needed := slices.ContainsFunc(p.Steps(), func(s step.Step) bool { return s.Kind != step.Record && s.Kind != step.Prepare })
 	// A leader that is down serves once this plan has started or repaired it.
 	repaired := slices.ContainsFunc(p.Steps(), func(s step.Step) bool {
 		return (s.Kind == step.Start || s.Restarts) && v.Leader != nil && controller(v.host(s.Host))

@@ -33,9 +33,6 @@ func checkPackage(v *View) {
 	if v.Version, err = cluster.ParseVersion(v.Package.EngineVersion); err != nil {
 		v.refusePackage("Package cannot be used", "Its spec.version: %v.", err)
 	}
-	if fields := v.Package.Unsupported(); len(fields) > 0 {
-		v.refusePackage("Package cannot be used", "It sets %s, which this release does not carry out. Build it without them.", list(fields))
-	}
 	renderPackage(v)
 	running := v.Memory.Distro
 	for _, h := range v.Hosts.Where(observed, holdsCluster) {
@@ -97,5 +94,5 @@ func compare(v *View) {
 // Declared digests the settings of h that only a package can turn into files.
 func (v *View) Declared(h *Host) string {
 	return facts.Digest(fmt.Append(nil, v.Spec.EngineConfig, h.EngineConfig, v.Spec.TLSSAN, v.Spec.APIHost(),
-		v.Spec.Values, v.Spec.SecretValues, v.Spec.SecretEngineConfig, v.Spec.Registries))
+		v.Spec.Values, v.Spec.SecretValues, v.Spec.SecretEngineConfig, v.Spec.Registries, h.Environment))
 }

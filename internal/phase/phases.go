@@ -13,7 +13,7 @@ func checks() [][]func(*View) {
 		{checkAnswers, checkOwnership, checkDistinct},
 		{checkRemoved, checkLeaving, checkPackage, setAsideLeftovers},
 		{checkEngineConfig, checkMachines, checkClocks, checkJoined, checkFixed, compare},
-		{checkBinary, checkOverrides, assess, postponeRejoins, checkVersions, checkDisks},
+		{checkBinary, checkOverrides, assess, postponeRejoins, assessPreparation, checkVersions, checkDisks},
 	}
 }
 
@@ -26,6 +26,7 @@ type phase struct {
 func applyPhases() []phase {
 	return []phase{
 		{"Stage files", step.Together, stageFiles(not(leftover))},
+		{"Prepare hosts", step.Together, prepareHosts(not(leftover))},
 		// None is ready without quorum, which the snapshot and all else need too.
 		{"Start controllers", step.AllAtOnce, startHosts(controller)},
 		{"Snapshot", step.OneAtATime, snapshot},
@@ -34,6 +35,7 @@ func applyPhases() []phase {
 		// It takes quorum, and its wipe would take staged files along.
 		{"Finish removals", step.OneAtATime, finishRemovals},
 		{"Stage files", step.Together, stageFiles(leftover)},
+		{"Prepare hosts", step.Together, prepareHosts(leftover)},
 		{"Start workers", step.Together, startHosts(worker)},
 		{"Uncordon", step.Together, uncordon},
 		{"Update controllers", step.OneAtATime, roll(controller)},
@@ -47,6 +49,7 @@ func applyPhases() []phase {
 		{"Wait until Ready", step.Together, awaitNodes},
 		{"Remove workers", step.Sliding, removeAbsent(worker)},
 		{"Remove controllers", step.OneAtATime, removeAbsent(controller)},
+		{"Withdraw removed hosts", step.Together, withdrawHosts},
 		// An unfinished record on a controller is what lets a create resume.
 		{"Update records", step.Together, recordHosts(worker)},
 		{"Update records", step.Together, recordHosts(controller)},

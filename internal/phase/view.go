@@ -11,6 +11,7 @@ import (
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/drift"
 	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/prepare"
 	"terraform-provider-cargoship/internal/record"
 )
 
@@ -22,6 +23,8 @@ type Input struct {
 	// Package is nil when the configuration names none.
 	Package *bundle.Package
 	Distro  distro.Distro
+	// Tasks prepare a host, in this order.
+	Tasks []prepare.Task
 	// Final is set when the plan is about to run, and so can put nothing off.
 	Final bool
 	// Imagined is set when Seen comes from Imagine.
@@ -69,6 +72,9 @@ type Host struct {
 	Want  distro.Desired
 	Files []drift.File
 	Work  Work
+	// Preparing are the tasks to run before anything else, and Withdrawing those
+	// to run once other hosts have left.
+	Preparing, Withdrawing []Preparation
 	// Leftover is the record of a removal that must be finished before it joins.
 	Leftover *record.Record
 	// postponed is set when a present host is left to the next plan.
@@ -293,7 +299,7 @@ func (v *View) NodeOf(h *Host) distro.Node {
 		}
 	}
 	var leader *facts.Host
-	if v.Leader != nil {
+	if v.Leader != nil && !v.Imagined {
 		leader = v.Leader.Facts
 	}
 	return distro.Node{

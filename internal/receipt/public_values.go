@@ -25,7 +25,7 @@ var (
 
 	publicFile = whole(`/etc/rancher/` + engine + `/(?:config|registries|audit|pss)\.yaml` +
 		`|/etc/kubernetes/kubeadm-config\.yaml|/var/lib/kubelet/config\.yaml|/etc/containerd/config\.toml|/etc/crictl\.yaml|/etc/hosts` +
-		`|/etc/modules-load\.d/cargoship-engine\.conf|/etc/sysctl\.d/90-cargoship-engine\.conf` +
+		`|/var/lib/cargoship/environment` +
 		`|/usr(?:/local)?/bin/(?:` + engine + `(?:-killall\.sh|-uninstall\.sh)?|kubeadm|kubelet|kubectl|crictl|containerd|ctr|runc)` +
 		`|(?:/etc|/usr/lib|/usr/local/lib)/systemd/system/(?:` + engine + `(?:-server|-agent)?|kubelet|containerd)\.service`)
 	// What lies in these may be named after a registry, an image, a chart or a manifest.

@@ -70,6 +70,26 @@ type Record struct {
 	// Directories are the engine's own, wiped when it is uninstalled.
 	Directories []string   `json:"directories,omitempty"`
 	Manifests   []Manifest `json:"manifests,omitempty"`
+	// Prepared are the ways in which the host was prepared, each undone at uninstall.
+	Prepared []Preparation `json:"prepared,omitempty"`
+}
+
+// Preparation is a task that has changed the host. The probe finds Task by its line.
+type Preparation struct {
+	Task string `json:"task"`
+	// Digest is that of what was asked for; empty until all of it is in place.
+	Digest string `json:"digest,omitempty"`
+}
+
+// Preparation returns the entry for a task, or nil.
+func (r *Record) Preparation(task string) *Preparation {
+	if r == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(r.Prepared, func(p Preparation) bool { return p.Task == task }); i >= 0 {
+		return &r.Prepared[i]
+	}
+	return nil
 }
 
 // Pending is a change that has begun on a joined host.
@@ -159,6 +179,7 @@ func (r *Record) Clone() *Record {
 	c := *r
 	c.Files, c.Packages = slices.Clone(r.Files), slices.Clone(r.Packages)
 	c.Directories, c.Manifests = slices.Clone(r.Directories), slices.Clone(r.Manifests)
+	c.Prepared = slices.Clone(r.Prepared)
 	return &c
 }
 

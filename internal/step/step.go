@@ -7,6 +7,8 @@ type Kind string
 // The kinds of step.
 const (
 	Stage     Kind = "stage"
+	Prepare   Kind = "prepare"
+	Withdraw  Kind = "withdraw"
 	Configure Kind = "configure"
 	Init      Kind = "initialise"
 	Manifests Kind = "manifests"

@@ -3,6 +3,9 @@
 
 config=/etc/kubernetes/cargoship-kubeadm.yaml
 [ -f $config ] || config=/etc/kubernetes/kubeadm-config.yaml
+# kubeadm would copy a login's proxy into the static pods.
+kubeadm() { (unset HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy && exec kubeadm "$@"); }
+
 socket=/run/containerd/containerd.sock
 authority='ca.crt ca.key sa.key sa.pub front-proxy-ca.crt front-proxy-ca.key etcd/ca.crt etcd/ca.key'
 
@@ -15,12 +18,12 @@ engine_files() {
 	for file in $unit_files $env_files; do
 		case $file in *kubelet*) echo "$file" ;; esac
 	done
+	unset -f kubeadm
 	for name in kubelet kubeadm kubectl; do command -v $name || :; done
 }
 
 # prepare takes the image archives to load.
 prepare() {
-	load_kernel_settings /etc/modules-load.d/cargoship-engine.conf /etc/sysctl.d/90-cargoship-engine.conf
 	# The control plane would make this, and it would outlive an uninstall.
 	make_dir /etc/ssl/certs
 	if grep -qF /etc/containerd/certs.d/ $home/record.json && ! grep -qF /etc/containerd/certs.d /etc/containerd/config.toml; then

@@ -3,7 +3,6 @@ package kubeadm
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -51,8 +50,6 @@ func (Distro) Render(n distro.Node) ([]distro.File, error) {
 	out := distro.Rendering{Files: []distro.File{
 		text(containerdFile, fmt.Sprintf(containerdConfig, sandbox)),
 		text("/etc/crictl.yaml", "runtime-endpoint: "+criSocket+"\n"),
-		text("/etc/modules-load.d/cargoship-engine.conf", "br_netfilter\noverlay\n"),
-		text("/etc/sysctl.d/90-cargoship-engine.conf", "net.ipv4.ip_forward = 1\n"),
 	}}
 	for _, r := range n.Spec.Registries {
 		out.Files = append(out.Files, hostsFile(r))
@@ -108,7 +105,7 @@ func restate(files []distro.File, n distro.Node) {
 	for i, f := range files {
 		if at := slices.IndexFunc(found.Files, func(other distro.File) bool { return other.Path == f.Path }); at >= 0 {
 			files[i].Before = found.Files[at].Content
-		} else if f.Path == serverPatch || strings.HasSuffix(f.Path, "cargoship-engine.conf") {
+		} else if f.Path == serverPatch {
 			files[i].Before = f.Content
 		}
 	}

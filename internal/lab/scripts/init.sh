@@ -19,6 +19,9 @@ for key in vm/overcommit_memory vm/panic_on_oom kernel/panic kernel/panic_on_oop
 done
 cat /proc/sys/kernel/random/uuid >/run/sysctl/boot_id
 
+# Its unit is masked so that this runs only now, when all that it can write is this host's own.
+/lib/systemd/systemd-sysctl 2>/dev/null || :
+
 mount --make-rshared /
 ln -s /dev/null /dev/kmsg
 exec /sbin/init

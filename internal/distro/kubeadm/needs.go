@@ -1,0 +1,30 @@
+package kubeadm
+
+import (
+	"cmp"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// Needs implements distro.Distro.
+func (Distro) Needs(n distro.Node) distro.Needs {
+	needs := distro.NetworkNeeds(n)
+	needs.Units = []string{"kubelet", "containerd"}
+	if n.Host.Role.IsController() {
+		needs.Open(cluster.APIPort)
+	}
+	networking := section(clusterFragment(n.AsController()), "networking")
+	pods, _ := networking["podSubnet"].(string)
+	services, _ := networking["serviceSubnet"].(string)
+	needs.AddRanges(pods, cmp.Or(services, "10.96.0.0/12"))
+	if n.Package != nil && !n.Facts.Adopted() {
+		kubelet := yamldoc.Merge(heritageOf(n.AsController()).kubelet, kubeletConfiguration(n, n.Host.EngineConfig))
+		needs.NoSwap = kubelet["failSwapOn"] != false
+		if kubelet["protectKernelDefaults"] == true {
+			needs.ProtectKernel()
+		}
+	}
+	return needs
+}

@@ -1,0 +1,53 @@
+package rancher
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+)
+
+// Needs implements distro.Distro.
+func (d Distro) Needs(n distro.Node) distro.Needs {
+	needs, own, servers := distro.NetworkNeeds(n), d.wanted(n), d.wanted(n.AsController())
+	needs.Units = d.units(n)
+	if n.Host.Role.IsController() {
+		needs.Open(slices.Compact([]string{cluster.APIPort, d.supervisorPort})...)
+	}
+	needs.AddRanges(cmp.Or(servers.text("cluster-cidr"), "10.42.0.0/16"), cmp.Or(servers.text("service-cidr"), "10.43.0.0/16"))
+	// Both engines tell the kubelet to put up with swap.
+	needs.NoSwap = slices.ContainsFunc(own["kubelet-arg"], func(arg string) bool { return undashed(arg) == "fail-swap-on=true" })
+	profile := ""
+	if !d.isK3s() {
+		profile = own.text("profile")
+	}
+	if strings.HasPrefix(profile, "cis") || own.text("protect-kernel-defaults") == "true" {
+		needs.ProtectKernel()
+	}
+	needs.EtcdUser = profile != "" && n.Host.Role.IsController()
+	return needs
+}
+
+// units names the service of n: the one it was found with, else the package's, else the usual.
+func (d Distro) units(n distro.Node) []string {
+	if n.Facts.Adopted() && len(n.Facts.Engine.UnitFiles) > 0 {
+		return []string{strings.TrimSuffix(path.Base(n.Facts.Engine.UnitFiles[0]), ".service")}
+	}
+	usual := []string{d.product + "-" + side(n)}
+	if n.Package == nil {
+		return usual
+	}
+	var packaged []string
+	for _, f := range slices.Concat(n.Package.Definition.Spec.Config.OS.Files, n.Package.Definition.Spec.Config.Files) {
+		if name := path.Base(f.Target); matches(d.product+"*.service", name) && (f.Selector.Profile == "" || f.Selector.Profile == string(n.Host.Role.Base())) {
+			packaged = append(packaged, strings.TrimSuffix(name, ".service"))
+		}
+	}
+	if len(packaged) == 0 || slices.Contains(packaged, usual[0]) {
+		return usual
+	}
+	return packaged
+}

@@ -1,0 +1,139 @@
+package prepare
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"maps"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpproxy"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+)
+
+var (
+	//go:embed lines_probe.sh
+	linesProbe string
+	//go:embed lines.sh
+	linesActions string
+)
+
+const (
+	blockBegin = "# BEGIN cargoship\n"
+	blockEnd   = "# END cargoship"
+)
+
+// Lines keeps a block of lines in a file that others write to as well.
+type Lines struct {
+	name, file string
+	// want returns the lines, and all of the need but its digest.
+	want func(Target) (string, Need)
+}
+
+// Name implements Task.
+func (l Lines) Name() string { return l.name }
+
+// Probe implements Task.
+func (l Lines) Probe() string {
+	return fmt.Sprintf("%s\nreport_%s() { report_lines %[2]s %s; }\n", linesProbe, l.name, l.file)
+}
+
+// Actions implements Task.
+func (Lines) Actions() string { return linesActions }
+
+// Plan implements Task.
+func (l Lines) Plan(t Target) Need {
+	text, need := l.want(t)
+	if need.Title, need.Note = "lines in "+l.file, "update "+l.file; text != "" || need.FollowsPeers {
+		need.Digest = Digest(text)
+	}
+	return need
+}
+
+// Apply implements Task.
+func (l Lines) Apply(ctx context.Context, s Session, t Target) error {
+	text, _ := l.want(t)
+	return l.write(ctx, s, blockBegin+text+blockEnd)
+}
+
+// Undo implements Task.
+func (l Lines) Undo(ctx context.Context, s Session) error { return l.write(ctx, s, "") }
+
+func (l Lines) write(ctx context.Context, s Session, block string) error {
+	content, err := s.Output(ctx, "read_lines", l.file)
+	if err != nil {
+		return err
+	}
+	return s.Feed(ctx, []byte(withBlock(string(content), block)), "write_lines", l.name, l.file, block)
+}
+
+// withBlock replaces our block, or adds it at the end. Taking it out again
+// gives back the same bytes, whether or not they ended a line.
+func withBlock(content, block string) string {
+	before, rest, begun := strings.Cut(content, blockBegin)
+	_, after, ended := strings.Cut(rest, blockEnd)
+	switch {
+	case begun && ended && block != "":
+		return before + block + after
+	case begun && ended && after == "":
+		return strings.TrimSuffix(before, "\n")
+	case begun && ended:
+		return before + strings.TrimPrefix(after, "\n")
+	}
+	// With a marker gone, our lines cannot be told from others', so they stay.
+	content = strings.NewReplacer(blockBegin, "", blockEnd+"\n", "", blockEnd, "").Replace(content)
+	switch {
+	case block == "":
+		return content
+	case content == "" || strings.HasSuffix(content, "\n"):
+		return content + block + "\n"
+	}
+	return content + "\n" + block
+}
+
+// HostsFile names each node in /etc/hosts.
+func HostsFile() Lines {
+	return Lines{"hosts", "/etc/hosts", func(t Target) (string, Need) {
+		if !t.Spec.ModifyHosts {
+			return "", Need{}
+		}
+		var text strings.Builder
+		for _, p := range t.Peers {
+			short, _, _ := strings.Cut(p.Name, ".")
+			fmt.Fprintln(&text, p.Address, strings.Join(slices.Compact([]string{p.Name, short}), " "))
+		}
+		return text.String(), Need{FollowsPeers: true}
+	}}
+}
+
+// Environment gives logins the variables that the engine's units get from a file of their own.
+func Environment() Lines {
+	return Lines{"environment", "/etc/environment", func(t Target) (string, Need) {
+		need := Need{Unknown: t.Package == nil}
+		for _, name := range slices.Sorted(maps.Keys(t.Host.Environment)) {
+			if packaged, set := t.OS().Env[name]; set && packaged != t.Host.Environment[name] {
+				need.Warnings.Addf(t.Host.Key, "Package overrides a variable", "the package sets %s too, and its value wins.", name)
+			}
+		}
+		if host := t.Spec.APIHost(); host != "" && proxied(t, host) {
+			need.Warnings.Addf(t.Host.Key, "Cluster traffic would go through the proxy", "NO_PROXY does not cover %s. Add it, and the nodes' addresses.", host)
+		}
+		return distro.Environment(t.Node), need
+	}}
+}
+
+func proxied(t Target, host string) bool {
+	get := func(name string) string {
+		lower := strings.ToLower(name)
+		return cmp.Or(t.OS().Env[name], t.Host.Environment[name], t.OS().Env[lower], t.Host.Environment[lower])
+	}
+	config := httpproxy.Config{HTTPSProxy: get("HTTPS_PROXY"), NoProxy: get("NO_PROXY")}
+	proxy, _ := config.ProxyFunc()(&url.URL{Scheme: "https", Host: net.JoinHostPort(host, cluster.APIPort)})
+	return proxy != nil
+}

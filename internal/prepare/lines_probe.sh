@@ -1,0 +1,8 @@
+# shellcheck shell=sh disable=SC2154
+# report_lines takes a task and the file that should hold its block. It only reads.
+report_lines() {
+	prepared "$1" || return 0
+	slurp "/var/lib/cargoship/prepared/$1/block" && written=$text
+	slurp "$2"
+	case $text in *"$written"*) ;; *) drifted "$2" ;; esac
+}

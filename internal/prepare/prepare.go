@@ -1,0 +1,114 @@
+// Package prepare defines the tasks that make a machine fit for a cluster, and
+// has those for its kernel, environment, hosts file and accounts.
+//
+// A task keeps on the host, under StateDir, what it last did and what was there
+// before. Its part of the probe compares the host with that, and it is undone
+// from that, whatever the configuration says by then.
+package prepare
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/record"
+)
+
+// Library is the shell that all tasks' actions can use.
+//
+//go:embed prepare.sh
+var Library string
+
+// Task is one way in which a host is prepared.
+type Task interface {
+	// The probe runs report_<name> on every host at every plan, in its own shell.
+	// It calls drifted for each difference from what the task last did, which it
+	// looks for only if "prepared <name>". It should start no process otherwise.
+	facts.Reporter
+	// Actions is the shell that Apply and Undo call. Probe's is defined too.
+	Actions() string
+	// Plan says what t asks of the task. It does no I/O.
+	Plan(t Target) Need
+	// Apply gives the host all that t asks for, and takes away what the task did
+	// for anything else. It can be cut short and run again.
+	Apply(ctx context.Context, s Session, t Target) error
+	// Undo puts back what the task changed, also after an Apply that was cut short.
+	Undo(ctx context.Context, s Session) error
+}
+
+// Target is a host with all that decides how it is prepared. Its Facts are nil
+// when it was not observed, and have no reports in a plan without hosts.
+type Target struct {
+	distro.Node
+	Needs distro.Needs
+	// Peers are the cluster's hosts whose addresses are known, this one too, by name.
+	Peers []Peer
+}
+
+// Peer is a host of the cluster.
+type Peer struct {
+	Name    string
+	Address netip.Addr
+}
+
+// OS is the package's host settings.
+func (t Target) OS() bundle.OS {
+	if t.Package == nil {
+		return bundle.OS{}
+	}
+	return t.Package.Definition.Spec.Config.OS
+}
+
+// Report is what the probe found for a task, and is empty if there was none.
+func (t Target) Report(task Task) facts.Report {
+	if t.Facts == nil {
+		return facts.Report{}
+	}
+	return t.Facts.Reports[task.Name()]
+}
+
+// Need is what a target asks of a task.
+type Need struct {
+	// Digest identifies what is asked for, and takes nothing from facts. It is
+	// empty when nothing is, and the task is then undone.
+	Digest string
+	// Unknown is set when that cannot be told, as without a package. The host is
+	// then left as it is.
+	Unknown bool
+	// Note says in a few words what Apply does. It takes nothing from facts or peers.
+	Note string
+	// Title names what the task looks after, as in "undo its firewall rules".
+	Title string
+	// FollowsPeers is set when the task must run again as hosts join and leave.
+	FollowsPeers       bool
+	Refusals, Warnings cluster.Problems
+}
+
+// Digest identifies values that print the same whenever they are equal.
+func Digest(values ...any) string { return facts.Digest(fmt.Appendf(nil, "%v", values))[:16] }
+
+// Session is a task's access to a host during a run.
+type Session struct {
+	distro.Shell
+	// Reconnect proves that a new login to the host works.
+	Reconnect func(context.Context) error
+	// Warn tells the operator of something that does not stop the run.
+	Warn func(summary, detail string)
+}
+
+// StateDir is where a task keeps its own files. It removes that when it is undone.
+func StateDir(task Task) string { return record.Dir + "/prepared/" + task.Name() }
+
+// some names a few items, and counts the rest.
+func some(items []string) string {
+	if len(items) > 4 {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:3], ", "), len(items)-3)
+	}
+	return strings.Join(items, ", ")
+}
