@@ -138,7 +138,7 @@ func TestFieldsWithNoEffectAreWarnedOf(t *testing.T) {
 	dir := sourceDir(t, "files: [{source: local, target: /a, shasun: x, x-note: y, perm: 0600}]\n    os: {kernel: [overlay]}")
 	_, err := Create(t.Context(), CreateOptions{Dir: dir, Output: dir, Progress: &progress})
 	must(t, err)
-	for text, want := range map[string]bool{"files[0].shasun": true, "files[0]: perm": true: true, "x-note": false} {
+	for text, want := range map[string]bool{"files[0].shasun": true, "files[0]: perm": true, "os.kernel": false, "x-note": false} {
 		if strings.Contains(progress.String(), text) != want {
 			t.Errorf("%q in %q should be %v", text, progress.String(), want)
 		}

@@ -1,0 +1,38 @@
+package prepare
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+)
+
+func TestTakingOurBlockOutGivesBackTheSameBytes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		theirs := rapid.StringMatching(`[a# \r\n]{0,12}`).Draw(t, "file")
+		first, second := blockBegin+"1\n"+blockEnd, blockBegin+"2\n"+blockEnd
+		with := withBlock(withBlock(theirs, first), second)
+		if !strings.Contains("\n"+with, "\n"+second) || strings.Contains(with, "1") || withBlock(with, "") != theirs {
+			t.Fatalf("%q became %q, and then %q", theirs, with, withBlock(with, ""))
+		}
+	})
+}
+
+func TestLinesAfterALostMarkerStay(t *testing.T) {
+	if got := withBlock("a\n"+blockBegin+"ours\ntheirs\n", ""); got != "a\nours\ntheirs\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestProxyThatWouldCarryClusterTrafficIsNamed(t *testing.T) {
+	for noProxy, warns := range map[string]bool{"": true, "other.test": true, "10.0.0.0/8": false} {
+		host := cluster.Host{Environment: map[string]string{"https_proxy": "http://proxy.test", "NO_PROXY": noProxy}}
+		need := Environment().Plan(Target{Node: distro.Node{Spec: &cluster.Spec{LoadBalancer: "10.0.0.1"}, Host: host}})
+		if (len(need.Warnings) > 0) != warns {
+			t.Errorf("NO_PROXY=%s: %v", noProxy, need.Warnings)
+		}
+	}
+}
