@@ -42,7 +42,7 @@ func TestHardenedHostsArePreparedAndRestored(t *testing.T) {
 		c.Cluster.Package, c.Cluster.OnDestroy, c.Cluster.ModifyHosts = s.packageWith(t, "package", hostSettings), "uninstall", true
 		c.Cluster.EngineConfig = "{profile: cis, kubelet-arg: [fail-swap-on=true]}"
 		// Nothing listens there, so the provider's own commands must not use it.
-		c.Cluster.Hosts["c1"].Environment = map[string]string{"HTTPS_PROXY": "http://127.0.0.1:9", "NO_PROXY": s.lab.Subnet, "AWKWARD": awkward}
+		c.Cluster.Hosts["c1"].Environment = map[string]string{"HTTPS_PROXY": "http://127.0.0.1:9", "NO_PROXY": s.lab.Subnet.String(), "AWKWARD": awkward}
 	})
 	ws := s.workspace(t, "main", c)
 	ws.tryPlan(t, c.with(t, func(c *config) { c.Cluster.Hosts["w1"].Environment = map[string]string{"A": "b\nc"} })).mustRefuse(t, "line break")
