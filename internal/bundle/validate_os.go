@@ -27,5 +27,7 @@ func (o OS) validate() error {
 		check("env", cluster.CheckVariableName(name))
 		check("env."+name, cluster.CheckVariableValue(o.Env[name]))
 	}
+	o.SELinux.validate(check)
+	validateFapolicyd(o.Fapolicyd, check)
 	return errors.Join(problems...)
 }
