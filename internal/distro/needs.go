@@ -25,6 +25,8 @@ type Needs struct {
 	RangesUnknown bool
 	// Units are the names of its systemd services.
 	Units []string
+	// ProgramDirs are where it and its network plugins unpack programs and run them.
+	ProgramDirs []string
 }
 
 // NetworkNeeds is what every engine needs for pod networking. An adopted host

@@ -1,6 +1,10 @@
 package engine
 
-import "terraform-provider-cargoship/internal/prepare"
+import (
+	"terraform-provider-cargoship/internal/prepare"
+	"terraform-provider-cargoship/internal/prepare/fapolicyd"
+	"terraform-provider-cargoship/internal/prepare/selinux"
+)
 
 // tasks are in the order of applying, and are undone backwards.
 func tasks() []prepare.Task {
@@ -8,6 +12,8 @@ func tasks() []prepare.Task {
 		prepare.Kernel{},
 		prepare.Environment(),
 		prepare.Account{},
+		selinux.Task{},
+		fapolicyd.Task{},
 		prepare.HostsFile(),
 	}
 }

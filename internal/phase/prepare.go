@@ -19,6 +19,8 @@ type Preparation struct {
 	// Digest is empty when the task is to be undone.
 	Digest string
 	Note   string
+	// Unsaid keeps the Note out of the plan.
+	Unsaid bool
 }
 
 // peers are the hosts that others must know and trust. Those that are leaving
@@ -56,7 +58,7 @@ func assessPreparation(v *View) {
 			for _, p := range need.Warnings {
 				v.warnings.Add(p)
 			}
-			p := Preparation{Task: task, Target: t, Digest: need.Digest}
+			p := Preparation{Task: task, Target: t, Digest: need.Digest, Unsaid: need.Unsaid && (v.Creating() || h.IsNew())}
 			switch drift := t.Report(task).Drift; {
 			case need.Unknown:
 				continue
@@ -85,7 +87,9 @@ func preparationSteps(hosts Hosts, kind step.Kind, of func(*Host) []Preparation)
 	for _, h := range hosts {
 		var notes []string
 		for _, p := range of(h) {
-			notes = append(notes, p.Note)
+			if !p.Unsaid {
+				notes = append(notes, p.Note)
+			}
 		}
 		if len(notes) > 0 {
 			steps = append(steps, step.Step{Kind: kind, Host: h.Key, Note: strings.Join(notes, "; ")})

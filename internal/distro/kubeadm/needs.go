@@ -12,6 +12,7 @@ import (
 func (Distro) Needs(n distro.Node) distro.Needs {
 	needs := distro.NetworkNeeds(n)
 	needs.Units = []string{"kubelet", "containerd"}
+	needs.ProgramDirs = []string{"/var/lib/containerd", "/opt/cni", "/run/containerd", "/var/lib/kubelet"}
 	if n.Host.Role.IsController() {
 		needs.Open(cluster.APIPort)
 	}

@@ -14,6 +14,7 @@ import (
 func (d Distro) Needs(n distro.Node) distro.Needs {
 	needs, own, servers := distro.NetworkNeeds(n), d.wanted(n), d.wanted(n.AsController())
 	needs.Units = d.units(n)
+	needs.ProgramDirs = []string{"/var/lib/rancher", "/opt/cni", "/run/k3s", "/var/lib/kubelet", d.dataDir(n)}
 	if n.Host.Role.IsController() {
 		needs.Open(slices.Compact([]string{cluster.APIPort, d.supervisorPort})...)
 	}
