@@ -31,6 +31,8 @@ type handmade struct {
 	// entries are files of the archive by path. Those of the engine are added.
 	entries map[string]string
 	key     *ecdsa.PrivateKey
+	// os is more of spec.config.os, as members of a flow mapping.
+	os string
 }
 
 func sum(data string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(data))) }
@@ -86,8 +88,8 @@ spec:
   version: %s
   values: %s
   config:
-    os: {files: %s}
-%s`, h.header, sum(entries["checksums.txt"]), s.engine.distro, source.Spec.Version, h.values, toJSON(t, source.Spec.Config.OS.Files), h.config)
+    os: {files: %s, %s}
+%s`, h.header, sum(entries["checksums.txt"]), s.engine.distro, source.Spec.Version, h.values, toJSON(t, source.Spec.Config.OS.Files), h.os, h.config)
 	digest := sha256.Sum256([]byte(entries["distro.yaml"]))
 	signature, err := ecdsa.SignASN1(rand.Reader, h.key, digest[:])
 	must(t, err)
