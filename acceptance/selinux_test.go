@@ -75,6 +75,7 @@ func packagePolicy(t *testing.T, s *site) {
 		"/srv/site(/.*)? site_u:object_r:app_t:s0:c0", "/var(/.*)? system_u:object_r:app_t:s0", oddPath+" -d system_u:object_r:app_t:s0")
 	holds(listStore, false, "disabled")
 	holds("fapolicyd-cli --list", true, "dir=/opt/$(id)/", "path=/usr/local/bin/k3s", "dir=/var/lib/rancher/")
+	holds("fagenrules --check", true, "No change")
 	s.onlyReads(t, []string{"c1"}, func() { ws.tryPlan(t, c, "-detailed-exitcode").mustSucceed(t) })
 
 	installed, allowed := s.sh(t, "c1", listStore), s.sh(t, "c1", "fapolicyd-cli --list")
