@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"terraform-provider-cargoship/internal/firewall"
 	"terraform-provider-cargoship/internal/prepare"
 	"terraform-provider-cargoship/internal/prepare/fapolicyd"
 	"terraform-provider-cargoship/internal/prepare/selinux"
@@ -15,5 +16,6 @@ func tasks() []prepare.Task {
 		selinux.Task{},
 		fapolicyd.Task{},
 		prepare.HostsFile(),
+		firewall.Task{},
 	}
 }

@@ -1,0 +1,99 @@
+// Package firewall is the task that lets a cluster through the firewalls that
+// run on its hosts: nftables, ufw and firewalld.
+//
+// One ordered policy is rendered for each, into chains or policies of our own,
+// so that no rule of the site's is ever edited or mistaken for ours. A change is
+// first made to the live rules alone, and saved once a new login has worked.
+package firewall
+
+import (
+	_ "embed"
+	"slices"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/prepare"
+)
+
+var (
+	//go:embed probe.sh
+	probeScript string
+	//go:embed stage.sh
+	stageScript string
+)
+
+// A backend is one kind of firewall. Its name is that of its shell functions:
+// runs_, survey_, live_ and saved_ in the probe, and load_, unload_ and save_.
+type backend interface {
+	name() string
+	// probe only reads, and actions changes the host.
+	probe() string
+	actions() string
+	// check adds to need what this firewall cannot do on a host.
+	check(h cluster.Host, s survey, need *prepare.Need)
+	// render returns the files that its actions take, by name.
+	render(p policy, s survey) map[string]string
+}
+
+func backends() []backend { return []backend{nftables{}, ufw{}, firewalld{}} }
+
+// Task keeps our rules in each firewall that runs on a host.
+type Task struct{}
+
+var _ prepare.Task = Task{}
+
+// Name implements prepare.Task.
+func (Task) Name() string { return "firewall" }
+
+// Probe implements prepare.Task.
+func (Task) Probe() string {
+	script, names := probeScript, ""
+	for _, b := range backends() {
+		script, names = script+b.probe(), names+" "+b.name()
+	}
+	return script + "firewalls='" + names + "'\n"
+}
+
+// Actions implements prepare.Task.
+func (Task) Actions() string { return stageScript }
+
+// Plan implements prepare.Task.
+func (task Task) Plan(t prepare.Target) prepare.Need {
+	need := prepare.Need{Title: "firewall rules"}
+	if !t.Spec.ModifyFirewall {
+		return need
+	}
+	s := parseSurvey(t.Report(task).Text)
+	if need.Unknown = t.Needs.RangesUnknown || t.Package == nil && !t.Inherited(); need.Unknown {
+		if len(s.running) > 0 {
+			need.Warnings.Addf(t.Host.Key, "Firewall is left as it is", "the pod and service ranges are not known. That takes package, or for an imported cluster a controller that answers.")
+		}
+		return need
+	}
+	p := policyOf(t)
+	need.Digest, need.Note, need.FollowsPeers = prepare.Digest(p), "update its firewall, if one runs", true
+	check(t.Host, p, s, &need)
+	restricts := slices.ContainsFunc(t.Host.Rules, func(r cluster.Rule) bool { return r.Action != cluster.Allow })
+	if task.probed(t) && restricts && len(s.running) == 0 {
+		need.Warnings.Addf(t.Host.Key, "Firewall rules are not in force", "it has deny or reject rules, but runs no firewall, and none is ever switched on. Start nftables, ufw or firewalld there, and apply.")
+	}
+	return need
+}
+
+// probed is false for a host that was not observed.
+func (task Task) probed(t prepare.Target) bool {
+	if t.Facts == nil {
+		return false
+	}
+	_, ok := t.Facts.Reports[task.Name()]
+	return ok
+}
+
+func check(h cluster.Host, p policy, s survey, need *prepare.Need) {
+	for _, b := range s.managed() {
+		b.check(h, s, need)
+	}
+	if r, cut := p.cutsOff(s.login); cut {
+		need.Refusals.Addf(h.Key, "Firewall rule would cut off SSH", "%s covers our own connection, from %s to %s. Narrow the rule, or add %[2]s to trusted_sources.",
+			describe(r), s.login.client, s.login.server)
+	}
+}

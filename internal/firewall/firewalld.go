@@ -1,0 +1,106 @@
+package firewall
+
+import (
+	_ "embed"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/prepare"
+)
+
+var (
+	//go:embed firewalld_probe.sh
+	firewalldProbe string
+	//go:embed firewalld.sh
+	firewalldActions string
+	//go:embed firewalld.py
+	firewalldProgram string
+)
+
+// firstPriority comes before every zone, and after firewalld's own policy for
+// IPv6 neighbour discovery.
+const firstPriority = -14900
+
+// firewalld has the policy in policy objects, which hold whatever zone an
+// interface or a source is in. Those named "cargoship-*" are the cargoship CLI's.
+type firewalld struct{}
+
+func (firewalld) name() string    { return "firewalld" }
+func (firewalld) probe() string   { return firewalldProbe }
+func (firewalld) actions() string { return firewalldActions }
+
+func (firewalld) check(h cluster.Host, s survey, need *prepare.Need) {
+	if !s.policies {
+		need.Refusals.Addf(h.Key, "firewalld is too old", "it has no policies, which came with version 0.9. Upgrade it, or turn modify_firewall off.")
+	}
+	for _, r := range h.Rules {
+		for _, zone := range slices.Compact([]string{r.Ingress, r.Egress}) {
+			if zone != "" && zone != "ANY" && !slices.Contains(s.zones, zone) {
+				need.Refusals.Addf(h.Key, "Invalid firewall rule", "firewalld takes zones for ingress and egress, and has none named %q. Use ANY or one of: %s.", zone, strings.Join(s.zones, ", "))
+			}
+		}
+	}
+}
+
+// A zonePolicy is one of firewalld's. Its name decides the rest, since a
+// priority cannot change without a reload.
+type zonePolicy struct {
+	name, ingress, egress string
+	priority              int
+}
+
+func zonePolicyOf(r rule) zonePolicy {
+	switch {
+	case r.Direction == cluster.In:
+		return zonePolicy{"cargoship_in", "ANY", "HOST", firstPriority}
+	case r.Direction == cluster.Out:
+		return zonePolicy{"cargoship_out", "HOST", "ANY", firstPriority}
+	case r.Tier == trusted:
+		return zonePolicy{"cargoship_fwd", "ANY", "ANY", firstPriority}
+	case r.Ingress == "":
+		return zonePolicy{"cargoship_pods", "ANY", "ANY", firstPriority + int(r.Tier)}
+	}
+	// Pairs of zones overlap through ANY, so each tier has a policy. A name has 17 characters.
+	return zonePolicy{"cargoship_" + prepare.Digest(r.Ingress, r.Egress, r.Tier)[:7], r.Ingress, r.Egress, firstPriority + int(r.Tier)}
+}
+
+func (firewalld) render(p policy, _ survey) map[string]string {
+	rules := map[zonePolicy][]string{}
+	for _, r := range p {
+		z := zonePolicyOf(r)
+		for _, pair := range r.pairs() {
+			if rich := richRule(r, pair[0], pair[1]); !slices.Contains(rules[z], rich) {
+				rules[z] = append(rules[z], rich)
+			}
+		}
+	}
+	files := map[string]string{}
+	for z, rich := range rules {
+		files[z.name+".xml"] = fmt.Sprintf("<policy priority=\"%d\" target=\"CONTINUE\">\n  <ingress-zone name=%q/>\n  <egress-zone name=%q/>\n%s</policy>\n",
+			z.priority, z.ingress, z.egress, strings.Join(rich, ""))
+	}
+	return files
+}
+
+func richRule(r rule, from, to netip.Prefix) string {
+	text := fmt.Sprintf(`  <rule priority="%d"`, int(r.Tier-allowed)-1)
+	if r.Family != both {
+		text += fmt.Sprintf(` family="ipv%d"`, r.Family)
+	}
+	text += ">"
+	if from.IsValid() {
+		text += fmt.Sprintf(`<source address="%s"/>`, from)
+	}
+	if to.IsValid() {
+		text += fmt.Sprintf(`<destination address="%s"/>`, to)
+	}
+	if r.hasPorts() {
+		text += fmt.Sprintf(`<port port="%s" protocol="%s"/>`, r.Ports, r.Protocol)
+	} else if r.Protocol != "" {
+		text += fmt.Sprintf(`<protocol value="%s"/>`, protocolNumber(r.Protocol))
+	}
+	return text + "<" + r.verdict() + "/></rule>\n"
+}

@@ -1,0 +1,153 @@
+package firewall
+
+import (
+	"net/netip"
+	"slices"
+
+	"go4.org/netipx"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/prepare"
+)
+
+// A tier is a rule's precedence. The lowest that matches a packet decides.
+type tier int
+
+const (
+	trusted tier = iota
+	denied
+	rejected
+	allowed
+)
+
+// A family is an IP version.
+type family int
+
+const (
+	both family = 0
+	ipv4 family = 4
+	ipv6 family = 6
+)
+
+// A rule matches addresses of one family, or all of both. Empty fields match
+// anything. They are exported so that a digest sees their values.
+type rule struct {
+	Tier            tier
+	Name            string
+	Direction       cluster.Direction
+	Family          family
+	From, To        []netip.Prefix
+	Protocol        string
+	Ports           cluster.Ports
+	Ingress, Egress string
+}
+
+// A policy is all that a host's firewall is given, in order of precedence.
+type policy []rule
+
+func directions() []cluster.Direction {
+	return []cluster.Direction{cluster.In, cluster.Forward, cluster.Out}
+}
+
+// hookOf is netfilter's name for a direction.
+func hookOf(d cluster.Direction) string {
+	return map[cluster.Direction]string{cluster.In: "input", cluster.Forward: "forward", cluster.Out: "output"}[d]
+}
+
+func policyOf(t prepare.Target) policy {
+	sources := slices.Concat(t.Needs.Ranges, t.Spec.TrustedSources)
+	for _, peer := range t.Peers {
+		sources = append(sources, cluster.Addresses{First: peer.Address, Last: peer.Address})
+	}
+	friends, pods := cover(sources), cover(t.Needs.Ranges)
+	var p policy
+	if len(friends) > 0 {
+		p.add(rule{Tier: trusted, Direction: cluster.In, From: friends})
+		p.add(rule{Tier: trusted, Direction: cluster.Out, To: friends})
+		p.add(rule{Tier: trusted, Direction: cluster.Forward, From: friends})
+	}
+	if len(pods) > 0 {
+		// A NodePort or host port is forwarded traffic by the time it is filtered.
+		p.add(rule{Tier: allowed, Direction: cluster.Forward, To: pods})
+	}
+	for _, port := range slices.Concat(t.Needs.Ports, t.Host.Ports) {
+		p.add(rule{Tier: allowed, Direction: cluster.In, Protocol: port.Protocol, Ports: port.Ports})
+	}
+	tiers := map[cluster.Action]tier{cluster.Deny: denied, cluster.Reject: rejected, cluster.Allow: allowed}
+	for _, r := range t.Host.Rules {
+		p.add(rule{
+			Tier: tiers[r.Action], Name: r.Name, Direction: r.Direction, From: r.Source.Prefixes(), To: r.Destination.Prefixes(),
+			Protocol: r.Protocol, Ports: r.Ports, Ingress: r.Ingress, Egress: r.Egress,
+		})
+	}
+	slices.SortStableFunc(p, func(a, b rule) int { return int(a.Tier - b.Tier) })
+	return p
+}
+
+// cover merges ranges, since nftables refuses a set whose members overlap.
+func cover(ranges []cluster.Addresses) []netip.Prefix {
+	var b netipx.IPSetBuilder
+	for _, r := range ranges {
+		b.AddRange(netipx.IPRangeFrom(r.First, r.Last))
+	}
+	set, _ := b.IPSet() // the ranges were parsed
+	return set.Prefixes()
+}
+
+// add splits a rule by family.
+func (p *policy) add(r rule) {
+	if len(r.From)+len(r.To) == 0 {
+		*p = append(*p, r)
+		return
+	}
+	for _, f := range []family{ipv4, ipv6} {
+		part := r
+		part.Family, part.From, part.To = f, f.only(r.From), f.only(r.To)
+		if (len(part.From) > 0) == (len(r.From) > 0) && (len(part.To) > 0) == (len(r.To) > 0) {
+			*p = append(*p, part)
+		}
+	}
+}
+
+func (f family) only(prefixes []netip.Prefix) []netip.Prefix {
+	return slices.DeleteFunc(slices.Clone(prefixes), func(p netip.Prefix) bool { return p.Addr().Is4() != (f == ipv4) })
+}
+
+// chain returns the rules of a direction that concern a family: those that
+// trust, and the rest. Replies and loopback traffic are let past between the two.
+func (p policy) chain(d cluster.Direction, f family) (trust, rest []rule) {
+	for _, r := range p {
+		switch {
+		case r.Direction != d, f != both && r.Family != both && r.Family != f:
+		case r.Tier == trusted:
+			trust = append(trust, r)
+		default:
+			rest = append(rest, r)
+		}
+	}
+	return trust, rest
+}
+
+// pairs lists each source with each destination, for a firewall that takes one
+// of either in a rule. An invalid prefix stands for any.
+func (r rule) pairs() (pairs [][2]netip.Prefix) {
+	orAny := func(prefixes []netip.Prefix) []netip.Prefix {
+		if len(prefixes) == 0 {
+			return []netip.Prefix{{}}
+		}
+		return prefixes
+	}
+	for _, from := range orAny(r.From) {
+		for _, to := range orAny(r.To) {
+			pairs = append(pairs, [2]netip.Prefix{from, to})
+		}
+	}
+	return pairs
+}
+
+func (r rule) hasPorts() bool { return r.Ports != cluster.Ports{} }
+
+// verdict is in the words of nftables and firewalld.
+func (r rule) verdict() string {
+	return [...]string{trusted: "accept", denied: "drop", rejected: "reject", allowed: "accept"}[r.Tier]
+}

@@ -1,0 +1,56 @@
+# shellcheck shell=sh disable=SC2154
+# Tells which firewalls run, and compares them with what was last kept. Nothing
+# here writes, and no process starts unless one runs.
+
+firewall_state=/var/lib/cargoship/prepared/firewall
+# It has a directory for each firewall that was given rules.
+firewall_kept=$firewall_state/kept
+
+# unit_runs asks the link that systemd keeps for as long as a unit is active.
+unit_runs() { [ -L "/run/systemd/units/invocation:$1.service" ]; }
+
+# holds_file is true if the first file has the lines of the second, in one piece.
+holds_file() {
+	slurp "$2" && written=$text
+	slurp "$1"
+	case $text in *"$written"*) ;; *) return 1 ;; esac
+}
+
+# survey_login looks among our ancestors, since sudo drops SSH_CONNECTION.
+survey_login() {
+	connection=${SSH_CONNECTION-} pid=$PPID
+	while [ -z "$connection" ] && [ "${pid:-0}" -gt 1 ] && [ -r "/proc/$pid/status" ]; do
+		connection=$(sed -zn 's/^SSH_CONNECTION=//p' "/proc/$pid/environ" | tr -d '\0')
+		parent=
+		while read -r key value; do [ "$key" != PPid: ] || parent=$value; done <"/proc/$pid/status"
+		pid=$parent
+	done
+	echo "login $connection"
+}
+
+survey_firewalls() {
+	running=
+	for firewall in $firewalls; do
+		if "runs_$firewall"; then
+			running="$running $firewall"
+			echo "running $firewall" && "survey_$firewall"
+		elif [ -d "$firewall_kept/$firewall" ]; then
+			echo "dormant $firewall" && "survey_$firewall"
+		fi
+	done
+	[ -z "$running" ] || survey_login
+}
+
+report_firewall() {
+	survey_firewalls
+	prepared firewall || return 0
+	for firewall in $firewalls; do
+		[ ! -d "$firewall_kept/$firewall" ] || "saved_$firewall"
+	done
+	for firewall in $running; do
+		listing=$("live_$firewall")
+		slurp "$firewall_kept/$firewall.live"
+		[ "$listing
+" = "$text" ] || drifted "$firewall rules"
+	done
+}
