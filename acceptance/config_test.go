@@ -64,6 +64,8 @@ type clusterBlock struct {
 	PublicKey           string                   `json:"package_public_key,omitempty"`
 	Registries          map[string]registryBlock `json:"registries,omitempty"`
 	ModifyHosts         bool                     `json:"modify_hosts,omitempty"`
+	ModifyFirewall      bool                     `json:"modify_firewall,omitempty"`
+	TrustedSources      []string                 `json:"trusted_sources,omitempty"`
 	WaitForNodeReady    *bool                    `json:"wait_for_node_ready,omitempty"`
 	Timeout             string                   `json:"timeout,omitempty"`
 	AllowUnmanagedNodes bool                     `json:"allow_unmanaged_nodes,omitempty"`
@@ -89,6 +91,25 @@ type nodeBlock struct {
 	Labels       map[string]string `json:"node_labels,omitempty"`
 	Taints       []string          `json:"node_taints,omitempty"`
 	EngineConfig string            `json:"engine_config,omitempty"`
+	Ports        []portBlock       `json:"ports,omitempty"`
+	Rules        []ruleBlock       `json:"firewall_rules,omitempty"`
+}
+
+type portBlock struct {
+	Port     string `json:"port"`
+	Protocol string `json:"protocol"`
+}
+
+type ruleBlock struct {
+	Name        string `json:"name,omitempty"`
+	Action      string `json:"action"`
+	Direction   string `json:"direction,omitempty"`
+	Source      string `json:"source,omitempty"`
+	Destination string `json:"destination,omitempty"`
+	Port        string `json:"port,omitempty"`
+	Protocol    string `json:"protocol,omitempty"`
+	Ingress     string `json:"ingress,omitempty"`
+	Egress      string `json:"egress,omitempty"`
 }
 
 type hostBlock struct {
