@@ -292,7 +292,7 @@ func (g *guarded) destroys(t *testing.T) {
 	for i, host := range g.members {
 		equal(t, "firewall files of "+host, g.firewallFiles(t, host), g.files[host])
 		equal(t, "our live rules on "+host, strings.Count(g.sh(t, host, g.firewalls[i].listing), "cargoship"), 0)
-		equal(t, "left on "+host, g.sh(t, host, "ls -d /var/lib/cargoship 2>/dev/null; systemctl list-units --all --no-legend 'cargoship*'"), "")
+		equal(t, "left on "+host, g.sh(t, host, "find /var/lib -maxdepth 1 -name cargoship; systemctl list-units --all --no-legend 'cargoship*'"), "")
 	}
 	g.mustReach(t, "w1", sitePorts, g.ipv4("c1"), g.ipv4("w2"))
 }

@@ -70,9 +70,7 @@ func (task Task) change(ctx context.Context, s prepare.Session, files []string) 
 	if err := s.Do(ctx, "try_firewall", args...); err != nil {
 		return err
 	}
-	loginCtx, cancel := context.WithTimeout(ctx, loginTimeout)
-	defer cancel()
-	refused := s.Reconnect(loginCtx)
+	refused := logIn(ctx, s)
 	if refused == nil {
 		return s.Do(ctx, "change_firewall", "keep")
 	}
@@ -85,6 +83,23 @@ func (task Task) change(ctx context.Context, s prepare.Session, files []string) 
 	}
 	return fmt.Errorf("no new SSH login worked with the new firewall rules (%w), so %s. "+
 		"Admit SSH in the host's own rules, in ports or in trusted_sources, and apply again", refused, outcome)
+}
+
+// logIn tries more than once: a bastion turns some logins away when many hosts change together.
+func logIn(ctx context.Context, s prepare.Session) error {
+	ctx, cancel := context.WithTimeout(ctx, loginTimeout)
+	defer cancel()
+	for {
+		err := s.Reconnect(ctx)
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(loginTimeout / 10):
+		}
+	}
 }
 
 // program is the script that makes a change. It is left on the host, for the timer to run.

@@ -26,7 +26,9 @@ load_all() {
 
 save_all() {
 	for firewall in $firewalls; do
-		if touched "$firewall"; then "save_$firewall" "$1/$firewall"; fi
+		touched "$firewall" || continue
+		# One that was uninstalled may have left its files, with our rules in them.
+		if "has_$firewall"; then "save_$firewall" "$1/$firewall"; else "save_$firewall" "$state/none"; fi
 	done
 }
 

@@ -22,7 +22,7 @@ var (
 )
 
 // A backend is one kind of firewall. Its name is that of its shell functions:
-// runs_, survey_, live_ and saved_ in the probe, and load_, unload_ and save_.
+// has_, runs_, survey_, live_ and saved_ in the probe, and load_, unload_ and save_.
 type backend interface {
 	name() string
 	// probe only reads, and actions changes the host.

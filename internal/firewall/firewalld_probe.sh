@@ -3,6 +3,8 @@
 
 firewalld_policies=/etc/firewalld/policies
 
+has_firewalld() { command -v firewall-cmd >/dev/null; }
+
 runs_firewalld() { unit_runs firewalld; }
 
 survey_firewalld() {

@@ -1,6 +1,8 @@
 # shellcheck shell=sh disable=SC2154
 # Reads nftables.
 
+has_nftables() { command -v nft >/dev/null && find_nft_config && [ -f "$nft_config" ]; }
+
 runs_nftables() { unit_runs nftables; }
 
 # find_nft_config sets $nft_config to the file that the service loads.

@@ -29,12 +29,13 @@ survey_login() {
 }
 
 survey_firewalls() {
-	running=
+	running='' managed=''
 	for firewall in $firewalls; do
 		if "runs_$firewall"; then
-			running="$running $firewall"
+			running="$running $firewall" managed="$managed $firewall"
 			echo "running $firewall" && "survey_$firewall"
-		elif [ -d "$firewall_kept/$firewall" ]; then
+		elif [ -d "$firewall_kept/$firewall" ] && "has_$firewall"; then
+			managed="$managed $firewall"
 			echo "dormant $firewall" && "survey_$firewall"
 		fi
 	done
@@ -44,7 +45,7 @@ survey_firewalls() {
 report_firewall() {
 	survey_firewalls
 	prepared firewall || return 0
-	for firewall in $firewalls; do
+	for firewall in $managed; do
 		[ ! -d "$firewall_kept/$firewall" ] || "saved_$firewall"
 	done
 	for firewall in $running; do

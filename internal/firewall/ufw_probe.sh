@@ -1,6 +1,8 @@
 # shellcheck shell=sh disable=SC2154
 # Reads ufw, through iptables.
 
+has_ufw() { command -v ufw >/dev/null; }
+
 runs_ufw() {
 	[ -f /etc/ufw/ufw.conf ] || return 1
 	enabled=
