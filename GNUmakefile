@@ -8,13 +8,13 @@ INSTALL_DIR  = $(MIRROR)/$(SOURCE)/$(VERSION)/$(shell go env GOOS)_$(shell go en
 # One setting for every target, so that they share Go's build cache.
 export CGO_ENABLED := 0
 
-ifneq ($(filter demo test test-lab test-soak test-release,$(MAKECMDGOALS)),)
+ifneq ($(filter demo test test-lab test-soak test-fuzz test-release,$(MAKECMDGOALS)),)
 ifneq ($(shell uname -sm) $(shell id -u),Linux x86_64 0)
 $(error make $(MAKECMDGOALS) needs root on x86-64 Linux to boot its hosts; make test-unit does not)
 endif
 endif
 
-.PHONY: build provider lab install demo test test-unit test-lab test-soak test-release lint
+.PHONY: build provider lab install demo test test-unit test-lab test-soak test-fuzz test-release lint
 .NOTPARALLEL:
 
 build: provider lab
@@ -43,6 +43,14 @@ test-lab: build
 # Every scenario on every engine, where test-lab takes a sample. RUN narrows it, as in RUN=TestImport.
 test-soak: build
 	ACCEPTANCE_SOAK=1 go test -count 1 -tags lab -timeout 12h -run '$(RUN)' ./acceptance/
+
+# Each fuzz target in turn, for FUZZTIME.
+test-fuzz:
+	for file in $$(grep -rl '^func Fuzz' --include '*_test.go' .); do \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$file); do \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(or $(FUZZTIME),30s) $$(dirname $$file) || exit; \
+		done; \
+	done
 
 # OLD and NEW are packages of real releases of one engine, a minor version apart at most.
 # IMAGE is one of their images that runs until it is stopped, by default their pause image.

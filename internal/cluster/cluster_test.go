@@ -99,3 +99,15 @@ func TestLabelsMergeWithAProfilesAndTaintsReplace(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+func FuzzVersion(f *testing.F) {
+	for _, seed := range []string{"1.35.3-k3s1", "v1.35.3+rke2r1", "v1.34.0-rc.1", "1.2"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		v, err := ParseVersion(text)
+		if again, errAgain := ParseVersion(v.String()); err == nil && (errAgain != nil || again != v || v.Compare(again) != 0) {
+			t.Errorf("%q is %v, which reads back as %v (%v)", text, v, again, errAgain)
+		}
+	})
+}

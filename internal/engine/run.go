@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,15 +18,11 @@ import (
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/phase"
 	"terraform-provider-cargoship/internal/record"
-	"terraform-provider-cargoship/internal/redact"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/step"
 )
 
-const (
-	progressEvery  = 5 * time.Second
-	journalTimeout = 5 * time.Second
-)
+const progressEvery = 5 * time.Second
 
 // run executes one plan.
 type run struct {
@@ -109,18 +104,15 @@ func (r *run) runBatch(ctx context.Context, batch step.Batch) error {
 	case step.AllAtOnce:
 	}
 	var mu sync.Mutex
-	var failures cluster.Problems
+	failed := map[string]error{}
 	schedule(batch.Steps, window, func(s step.Step) bool {
 		err := r.runStep(ctx, s)
-		if err != nil {
-			detail := r.explain(ctx, s, err)
-			mu.Lock()
-			defer mu.Unlock()
-			failures.Addf(s.Host, fmt.Sprintf("Step %q failed", batch.Title), "%s", detail)
-		}
+		mu.Lock()
+		defer mu.Unlock()
+		failed[s.Host] = err
 		return err == nil
 	})
-	return failures.Err()
+	return r.failures(ctx, batch, failed).Err()
 }
 
 func (r *run) runStep(ctx context.Context, s step.Step) error {
@@ -194,28 +186,6 @@ func (r *run) do(ctx context.Context, s step.Step, m *machine) error {
 		return r.uninstall(ctx, m)
 	}
 	return fmt.Errorf("unknown step %q", s.Kind)
-}
-
-// explain words a failure, with the engine's journal where that may hold the cause.
-func (r *run) explain(ctx context.Context, s step.Step, err error) string {
-	const next = "\n\nWhat was done so far is kept. Fix the cause and run again to go on from here."
-	if ctx.Err() != nil {
-		return fmt.Sprintf("stopped: %v.%s", context.Cause(ctx), next)
-	}
-	text := indentTail(err.Error())
-	if s.Kind.StartsEngine() {
-		ctx, cancel := context.WithTimeout(ctx, journalTimeout)
-		defer cancel()
-		if tail, err := r.machines[s.Host].sh.Output(ctx, "journal"); err == nil && len(tail) > 0 {
-			text += "\n\n" + indentTail("The end of its engine's journal:\n"+string(tail))
-		}
-	}
-	return redact.Text(text, append(r.Spec.Secrets(), r.engine.SSH.SudoPassword, r.engine.SSH.Passphrase)...) + next
-}
-
-// indentTail indents all lines but the first, which keeps the CLI from re-wrapping them.
-func indentTail(text string) string {
-	return strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ")
 }
 
 // bounded makes one call within the cluster's timeout.

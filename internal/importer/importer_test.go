@@ -126,3 +126,15 @@ func TestInventoryIsCheckedAgainstTheCluster(t *testing.T) {
 		t.Errorf("got %q, warning %s", hosts, warnings)
 	}
 }
+
+func FuzzID(f *testing.F) {
+	for _, seed := range []string{"ssh://ops@c1.test:22", "ssh://[::1]", "a.yaml", "ssh://%2d@-x"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, id string) {
+		e, file, err := ParseID(id)
+		if err == nil && file == "" && (remote.ValidateAddress(e.Address) != nil || e.Port < 0 || e.Port > 65535 || strings.HasPrefix(e.User, "-")) {
+			t.Errorf("%q gives %+v", id, e)
+		}
+	})
+}

@@ -41,3 +41,17 @@ func TestFlagsTakeTheirValues(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func FuzzUnit(f *testing.F) {
+	f.Add("[Service]\nEnvironmentFile=/e\nExecStart=/k3s \\\n '-a' $A ${A}\n", "A='b c'\n")
+	f.Fuzz(func(t *testing.T, unit, environment string) {
+		s, _ := Read([]string{"/u"}, func(path string) []byte { return []byte(map[string]string{"/u": unit, "/e": environment}[path]) })
+		var words []string
+		for _, flag := range Flags(s.Command()) {
+			words = append(words, flag.Words...)
+		}
+		if !slices.Equal(words, s.Command()) {
+			t.Errorf("the flags of %q are %q", s.Command(), words)
+		}
+	})
+}

@@ -1,0 +1,28 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/step"
+)
+
+func TestHostsThatFailAlikeShareOneError(t *testing.T) {
+	r, failed := &run{View: &phase.View{Input: phase.Input{Spec: &cluster.Spec{}}}, machines: map[string]*machine{}}, map[string]error{}
+	var batch step.Batch
+	for i := 1; i <= 4; i++ {
+		key, address := fmt.Sprint("w", i), fmt.Sprint("127.0.1.", i)
+		r.machines[key] = &machine{Host: &phase.Host{NodeName: key, Address: address}}
+		batch.Steps = append(batch.Steps, step.Step{Kind: step.Label, Host: key})
+		failed[key] = fmt.Errorf("E1225 10:09:4%d.28 107%[1]d Node %q at %s is forbidden", i, key, address)
+	}
+	failed["w2"] = errors.New("no space left on device")
+	got := r.failures(t.Context(), batch, failed)
+	if len(got) != 2 || fmt.Sprint(got[0].Hosts, got[1].Hosts) != "[w1 w3 w4] [w2]" || !strings.HasSuffix(got[0].Detail, "those of w1.") {
+		t.Errorf("got %v", got)
+	}
+}
