@@ -8,7 +8,7 @@ INSTALL_DIR  = $(MIRROR)/$(SOURCE)/$(VERSION)/$(shell go env GOOS)_$(shell go en
 # One setting for every target, so that they share Go's build cache.
 export CGO_ENABLED := 0
 
-ifneq ($(filter demo test test-lab test-soak test-fuzz test-release,$(MAKECMDGOALS)),)
+ifneq ($(filter demo test test-lab test-soak test-release,$(MAKECMDGOALS)),)
 ifneq ($(shell uname -sm) $(shell id -u),Linux x86_64 0)
 $(error make $(MAKECMDGOALS) needs root on x86-64 Linux to boot its hosts; make test-unit does not)
 endif
