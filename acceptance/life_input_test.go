@@ -83,6 +83,6 @@ func (l *life) badAccess(t *testing.T) {
 	t.Run("no sudo", func(t *testing.T) {
 		l.sh(t, "w1", "mv /etc/sudoers.d/ops /root/sudoers")
 		defer l.sh(t, "w1", "mv /root/sudoers /etc/sudoers.d/ops")
-		refused(t, l.applied, "cannot become root")
+		l.leavesAlone(t, l.members, func() { l.ws.tryApply(t, l.applied).mustRefuse(t, `\bw1\b`, "cannot become root") })
 	})
 }

@@ -1,15 +1,17 @@
 package phase
 
 import (
+	"errors"
 	"slices"
 
 	"terraform-provider-cargoship/internal/cluster"
-
+	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/step"
 )
 
 // checkAnswers names each host that did not answer. That stops nothing until
-// the host is needed, since it may be rebooting or not yet built.
+// the host is needed, since it may be rebooting or not yet built. A new host
+// that lets us in but not become root is refused at once: apply would not wait for it.
 func checkAnswers(v *View) {
 	for _, h := range v.Hosts.Where(not(observed), func(h *Host) bool { return present(h) || h.Dialable() }) {
 		switch {
@@ -18,7 +20,7 @@ func checkAnswers(v *View) {
 			v.warnings.Addf(h.Key, "Host cannot be removed", "%v\n\nIt is removed by the next plan that reaches it. If its machine is gone, set state = \"lost\".", h.Err)
 		case h.Joined:
 			v.warnings.Addf(h.Key, "Host could not be observed", "%v\n\nIt is not compared and not changed. The next plan that reaches it catches it up.", h.Err)
-		case v.Final:
+		case v.Final, errors.Is(h.Err, remote.ErrSudo):
 			v.refusals.Addf(h.Key, "Host could not be observed", "%v\n\nNo host was changed. Fix that and apply again.", h.Err)
 		default:
 			v.warnings.Addf(h.Key, "New host could not be observed", "%v\n\nApply waits for it, and checks it before changing any host.", h.Err)
