@@ -77,10 +77,14 @@ probe_machine() {
 	section addresses
 	ip -o address show scope global 2>/dev/null || hostname -I
 	section disks
+	# A data directory that is not there yet may go on any local volume. A network one could hang df.
+	volumes=$(grep -E '^[^ ]+ /[[:alnum:]/._-]* (ext[234]|xfs|btrfs|zfs|f2fs|tmpfs) ' /proc/mounts | cut -d' ' -f2 |
+		grep -vE '^/(dev|proc|run|sys)(/|$)|/(pods|plugins|containerd|docker)/')
+	# shellcheck disable=SC2086 # they hold no space or pattern
 	df -Pk / /etc /opt /usr /usr/local /var /var/lib /var/lib/cargoship /var/lib/containerd \
-		/var/lib/kubelet /var/lib/rancher ${data_dir:+"$data_dir"} 2>/dev/null
+		/var/lib/kubelet /var/lib/rancher ${data_dir:+"$data_dir"} $volumes 2>/dev/null
 	section noexec
-	grep -E '^[^ ]+ /(etc|opt|usr|var)?(/[^ ]*)? [^ ]+ [^ ]*noexec' /proc/mounts
+	grep -E '^[^ ]+ [^ ]+ [^ ]+ [^ ]*noexec' /proc/mounts | grep -vE '^[^ ]+ /(dev|proc|run|sys)[/ ]'
 }
 
 # probe_files takes the engine's configuration files, and adds those in the
