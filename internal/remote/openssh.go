@@ -211,6 +211,9 @@ func opensshError(said, user string) error {
 		return fmt.Errorf("%w: ssh refused the key of the host, or of a jump host in ssh_config; log in once with ssh to see why", ErrHostKey)
 	case containsAny(said, "UNPROTECTED PRIVATE KEY"):
 		return fmt.Errorf("%w: ssh ignores a key file that others can read; chmod 600 it", ErrAuth)
+	case containsAny(said, "Permission denied (") && containsAny(said, "kex_exchange_identification", "closed by UNKNOWN"):
+		// The host itself was never greeted.
+		return fmt.Errorf("%w: a jump host in ssh_config accepted no key; it gets only the keys of that file and the agent, not key_path or private_key", ErrAuth)
 	case containsAny(said, "Permission denied (", "Too many authentication failures"):
 		return fmt.Errorf("%w (an encrypted key must be in the agent, or named by key_path with ssh.passphrase)", loginRefused(user))
 	case containsAny(said, "Unable to negotiate"):
