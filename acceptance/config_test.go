@@ -40,10 +40,11 @@ type providerBlock struct {
 }
 
 type sshBlock struct {
-	User           string `json:"user"`
+	User           string `json:"user,omitempty"`
 	KeyPath        string `json:"key_path,omitempty"`
 	Transport      string `json:"transport,omitempty"`
 	KnownHostsFile string `json:"known_hosts_file,omitempty"`
+	HostKeyPolicy  string `json:"host_key_policy,omitempty"`
 	PrivateKey     string `json:"private_key,omitempty"`
 	Passphrase     string `json:"passphrase,omitempty"`
 	SudoPassword   string `json:"sudo_password,omitempty"`
@@ -120,6 +121,7 @@ type hostBlock struct {
 	Role        string            `json:"role"`
 	User        string            `json:"user,omitempty"`
 	KeyPath     string            `json:"key_path,omitempty"`
+	Transport   string            `json:"transport,omitempty"`
 	Hostname    string            `json:"hostname,omitempty"`
 	Profile     string            `json:"profile,omitempty"`
 	Environment map[string]string `json:"environment,omitempty"`

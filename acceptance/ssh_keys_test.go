@@ -1,0 +1,97 @@
+//go:build lab
+
+package acceptance
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const noKeyAccepted = `SSH authentication failed: the host accepted no key`
+
+func (s *site) keygen(t *testing.T, args ...string) {
+	t.Helper()
+	if out, err := exec.CommandContext(s.ctx, "ssh-keygen", append([]string{"-q"}, args...)...).CombinedOutput(); err != nil {
+		t.Fatalf("ssh-keygen %q: %v\n%s", args, err, out)
+	}
+}
+
+func (s *site) newKey(t *testing.T, passphrase string) (path string) {
+	t.Helper()
+	path = filepath.Join(t.TempDir(), "key")
+	s.keygen(t, "-t", "ed25519", "-a", "1", "-N", passphrase, "-f", path)
+	return path
+}
+
+// authorizedKey is a new key that both hosts accept for ops.
+func (a *access) authorizedKey(t *testing.T, passphrase string) (path string) {
+	t.Helper()
+	path = a.newKey(t, passphrase)
+	for _, host := range []string{"c1", "w1"} {
+		a.sh(t, host, `echo "$1" >>/etc/ssh/authorized_keys/ops`, readFile(t, path+".pub"))
+	}
+	return path
+}
+
+// withAgent is the workspace with a real ssh-agent that holds the key, and its certificate if it has one.
+func (a *access) withAgent(t *testing.T, key string) *workspace {
+	t.Helper()
+	socket := filepath.Join(t.TempDir(), "agent")
+	agent := exec.CommandContext(a.ctx, "ssh-agent", "-D", "-a", socket)
+	must(t, agent.Start())
+	t.Cleanup(func() {
+		must(t, agent.Process.Kill())
+		_ = agent.Wait() // it was killed
+	})
+	a.eventually(t, func() error {
+		add := exec.CommandContext(a.ctx, "ssh-add", key)
+		add.Env = append(os.Environ(), "SSH_AUTH_SOCK="+socket)
+		return add.Run()
+	})
+	return a.ws.withEnvironment(t, "SSH_AUTH_SOCK="+socket)
+}
+
+func (a *access) agent(t *testing.T) {
+	key := a.authorizedKey(t, "")
+	ws := a.withAgent(t, key)
+	ws.logIn(t, sshBlock{User: "ops"}, a.directAndBehind()).mustReachAll(t)
+
+	// Once the file is encrypted, only the agent can sign.
+	a.keygen(t, "-p", "-a", "1", "-P", "", "-N", secret, "-f", key)
+	ws.logIn(t, sshBlock{User: "ops", KeyPath: key}, a.direct()).mustReachAll(t)
+	a.ws.logIn(t, sshBlock{User: "ops", KeyPath: key}, a.direct()).mustReachNone(t, `SSH authentication failed: .*passphrase`)
+}
+
+func (a *access) encryptedKey(t *testing.T) {
+	ssh := sshBlock{User: "ops", KeyPath: a.authorizedKey(t, secret), Passphrase: "${var.secret}"}
+	a.ws.logIn(t, ssh, a.directAndBehind()).mustReachAll(t)
+	ssh.Passphrase = "wrong"
+	a.ws.logIn(t, ssh, a.direct()).mustReachNone(t, `SSH authentication failed: ssh.passphrase does not unlock`)
+}
+
+func (a *access) ephemeralKey(t *testing.T) {
+	key := readFile(t, a.authorizedKey(t, ""))
+	r := a.ws.withEnvironment(t, "TF_VAR_secret="+key).logIn(t, sshBlock{User: "ops", PrivateKey: "${var.secret}"}, a.directAndBehind())
+	r.mustReachAll(t)
+	written := r.String() + a.ws.run("show", "-json", planFile).mustSucceed(t).stdout + readFile(t, filepath.Join(a.ws.dir, "trace.log"))
+	equal(t, "the key is in the output, plan or log", strings.Contains(written, strings.Split(key, "\n")[4]), false)
+}
+
+func (a *access) userCertificate(t *testing.T) {
+	authority, key := a.newKey(t, ""), a.newKey(t, "")
+	a.sh(t, "w1", `echo "$1" >/etc/ssh/user_ca.pub`, readFile(t, authority+".pub"))
+	a.configureSSHD(t, "w1", "TrustedUserCAKeys /etc/ssh/user_ca.pub")
+	ssh := sshBlock{User: "ops", KeyPath: key}
+	a.ws.logIn(t, ssh, a.direct()).mustReachNone(t, noKeyAccepted)
+
+	a.keygen(t, "-s", authority, "-I", "operator", "-n", "ops", key+".pub")
+	a.ws.logIn(t, ssh, a.direct()).mustReachAll(t)
+	a.withAgent(t, key).logIn(t, sshBlock{User: "ops"}, a.direct()).mustReachAll(t)
+
+	a.keygen(t, "-p", "-a", "1", "-P", "", "-N", secret, "-f", key)
+	ssh.Passphrase = "${var.secret}"
+	a.ws.logIn(t, ssh, a.direct()).mustReachAll(t)
+}
