@@ -60,7 +60,7 @@ func TestTwoClustersAreAppliedAtOnce(t *testing.T) {
 	}
 
 	s.runLeavesNothingOpen(t, "c2", "w2")
-	ws.run("destroy", "-auto-approve").mustSucceed(t)
+	ws.run("destroy", "-auto-approve", "-refresh=false").mustSucceed(t) // a refresh would find the twin gone
 	receipts, err := os.ReadDir(s.path("receipts"))
 	must(t, err)
 	equal(t, "receipts", len(receipts), 4)
