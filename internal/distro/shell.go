@@ -1,7 +1,6 @@
 package distro
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"io"
@@ -43,10 +42,11 @@ func (s Shell) Output(ctx context.Context, function string, args ...string) ([]b
 	return s.Pipe(ctx, nil, function, args...)
 }
 
-// Feed calls a function with input on its stdin.
+// Feed calls a function with text on its stdin. The text travels in the script,
+// which runs only if it arrives whole: a stream that is cut short looks to the
+// host like one that has ended.
 func (s Shell) Feed(ctx context.Context, input []byte, function string, args ...string) error {
-	_, err := s.Pipe(ctx, bytes.NewReader(input), function, args...)
-	return err
+	return s.Do(ctx, "printf %s "+remote.Quote(string(input))+" | "+function, args...)
 }
 
 // Pipe calls a function with a stream on its stdin, and returns what it prints.

@@ -56,13 +56,13 @@ place() {
 			make_dir "${2%/*}"
 			beside=${2%/*}/.cargoship-part
 			chmod "$3" "$staging/$1"
-			mv -fT "$staging/$1" "$beside" && sync "$beside" && mv -fT "$beside" "$2" || exit
-			rm "$staging/$1.sum"
+			mv -fT "$staging/$1" "$beside" && sync "$beside" && mv -fT "$beside" "$2" || { rm -f "$beside" && exit 1; }
 			! command -v restorecon >/dev/null || restorecon "$2" || :
 		else
 			sum=$(sha256sum <"$2")
 			chmod "$3" "$2"
 		fi
+		rm -f "$staging/$1.sum"
 		echo "${sum%% *} $(stat -L -c '%s:%Y:%Z:%i' "$2")"
 		shift 3
 	done

@@ -142,7 +142,7 @@ snapshot() {
 copy_database() {
 	copy=$home/snapshot.part
 	rm -rf $copy && private_dir $copy
-	trap 'systemctl kill --kill-who=main -s CONT "$units"' EXIT
+	trap 'systemctl kill --kill-who=main -s CONT "$units"; rm -rf $copy' EXIT
 	systemctl kill --kill-who=main -s STOP "$units"
 	cp -a "$data_dir"/server/db/state.db* "$data_dir/server/token" $copy
 	keep_snapshot $copy ''
