@@ -15,7 +15,7 @@ job() {
 	(trap '' HUP && flock 9 || exit; "$@") 9>"$run_dir/job.lock" >"$run_dir/job.log" 2>&1 </dev/null &
 	status=0
 	wait $! || status=$?
-	[ $status = 0 ] || tail -n 25 "$run_dir/job.log" >&2
+	[ $status = 0 ] || tail -n 25 "$run_dir/job.log" >&2 || :
 	rm -f "$run_dir/job.log"
 	return $status
 }
@@ -45,7 +45,9 @@ private_dir() { mkdir -p "$1" && chmod 700 "$1"; }
 
 # write_private replaces a file with stdin, whole or not at all.
 write_private() {
-	(umask 077 && cat >"$1.new") && sync "$1.new" && mv -f "$1.new" "$1"
+	(umask 077 && cat >"$1.new") && sync "$1.new" && mv -f "$1.new" "$1" && return
+	rm -f "$1.new"
+	return 1
 }
 
 apply_manifest() { kube apply --server-side --force-conflicts --field-manager cargoship -f "$1"; }
@@ -160,11 +162,12 @@ started_at() {
 }
 
 # hold_engine keeps a leaving engine from coming back, and joining again, once it exits.
+# It stays enabled until it is stopped: if the host loses power while the others
+# still need its vote, only its return gives them a quorum to finish with.
 hold_engine() {
 	[ -n "$units" ] || return 0
 	mkdir -p "/run/systemd/system/${units%% *}.service.d"
 	printf '[Service]\nRestart=no\n' >"/run/systemd/system/${units%% *}.service.d/cargoship.conf"
-	systemctl disable "${units%% *}" 2>/dev/null || :
 	systemctl daemon-reload
 }
 
