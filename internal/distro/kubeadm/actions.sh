@@ -51,6 +51,9 @@ point_at() {
 # can be run again, and then keeps the authorities and the datastore. The load
 # balancer may not exist until the cluster does, so it is named only at the end.
 initialise() {
+	attempt="$* $(sha256sum <$config)"
+	[ "$(cat $run_dir/initialised 2>/dev/null)" != "$attempt" ] || return 0
+	acknowledge_init
 	[ -f $etc/manifests/etcd.yaml ] || kubeadm init phase preflight --config $config
 	rm -f $pki/apiserver.crt $pki/apiserver.key $etc/admin.conf $etc/super-admin.conf $etc/kubelet.conf \
 		$etc/scheduler.conf $etc/controller-manager.conf
@@ -60,7 +63,11 @@ initialise() {
 	kubeadm init --config $config --skip-token-print --skip-phases "preflight,certs,kubeconfig,show-join-command$3"
 	kube -n kube-public get configmap cluster-info -o yaml | sed "s|^\( *server: \).*|\1$2|; /resourceVersion:/d" | kube replace -f -
 	point_at "$2" admin super-admin
+	echo "$attempt" >$run_dir/initialised
 }
+
+# An init that ends after its caller has gone leaves word for the next run.
+acknowledge_init() { rm -f $run_dir/initialised; }
 
 export_authority() {
 	for name in $authority; do

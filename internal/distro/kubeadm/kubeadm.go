@@ -92,7 +92,10 @@ func (Distro) Init(ctx context.Context, sh distro.Shell, n distro.Node) error {
 			skip += ",addon/" + addon[1]
 		}
 	}
-	return sh.Do(ctx, "job initialise", apiURL(n.Address), n.Spec.Endpoint(), skip)
+	if err := sh.Do(ctx, "job initialise", apiURL(n.Address), n.Spec.Endpoint(), skip); err != nil {
+		return err
+	}
+	return sh.Do(ctx, "acknowledge_init")
 }
 
 // Join implements distro.Distro. A controller's authorities are copied over
