@@ -81,6 +81,9 @@ func (r *run) claim(ctx context.Context, m *machine, files []distro.File) error 
 			}
 			m.record.Files = append(m.record.Files, record.File{Kind: f.Kind, Path: f.Path, Found: found})
 		}
+		// Or a run that stops after placing it would leave our keys looking like someone else's.
+		entry := m.record.File(f.Path)
+		entry.Keys, entry.Secret = union(entry.Keys, f.Keys), entry.Secret || f.Secret
 	}
 	if _, err := r.call(ctx, m, "displace", fresh...); err != nil {
 		return fmt.Errorf("keeping a copy of the files to be replaced: %w", err)

@@ -3,10 +3,14 @@ package engine
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"terraform-provider-cargoship/internal/phase"
 	"terraform-provider-cargoship/internal/record"
 )
+
+// recordGrace and releaseTimeout together keep an interrupted run within five seconds.
+const recordGrace = 1500 * time.Millisecond
 
 // recordOf is the record that a run keeps for h: the one it has, or one made
 // from what was observed. Nothing is written until a step changes the host.
@@ -34,6 +38,23 @@ func (r *run) save(ctx context.Context, m *machine) error {
 		return fmt.Errorf("writing %s: %w", record.Path, err)
 	}
 	return nil
+}
+
+// markCreated sees its write through an interruption or a dropped connection.
+// One that landed and counted as failed would leave a finished cluster with no
+// state, which no create resumes.
+func (r *run) markCreated(ctx context.Context, m *machine) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(recordGrace, cancel) })()
+	m.record.Created = true
+	if err := r.save(lasting, m); err == nil || lasting.Err() != nil {
+		return err
+	}
+	return r.save(lasting, m)
 }
 
 // enter records that the host has reached a state.

@@ -162,8 +162,7 @@ func (r *run) do(ctx context.Context, s step.Step, m *machine) error {
 	case step.Await:
 		return r.awaitReady(ctx, m)
 	case step.Record:
-		m.record.Created = true
-		return r.save(ctx, m)
+		return r.markCreated(ctx, m)
 	case step.Snapshot:
 		_, err := r.call(ctx, m, "job snapshot", m.NodeName)
 		return err

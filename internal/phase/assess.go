@@ -79,7 +79,8 @@ func (v *View) assessFiles(h *Host) {
 	w := &h.Work
 	running := h.Node != nil && !h.Node.Version.IsZero() && h.Node.Version != v.Version
 	w.Upgrade = h.Facts.Engine.Version != v.Version || running || h.pending() == record.Upgrading
-	w.Install, w.Restart = w.Upgrade, w.Upgrade
+	// An interrupted run may have placed its files and not recorded them.
+	w.Install, w.Restart = w.Upgrade || h.pending() != "", w.Upgrade
 	var names []string
 	for _, f := range h.Files {
 		if f.Want.Kind == record.KindManifest {
