@@ -1,0 +1,226 @@
+//go:build lab
+
+package acceptance
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"terraform-provider-cargoship/internal/lab"
+)
+
+// ordeal is one cluster as it goes through the operations, with faults in each.
+type ordeal struct {
+	*site
+	ws      *workspace
+	applied config
+	// hosts are all of the lab's, and members those in the cluster.
+	hosts, members  []string
+	bare            snapshot
+	uid, oldVersion string
+	// written names the ConfigMaps that were stored before faults.
+	written []string
+}
+
+// ACCEPTANCE_FAULT_SEED picks another sample.
+func TestFaultSample(t *testing.T) {
+	t.Parallel()
+	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("ACCEPTANCE_FAULT_SEED"), "1"), 10, 64)
+	must(t, err)
+	t.Logf("ACCEPTANCE_FAULT_SEED=%d", seed)
+	o := newOrdeal(t, "faults")
+	survived := o.undergo(t, faultSample(seed))
+	if t.Failed() {
+		return
+	}
+	for _, kind := range faultKinds {
+		equal(t, string(kind)+" was tried", slices.ContainsFunc(survived, func(f fault) bool { return f.kind == kind }), true)
+	}
+	t.Run("run that loses its lock stops", o.loseLock)
+}
+
+func TestFaultMatrix(t *testing.T) {
+	if !soak() {
+		t.Skip("the whole matrix runs in a soak")
+	}
+	t.Parallel()
+	for round := range faultKinds {
+		t.Run(fmt.Sprint("round", round), func(t *testing.T) {
+			t.Parallel()
+			survived := newOrdeal(t, fmt.Sprint("faults", round)).undergo(t, faultRound(round))
+			equal(t, "faults were tried", len(survived) > 0, true)
+		})
+	}
+}
+
+func newOrdeal(t *testing.T, name string) *ordeal {
+	hosts := []string{"c1", "c2", "w1"}
+	o := &ordeal{site: newSite(t, rancher("k3s"), name, lab.Options{Controllers: 2, Workers: 1}), hosts: hosts, members: hosts}
+	o.bare = o.snapshot(t, "c2")
+	o.applied = o.config(hosts...).with(t, func(c *config) {
+		c.Provider.Progress, c.Provider.ConnectTimeout = o.path("progress.log"), "10s"
+		c.Cluster.Manifests = map[string]string{"first": configMap("first", "one")}
+		c.Cluster.Hosts["w1"].Labels = map[string]string{"tier": "web"}
+		c.Cluster.Hosts["c2"].Environment = map[string]string{"SITE": "lab"}
+	})
+	o.ws = o.workspace(t, "main", o.applied)
+	return o
+}
+
+// undergo runs the operations in turn, and returns the faults that were injected and survived.
+func (o *ordeal) undergo(t *testing.T, faults map[string][]fault) (survived []fault) {
+	for _, op := range operations {
+		passed := t.Run(op.name, func(t *testing.T) {
+			o.applied = o.applied.with(t, func(c *config) { op.edit(o, t, c) })
+			if o.uid != "" {
+				o.storeData(t)
+			}
+			tried := o.converge(t, faults[op.name])
+			o.mustBeWhole(t)
+			op.done(o, t)
+			if !t.Failed() {
+				t.Logf("%d of %d faults were injected, and survived", len(tried), len(faults[op.name]))
+				survived = append(survived, tried...)
+			}
+		})
+		if !passed {
+			break
+		}
+	}
+	return survived
+}
+
+// converge applies until a run with no fault in it succeeds. Each run goes on
+// from the last, and meets the next fault.
+func (o *ordeal) converge(t *testing.T, faults []fault) (tried []fault) {
+	left := slices.Clone(faults)
+	for lastFault := time.Now(); ; {
+		injected, r := o.attempt(t, left)
+		tried = append(tried, injected...)
+		left = slices.DeleteFunc(left, func(f fault) bool { return slices.Contains(injected, f) })
+		switch {
+		case len(injected) > 0:
+			lastFault = time.Now()
+		case r.outcome.err == nil:
+			for _, f := range left {
+				t.Logf("not tried, since no run was caught there: %s", f)
+			}
+			return tried
+		case len(tried) > 0 && r.progress(t) == "" && time.Since(lastFault) < 3*time.Minute && !strings.Contains(r.outcome.stderr, "Cluster is locked"):
+			// An engine that is still coming up moves between plan and apply.
+			t.Logf("refused before any step: %.300s", prose(r.outcome.stderr))
+			time.Sleep(2 * time.Second)
+		default:
+			t.Fatalf("no fault was injected in this run:\n%s%s", r.progress(t), r.outcome)
+		}
+	}
+}
+
+// attempt runs one apply to its end, with the first of the faults whose point
+// it reaches. A run may outlive a cut connection, and then meets another.
+func (o *ordeal) attempt(t *testing.T, faults []fault) (injected []fault, r *running) {
+	var disk fault
+	if i := slices.IndexFunc(faults, func(f fault) bool { return f.kind != cut }); i >= 0 && faults[i].kind == fullDisk {
+		disk = faults[i]
+		defer o.ownDisk(t, disk.host)()
+	}
+	// A tmpfs cannot be added in the middle of a run, and would not outlast a power loss.
+	faults = slices.DeleteFunc(slices.Clone(faults), func(f fault) bool {
+		return f.kind == fullDisk && f != disk || f.kind == powerLoss && f.host == disk.host
+	})
+	r = o.ws.start(t, o.applied)
+	for from := 0; r.goesOn(); {
+		progress := r.progress(t)[from:]
+		i := slices.IndexFunc(faults, func(f fault) bool { return inStep(progress, f.host, f.step) })
+		if i < 0 || !o.catch(t, r, faults[i].point) {
+			continue
+		}
+		f := faults[i]
+		faults, from = slices.Delete(faults, i, i+1), len(r.progress(t))
+		if o.inject(t, r, f) {
+			t.Logf("injected %s", f)
+			if injected = append(injected, f); f.kind != cut {
+				break
+			}
+		}
+	}
+	r.wait()
+	return injected, r
+}
+
+// catch leaves the provider frozen if it is at the point.
+func (o *ordeal) catch(t *testing.T, r *running, p point) bool {
+	if !r.freeze() {
+		return false
+	}
+	there := inStep(r.progress(t), p.host, p.step)
+	if there && o.uid == "" && slices.Contains([]string{"manifests", "join"}, p.step) {
+		o.uid = o.clusterUID(t)
+		o.storeData(t)
+	}
+	if there && p.middle != "" {
+		_, err := o.lab.Exec(o.ctx, p.host, nil, "sh", "-c", p.middle)
+		there = err == nil
+	}
+	if !there {
+		r.thaw()
+		time.Sleep(30 * time.Millisecond)
+	}
+	return there
+}
+
+func (o *ordeal) storeData(t *testing.T) {
+	name := fmt.Sprint("written-", len(o.written))
+	o.kubectl(t, "apply", "--validate=false", "-f", writeFile(t, o.path("written.yaml"), configMap(name, name), 0o644))
+	o.written = append(o.written, name)
+}
+
+func (o *ordeal) mustBeWhole(t *testing.T) {
+	t.Helper()
+	o.uid = cmp.Or(o.uid, o.clusterUID(t))
+	equal(t, "cluster UID", o.clusterUID(t), o.uid)
+	equal(t, "ID in state", o.ws.stored(t).ID, o.uid)
+	for _, name := range o.written {
+		equal(t, "data written earlier", o.configMapValue(t, name), name)
+	}
+	o.kubectl(t, "wait", "nodes", "--all", "--for", "condition=Ready", "--timeout", "1m")
+	o.mustHaveNodes(t, o.members...)
+	o.mustHaveVoters(t, o.members[:len(o.members)-1]...)
+	equal(t, "cordons", o.kubectl(t, "get", "nodes", "-o", "jsonpath={.items[?(@.spec.unschedulable)].metadata.name}"), "")
+	o.mustHaveNoLeftovers(t, o.hosts...)
+	o.ws.tryPlan(t, o.applied, "-detailed-exitcode").mustSucceed(t)
+}
+
+func (s *site) mustHaveNoLeftovers(t *testing.T, hosts ...string) {
+	t.Helper()
+	for _, host := range hosts {
+		equal(t, "left on "+host, s.sh(t, host, `
+			find /etc /usr/local /var/lib/cargoship /var/lib/rancher /run/cargoship /run/lock \( -name .cargoship-part -o -name '*.new' -o -name '*.part' \
+				-o -path '/var/lib/cargoship/staging/*' -o -path '/run/cargoship/*' ! -name job.lock -o -path /run/lock/ctl \) 2>/dev/null || :
+			grep -s '"pending"' /var/lib/cargoship/record.json || :`), "")
+	}
+}
+
+func (o *ordeal) loseLock(t *testing.T) {
+	o.applied.Cluster.Hosts["w1"].EngineConfig = fmt.Sprintf(o.engine.live.maxPods, 80)
+	r := o.ws.start(t, o.applied)
+	for !inStep(r.progress(t), "w1", "stage") && !inStep(r.progress(t), "w1", "sync") || !r.freeze() {
+		if !r.goesOn() {
+			t.Fatalf("the run was not caught in a step: %s", r.outcome)
+		}
+	}
+	o.sh(t, "c1", "printf rival >/run/lock/ctl")
+	time.Sleep(10 * time.Second) // a heartbeat is then due
+	r.thaw()
+	r.wait().mustRefuse(t, "the lock on c1 is no longer this run's")
+	equal(t, "w1 was finished", strings.Contains(r.progress(t), "w1: sync done"), false)
+	equal(t, "the lock's holder", o.sh(t, "c1", "cat /run/lock/ctl && rm /run/lock/ctl"), "rival")
+	o.converge(t, nil)
+	o.mustBeWhole(t)
+}
