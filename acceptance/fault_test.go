@@ -136,8 +136,10 @@ func (o *ordeal) attempt(t *testing.T, faults []fault) (injected []fault, r *run
 	})
 	r = o.ws.start(t, o.applied)
 	for from := 0; r.goesOn(); {
-		progress := r.progress(t)[from:]
-		i := slices.IndexFunc(faults, func(f fault) bool { return inStep(progress, f.host, f.step) })
+		progress := r.progress(t)
+		i := slices.IndexFunc(faults, func(f fault) bool {
+			return inStep(progress, f.host, f.step) && (f.middle != "" || inStep(progress[from:], f.host, f.step))
+		})
 		if i < 0 || !o.catch(t, r, faults[i].point) {
 			continue
 		}
