@@ -7,11 +7,16 @@ use_state() { state=$home/prepared/$1 && private_dir "$home/prepared" && private
 # drop_state ends the undoing of a task.
 drop_state() { rm -rf "$state" && { rmdir "$home/prepared" 2>/dev/null || :; }; }
 
+# fill_part writes stdin to $part, or leaves nothing, as on a full disk.
+fill_part() { { cat >"$part" && sync "$part"; } || { rm -f "$part" && exit 1; }; }
+
 # write_file takes a path and a mode, and replaces the file with stdin, whole or not at all.
 write_file() {
 	make_dir "${1%/*}"
-	cat >"${1%/*}/.cargoship-part" && chmod "$2" "${1%/*}/.cargoship-part" && sync "${1%/*}/.cargoship-part"
-	mv -f "${1%/*}/.cargoship-part" "$1"
+	part=${1%/*}/.cargoship-part
+	fill_part
+	chmod "$2" "$part"
+	mv -f "$part" "$1"
 	! command -v restorecon >/dev/null || restorecon "$1" || :
 }
 
@@ -21,6 +26,6 @@ write_file() {
 rewrite() {
 	target=$(readlink -f "$1") && part=${target%/*}/.cargoship-part
 	if [ -f "$target" ]; then cp -a "$target" "$part"; else (umask 022 && : >"$part"); fi
-	cat >"$part" && sync "$part"
+	fill_part
 	mv -f "$part" "$target" 2>/dev/null || { cat "$part" >"$target" && rm "$part"; }
 }
