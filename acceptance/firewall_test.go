@@ -67,6 +67,7 @@ type guarded struct {
 }
 
 func TestFirewalls(t *testing.T) {
+	t.Parallel()
 	for turn := range siteFirewalls {
 		if turn > 0 && !soak() {
 			break

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -25,6 +26,9 @@ func (r *run) failures(ctx context.Context, batch step.Batch, failed map[string]
 			continue
 		}
 		cause := causeOf(err, m.NodeName, m.Address, m.Target.Address)
+		if onlyStopped(ctx, err) {
+			cause = ""
+		}
 		if i, seen := byCause[cause]; seen {
 			problems[i].Hosts = append(problems[i].Hosts, s.Host)
 			continue
@@ -33,7 +37,7 @@ func (r *run) failures(ctx context.Context, batch step.Batch, failed map[string]
 		problems = append(problems, cluster.Problem{Summary: fmt.Sprintf("Step %q failed", batch.Title), Detail: r.explain(ctx, s, err), Hosts: []string{s.Host}})
 	}
 	for i, p := range problems {
-		if len(p.Hosts) > 1 && ctx.Err() == nil {
+		if len(p.Hosts) > 1 && !onlyStopped(ctx, failed[p.Hosts[0]]) {
 			problems[i].Detail += fmt.Sprintf(" The details are those of %s.", p.Hosts[0])
 		}
 	}
@@ -54,14 +58,21 @@ func causeOf(err error, names ...string) string {
 	return text
 }
 
+// onlyStopped reports whether a step failed for no reason but the end of the run.
+func onlyStopped(ctx context.Context, err error) bool {
+	return ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx)))
+}
+
 // explain words a failure, with the engine's journal where that may hold the cause.
 func (r *run) explain(ctx context.Context, s step.Step, err error) string {
 	const next = "\n\nWhat was done so far is kept. Fix the cause and run again to go on from here."
-	if ctx.Err() != nil {
+	if onlyStopped(ctx, err) {
 		return fmt.Sprintf("stopped: %v.%s", context.Cause(ctx), next)
 	}
 	text := indentTail(err.Error())
-	if s.Kind.StartsEngine() {
+	if ctx.Err() != nil { // the failure may be why, as when a firewall cuts off the lock's renewal
+		text += fmt.Sprintf("\n\nThe run was also stopped: %v.", context.Cause(ctx))
+	} else if s.Kind.StartsEngine() {
 		ctx, cancel := context.WithTimeout(ctx, journalTimeout)
 		defer cancel()
 		if tail, err := r.machines[s.Host].sh.Output(ctx, "journal"); err == nil && len(tail) > 0 {

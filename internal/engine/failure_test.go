@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -24,5 +25,13 @@ func TestHostsThatFailAlikeShareOneError(t *testing.T) {
 	got := r.failures(t.Context(), batch, failed)
 	if len(got) != 2 || fmt.Sprint(got[0].Hosts, got[1].Hosts) != "[w1 w3 w4] [w2]" || !strings.HasSuffix(got[0].Detail, "those of w1.") {
 		t.Errorf("got %v", got)
+	}
+
+	ctx, stop := context.WithCancelCause(t.Context())
+	stop(errors.New("the lock was lost"))
+	failed["w1"], failed["w3"], failed["w4"] = fmt.Errorf("uploading: %w", ctx.Err()), context.Cause(ctx), nil
+	got = r.failures(ctx, batch, failed)
+	if len(got) != 2 || !strings.HasPrefix(got[0].Text(), "Hosts w1, w3: stopped: the lock was lost") || !strings.Contains(got[1].Detail, "no space left") {
+		t.Errorf("in a run that was stopped, got %v", got)
 	}
 }
