@@ -8,19 +8,19 @@ INSTALL_DIR  = $(MIRROR)/$(SOURCE)/$(VERSION)/$(shell go env GOOS)_$(shell go en
 # One setting for every target, so that they share Go's build cache.
 export CGO_ENABLED := 0
 
-ifneq ($(filter demo test test-lab test-soak test-release,$(MAKECMDGOALS)),)
+ifneq ($(filter demo bench test test-lab test-soak test-release,$(MAKECMDGOALS)),)
 ifneq ($(shell uname -sm) $(shell id -u),Linux x86_64 0)
 $(error make $(MAKECMDGOALS) needs root on x86-64 Linux to boot its hosts; make test-unit does not)
 endif
 endif
 
-.PHONY: build provider lab install demo test test-unit test-lab test-soak test-fuzz test-release lint
+.PHONY: build provider lab install demo bench test test-unit test-lab test-soak test-fuzz test-release lint
 .NOTPARALLEL:
 
 build: provider lab
 
 provider:
-	go build -ldflags '-X main.version=$(VERSION) -X main.address=$(SOURCE)' -o bin/$(PROVIDER) .
+	go build -ldflags '-s -w -X main.version=$(VERSION) -X main.address=$(SOURCE)' -o bin/$(PROVIDER) .
 
 lab:
 	go build -o bin/lab ./internal/lab/cmd/lab
@@ -31,6 +31,11 @@ install: provider
 
 demo: build
 	@examples/demo/demo.sh
+
+# PARTS narrows it to some of planner, fleet, package and create.
+bench: provider
+	go build -o bin/bench ./internal/lab/cmd/bench
+	bin/bench $(PARTS)
 
 test: lint test-unit test-lab
 

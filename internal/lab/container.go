@@ -57,7 +57,7 @@ func (l *Lab) containerSpec(host string) specs.Spec {
 				{Type: specs.UTSNamespace},
 				{Type: specs.MountNamespace},
 				{Type: specs.CgroupNamespace},
-				{Type: specs.NetworkNamespace, Path: filepath.Join(netnsDir, l.netns(host))},
+				{Type: specs.NetworkNamespace, Path: l.Namespace(host)},
 			},
 		},
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 )
@@ -18,22 +19,25 @@ func Supported() error {
 	return nil
 }
 
-// installPrograms installs from apt the programs that the lab runs and this machine lacks.
+// installPrograms installs what the lab itself runs.
 func installPrograms(ctx context.Context) error {
+	return Install(ctx, map[string]string{
+		"mmdebstrap": "mmdebstrap", "runc": "runc", "ip": "iproute2", "unshare": "util-linux",
+		"/usr/share/keyrings/debian-archive-keyring.gpg": "debian-archive-keyring",
+	})
+}
+
+// Install takes Debian's packages by a program or file that each holds, and installs those that this machine lacks.
+func Install(ctx context.Context, packages map[string]string) error {
 	if err := Supported(); err != nil {
 		return err
 	}
 	return locked(ctx, "apt", func() error {
 		var missing []string
-		for program, pkg := range map[string]string{
-			"mmdebstrap": "mmdebstrap", "runc": "runc", "ip": "iproute2", "unshare": "util-linux",
-		} {
-			if _, err := exec.LookPath(program); err != nil {
+		for held, pkg := range packages {
+			if _, err := exec.LookPath(held); err != nil && (!filepath.IsAbs(held) || !exists(held)) {
 				missing = append(missing, pkg)
 			}
-		}
-		if !exists("/usr/share/keyrings/debian-archive-keyring.gpg") {
-			missing = append(missing, "debian-archive-keyring")
 		}
 		if len(missing) == 0 {
 			return nil

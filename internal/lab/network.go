@@ -31,6 +31,9 @@ const (
 
 func (l *Lab) netns(host string) string { return "cargoship-lab." + l.Name + "." + host }
 
+// Namespace is the path of a running host's network namespace.
+func (l *Lab) Namespace(host string) string { return filepath.Join(netnsDir, l.netns(host)) }
+
 func (l *Lab) address(last int) netip.Addr {
 	b := l.Subnet.Addr().As4()
 	b[3] = byte(last)
@@ -157,7 +160,7 @@ func (l *Lab) plug(ctx context.Context, host string, addr netip.Addr) error {
 
 // unplug removes a host's network namespace, if it has one.
 func (l *Lab) unplug(ctx context.Context, host string) error {
-	if !exists(filepath.Join(netnsDir, l.netns(host))) {
+	if !exists(l.Namespace(host)) {
 		return nil
 	}
 	if err := l.removePort(ctx, "to-"+host); err != nil {

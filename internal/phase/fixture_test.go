@@ -89,7 +89,7 @@ func (w *world) add(keys ...string) {
 		if strings.HasPrefix(key, "c") {
 			h.Role = cluster.Controller
 		}
-		h.Target.Address = fmt.Sprintf("127.0.1.%d", len(w.machines)+1)
+		h.Target.Address = fmt.Sprintf("127.0.%d.%d", 1+len(w.machines)/250, 1+len(w.machines)%250)
 		w.spec.Hosts = append(w.spec.Hosts, h)
 		w.reimage(key)
 	}

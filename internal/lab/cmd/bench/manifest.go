@@ -1,0 +1,114 @@
+//go:build linux
+
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"terraform-provider-cargoship/internal/lab"
+)
+
+// measureManifestMode plans for more hosts than a lab has. Its workers are
+// copies in state of a real one, at loopback addresses that are never dialled.
+// Their files are still that worker's, so the plan has a change for each.
+func (w *workspace) measureManifestMode(pkg string) error {
+	state, err := os.ReadFile(w.file("terraform.tfstate"))
+	if err != nil {
+		return err
+	}
+	var plans []func() error
+	for _, size := range []int{fleetSize, 10 * fleetSize} {
+		workers := map[string]lab.Host{}
+		for i := 1; i < size; i++ {
+			workers[fmt.Sprint("w", i)] = lab.Host{Address: fmt.Sprintf("127.1.%d.%d", i/250, 1+i%250), Role: lab.Worker}
+		}
+		grown, err := withWorkers(state, workers)
+		if err != nil {
+			return fmt.Errorf("copying a worker in state: %w", err)
+		}
+		workers["c1"] = w.lab.Hosts["c1"]
+		copied, err := w.workspace(fmt.Sprint("manifest-", size), pkg, workers)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(copied.file("terraform.tfstate"), grown, 0o600); err != nil {
+			return err
+		}
+		plans = append(plans, func() error { return finish(copied.command("plan", "-var=drift_detection=manifest")) })
+	}
+	t, err := medians(3, plans...)
+	if err == nil {
+		w.add("Manifest plan, 1,000 hosts over 100", t[1]/t[0], target{must: 10, aim: 10, unit: "%.1fx"}, "%.2f s and %.2f s", t[1], t[0])
+	}
+	return err
+}
+
+// object is a JSON object of which only a part is read.
+type object map[string]json.RawMessage
+
+// edit decodes a JSON value, lets change alter it, and encodes it again.
+func edit[T any](data json.RawMessage, change func(*T) error) (json.RawMessage, error) {
+	var value T
+	if err := json.Unmarshal(data, &value); err != nil {
+		return nil, err
+	}
+	if err := change(&value); err != nil {
+		return nil, err
+	}
+	return json.Marshal(value)
+}
+
+// at edits the object that a path of keys leads to. An empty key stands for a list's
+// first item, and "=" for the JSON in a base64 string.
+func at(data json.RawMessage, path []string, change func(*object) error) (json.RawMessage, error) {
+	if len(path) == 0 {
+		return edit(data, change)
+	}
+	switch key, rest := path[0], path[1:]; key {
+	case "":
+		return edit(data, func(list *[]json.RawMessage) (err error) {
+			(*list)[0], err = at((*list)[0], rest, change)
+			return err
+		})
+	case "=":
+		return edit(data, func(text *[]byte) (err error) {
+			*text, err = at(*text, rest, change)
+			return err
+		})
+	default:
+		return edit(data, func(o *object) (err error) {
+			(*o)[key], err = at((*o)[key], rest, change)
+			return err
+		})
+	}
+}
+
+// withWorkers puts copies of w1 in the place of a state's workers.
+func withWorkers(state json.RawMessage, workers map[string]lab.Host) (_ json.RawMessage, err error) {
+	copyWorker := func(entries *object) error {
+		model := (*entries)["w1"]
+		for name, host := range workers {
+			entry, err := edit(model, func(o *object) error {
+				for key, value := range map[string]string{"address": host.Address, "private_address": host.Address, "hostname": name, "node_name": name} {
+					if was := (*o)[key]; was != nil && string(was) != "null" {
+						(*o)[key] = fmt.Appendf(nil, "%q", value)
+					}
+				}
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+			(*entries)[name] = entry
+		}
+		return nil
+	}
+	for _, path := range [][]string{{"attributes", "hosts"}, {"attributes", "nodes"}, {"private", "=", "cargoship", "=", "applied"}} {
+		if state, err = at(state, append([]string{"resources", "", "instances", ""}, path...), copyWorker); err != nil {
+			return nil, err
+		}
+	}
+	return state, nil
+}

@@ -1,0 +1,70 @@
+package phase_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/distro/kubeadm"
+	"terraform-provider-cargoship/internal/distro/rancher"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/firewall"
+	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/prepare"
+	"terraform-provider-cargoship/internal/prepare/fapolicyd"
+	"terraform-provider-cargoship/internal/prepare/selinux"
+	"terraform-provider-cargoship/internal/record"
+)
+
+// fleet is a settled cluster whose hosts files and firewalls each list every host.
+func fleet(b *testing.B, d distro.Distro, size int) (w *world, input func() phase.Input) {
+	keys := []string{"c1", "c2", "c3"}
+	for len(keys) < size {
+		keys = append(keys, fmt.Sprint("w", len(keys)))
+	}
+	w = runningOf(b, d, keys...)
+	w.spec.ModifyHosts, w.spec.ModifyFirewall = true, true
+	for _, m := range w.machines {
+		m.Reports = map[string]facts.Report{"firewall": {Text: "running nftables\n"}}
+	}
+	input = func() phase.Input {
+		in := w.input()
+		in.Tasks = []prepare.Task{prepare.Kernel{}, prepare.Environment(), prepare.Account{}, selinux.Task{}, fapolicyd.Task{}, prepare.HostsFile(), firewall.Task{}}
+		return in
+	}
+	p, err := phase.Apply(input())
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, h := range p.View.Hosts {
+		for _, done := range h.Preparing {
+			h.Record().Prepared = append(h.Record().Prepared, record.Preparation{Task: done.Task.Name(), Digest: done.Digest})
+		}
+		if !slices.ContainsFunc(h.Preparing, func(p phase.Preparation) bool { return p.Task.Name() == "firewall" }) {
+			b.Fatalf("the firewall of %s is not managed", h.Key)
+		}
+	}
+	return w, input
+}
+
+func BenchmarkThousandHosts(b *testing.B) {
+	const size = 1000
+	for _, d := range []distro.Distro{rancher.K3s(), kubeadm.Distro{}} {
+		w, input := fleet(b, d, size)
+		measure := func(name string, changed int) {
+			in := input()
+			b.Run(d.Name()+"/"+name, func(b *testing.B) {
+				for b.Loop() {
+					p, err := phase.Apply(in)
+					if err != nil || len(p.Changes()) != changed {
+						b.Fatalf("%d hosts change, want %d; error: %v", len(p.Changes()), changed, err)
+					}
+				}
+			})
+		}
+		measure("settled", 0)
+		w.usePackage("1.34.3")
+		measure("upgrade", size)
+	}
+}
