@@ -6,6 +6,7 @@ import (
 	"maps"
 	"time"
 
+	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/phase"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -103,7 +104,7 @@ func (r *clusterResource) Delete(ctx context.Context, req resource.DeleteRequest
 }
 
 func (r *clusterResource) apply(ctx context.Context, rec *recording, m, prior *clusterModel, planned private, diags *diag.Diagnostics) (engine.Result, error) {
-	pkg, err := m.openPackage(ctx)
+	pkg, err := m.openPackage(ctx, bundle.Options{})
 	rec.Source, rec.Package, rec.Verified = m.Package.ValueString(), pkg, m.PackagePublicKey.ValueString() != ""
 	if err != nil {
 		return engine.Result{}, err

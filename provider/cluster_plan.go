@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/facts"
@@ -49,7 +50,7 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	if prior != nil {
 		hint = destroyHint
 	}
-	pkg, err := c.openPackage(ctx)
+	pkg, err := c.openPackage(ctx, bundle.Options{MetadataOnly: true})
 	if fail(diags, "", err, hint) {
 		return
 	}

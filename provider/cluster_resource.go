@@ -50,7 +50,7 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 	}
 	digest := ""
 	// The plan reports a package that cannot be opened, if it is still wanted.
-	if pkg, err := m.openPackage(ctx); err == nil && pkg != nil {
+	if pkg, err := m.openPackage(ctx, bundle.Options{MetadataOnly: true}); err == nil && pkg != nil {
 		digest = pkg.Digest
 		closePackage(pkg)
 	}
@@ -58,11 +58,12 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 }
 
 // openPackage verifies the configured package. It returns nil if there is none.
-func (m *clusterModel) openPackage(ctx context.Context) (*bundle.Package, error) {
+func (m *clusterModel) openPackage(ctx context.Context, opts bundle.Options) (*bundle.Package, error) {
 	if m.Package.IsNull() {
 		return nil, nil
 	}
-	pkg, err := bundle.Open(ctx, m.Package.ValueString(), bundle.Options{PublicKey: m.PackagePublicKey.ValueString()})
+	opts.PublicKey = m.PackagePublicKey.ValueString()
+	pkg, err := bundle.Open(ctx, m.Package.ValueString(), opts)
 	if err != nil {
 		return nil, cluster.Problems{{Summary: "Package cannot be used", Detail: err.Error(), Attribute: "package"}}
 	}

@@ -72,7 +72,7 @@ func (packageDataSource) Read(ctx context.Context, req datasource.ReadRequest, r
 		return
 	}
 	source := path.Root("source")
-	pkg, err := bundle.Open(ctx, m.Source.ValueString(), bundle.Options{PublicKey: m.PublicKey.ValueString()})
+	pkg, err := bundle.Open(ctx, m.Source.ValueString(), bundle.Options{PublicKey: m.PublicKey.ValueString(), MetadataOnly: true})
 	if err == nil {
 		defer closePackage(pkg)
 		err = m.describe(pkg)

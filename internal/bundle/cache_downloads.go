@@ -27,6 +27,8 @@ type sourceRecord struct {
 type downloads struct {
 	cache    cache
 	reverify bool
+	// metadataOnly lets a package's outline stand in for it.
+	metadataOnly bool
 }
 
 func (d downloads) recordPath(key string) string {
@@ -63,11 +65,35 @@ func (d downloads) open(ctx context.Context, digest string) *Package {
 		return nil
 	}
 	p, _ := openFile(ctx, d.archivePath(digest), d.cache, d.reverify)
+	if p == nil && d.metadataOnly && !d.reverify {
+		if entries, ok := d.cache.load(outlineStamp(digest)); ok {
+			p, _ = verify(entries)
+		}
+	}
 	return p
+}
+
+// outlineStamp files an outline among the indexes. A digest's content never changes.
+func outlineStamp(digest string) stamp { return stamp{Path: "outline of " + digest} }
+
+func (d downloads) fetchOutline(ctx context.Context, o offer) (*Package, error) {
+	entries, err := o.outline(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p, err := verify(entries)
+	if err == nil {
+		_ = d.cache.save(outlineStamp(o.record.Digest), entries) // Without it the next Open asks again.
+	}
+	return p, err
 }
 
 // fetch downloads and verifies a package, and returns it with its digest in the cache.
 func (d downloads) fetch(ctx context.Context, o offer) (*Package, string, error) {
+	if d.metadataOnly && o.outline != nil {
+		p, err := d.fetchOutline(ctx, o)
+		return p, o.record.Digest, err
+	}
 	content := o.archive()
 	defer content.Close()
 	dir, err := unpackDir(d.cache.dir)

@@ -79,7 +79,7 @@ func verify(entries []Entry) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Digest = "sha256:" + entries[definition].Digest
+	p.Digest, p.store.signature = "sha256:"+entries[definition].Digest, signatureIn(entries)
 	return p, nil
 }
 

@@ -30,6 +30,9 @@ type Options struct {
 	CacheDir string
 	// Reverify reads the archive even if its index is cached.
 	Reverify bool
+	// MetadataOnly says that Content will not be called. A registry is then asked
+	// for no more than what describes the package.
+	MetadataOnly bool
 	// PublicKey is a cosign key in PEM form. If it is set, the package must be
 	// signed by it.
 	PublicKey string
@@ -105,7 +108,6 @@ func readVerified(ctx context.Context, file *os.File, cache cache, reverify bool
 	if entries, ok := cache.load(before); ok && !reverify {
 		// A damaged index fails here, and the archive has the last word.
 		if p, err := verify(entries); err == nil {
-			p.store.signature = signatureIn(entries)
 			return p, nil
 		}
 	}
@@ -118,7 +120,6 @@ func readVerified(ctx context.Context, file *os.File, cache cache, reverify bool
 	if err != nil {
 		return nil, err
 	}
-	p.store.signature = signatureIn(entries)
 	if after, err := stampOf(file); err == nil && after == before && settled {
 		// Without the index the next Open is slower, and no less right.
 		_ = cache.save(before, entries)

@@ -90,7 +90,8 @@ func (o registryOrigin) offer(ctx context.Context, held sourceRecord) (offer, er
 		go func() { w.CloseWithError(o.writeArchive(ctx, w, layers)) }()
 		return r
 	}
-	return offer{record: sourceRecord{Digest: found.Digest.Hex}, aliases: aliases, archive: archive}, nil
+	outline := func(ctx context.Context) ([]Entry, error) { return o.outline(ctx, layers) }
+	return offer{record: sourceRecord{Digest: found.Digest.Hex}, aliases: aliases, archive: archive, outline: outline}, nil
 }
 
 func (o registryOrigin) explain(err error) error {
@@ -187,6 +188,9 @@ func (o registryOrigin) copyLayer(ctx context.Context, w io.Writer, d v1.Descrip
 		return err
 	}
 	defer content.Close()
-	_, err = io.Copy(w, content)
+	n, err := io.Copy(w, io.LimitReader(content, d.Size+1))
+	if err == nil && n != d.Size {
+		return damaged("it does not have the size that the registry's manifest gives")
+	}
 	return err
 }

@@ -26,6 +26,9 @@ type offer struct {
 	aliases []string
 	// archive starts the download. It is nil if the held copy is current.
 	archive func() io.ReadCloser
+	// outline lists the entries and fetches those that describe others. It is nil
+	// if the source cannot be read in parts.
+	outline func(context.Context) ([]Entry, error)
 }
 
 func newOrigin(source string, opts Options) (origin, error) {
@@ -52,7 +55,7 @@ func openRemote(ctx context.Context, source string, opts Options) (*Package, err
 	if err != nil {
 		return nil, err
 	}
-	shelf := downloads{cache: newCache(opts.CacheDir), reverify: opts.Reverify}
+	shelf := downloads{cache: newCache(opts.CacheDir), reverify: opts.Reverify, metadataOnly: opts.MetadataOnly}
 	last := shelf.recall(from.key())
 	held := shelf.open(ctx, last.Digest)
 	if held == nil {

@@ -31,8 +31,14 @@ func (p Problem) Text() string {
 // Problems is a list of problems in which each cause stands once.
 type Problems []Problem
 
-// Add appends p, or adds its hosts to a problem that says the same.
-func (ps *Problems) Add(p Problem) {
+// Add appends each problem, or adds its hosts to one that says the same.
+func (ps *Problems) Add(problems ...Problem) {
+	for _, p := range problems {
+		ps.add(p)
+	}
+}
+
+func (ps *Problems) add(p Problem) {
 	for i := range *ps {
 		if q := &(*ps)[i]; q.Summary == p.Summary && q.Detail == p.Detail {
 			for _, host := range p.Hosts {

@@ -96,17 +96,18 @@ func (d *Desired) addPackage(distro Distro, n Node) error {
 	if err != nil {
 		return err
 	}
-	d.Method = selection.Method
+	rendered, err := distro.Render(n)
+	if err != nil {
+		return err
+	}
+	rendered = slices.Concat(rendered, registryCAs(n), environmentFiles(n, distro.Needs(n).Units))
+	d.Method, d.Files = selection.Method, make([]File, 0, len(selection.Files)+len(rendered))
 	for i, f := range selection.Files {
 		d.Files = append(d.Files, File{
 			Path: distro.Relocate(n, f.Target), Kind: record.Kind(f.Kind), Mode: f.Mode, Size: f.Size, Source: f.Digest, Packaged: &selection.Files[i],
 		})
 	}
-	rendered, err := distro.Render(n)
-	if err != nil {
-		return err
-	}
-	for _, f := range slices.Concat(rendered, registryCAs(n), environmentFiles(n, distro.Needs(n).Units)) {
+	for _, f := range rendered {
 		f.Secret = f.Secret || len(n.Spec.SecretValues)+len(n.Spec.SecretEngineConfig) > 0 ||
 			slices.ContainsFunc(n.Spec.Secrets(), func(s string) bool { return bytes.Contains(f.Content, []byte(s)) })
 		if d.file(f.Path) == nil { // a packaged file wins over a generated one

@@ -99,8 +99,6 @@ wipe_inside() {
 		esac
 	done
 }
-newline='
-'
 
 # kill_containers ends the pods of the containerd that listens on $1, which
 # outlive both it and the kubelet.

@@ -45,21 +45,27 @@ type File struct {
 // only if the host's record lists it and it is of one of the given kinds.
 func Files(want []distro.File, h *facts.Host, prunable ...record.Kind) []File {
 	var out []File
+	add := func(f File) {
+		if out == nil { // where one differs, as in an upgrade, most do
+			out = make([]File, 0, len(want))
+		}
+		out = append(out, f)
+	}
 	for _, w := range want {
 		have, exists := h.Files[w.Path]
 		switch known := h.Record.File(w.Path); {
 		case !exists && w.Before != nil && (known == nil || known.Source == ""):
-			out = append(out, File{
+			add(File{
 				Want: w, Reason: Missing, Have: w.Before, Keys: changedKeys(w, w.Before), Secret: w.Secret, InEffect: yamldoc.Equal(w.Before, w.Content),
 			})
 		case !exists:
-			out = append(out, File{Want: w, Reason: Missing, Keys: w.Keys})
+			add(File{Want: w, Reason: Missing, Keys: w.Keys})
 		case !sameContent(w, have, known):
-			out = append(out, File{
+			add(File{
 				Want: w, Reason: OutOfSync, Have: have.Content, Keys: changedKeys(w, have.Content), Secret: w.Secret || known != nil && known.Secret,
 			})
 		case have.Mode != w.Mode:
-			out = append(out, File{Want: w, Reason: WrongMode})
+			add(File{Want: w, Reason: WrongMode})
 		}
 	}
 	if h.Record == nil {
@@ -67,7 +73,7 @@ func Files(want []distro.File, h *facts.Host, prunable ...record.Kind) []File {
 	}
 	for _, known := range h.Record.Files {
 		if slices.Contains(prunable, known.Kind) && !slices.ContainsFunc(want, func(w distro.File) bool { return w.Path == known.Path }) {
-			out = append(out, File{Want: distro.File{Path: known.Path, Kind: known.Kind}, Reason: Stale})
+			add(File{Want: distro.File{Path: known.Path, Kind: known.Kind}, Reason: Stale})
 		}
 	}
 	return out

@@ -60,7 +60,7 @@ func (r *run) awaitReady(ctx context.Context, m *machine) error {
 // node finds a Node in a list that all hosts waiting at that moment share.
 func (r *run) node(ctx context.Context, name string) (*facts.Node, error) {
 	list, err, _ := r.nodeList.Do("", func() (any, error) {
-		out, err := r.leader.sh.Output(ctx, "kube", "--request-timeout=20s", "get", "--raw", "/api/v1/nodes")
+		out, err := r.leader.sh.Output(ctx, "list_nodes")
 		if err != nil {
 			return nil, fmt.Errorf("listing nodes on %s: %w", r.leader.Key, err)
 		}

@@ -23,14 +23,15 @@ unstaged() {
 	done
 }
 
-# receive takes a staging name, a size and a SHA-256. A file gets that name
-# only once it is whole and on disk.
+# receive takes a staging name, and on stdin a file with a seal of 100 bytes.
+# The file gets that name only once it is whole and on disk.
 receive() {
 	part=$staging/$1.part
 	trap 'rm -f "$part"' EXIT
-	sum=$(umask 077 && tee "$part" | sha256sum)
-	[ "$sum" = "$3  -" ] && [ "$(stat -c %s "$part")" = "$2" ] || fail "the upload arrived incomplete or damaged; is the disk full?"
-	echo "$3" >"$staging/$1.sum"
+	(umask 077 && cat >"$part") && seal=$(tail -c 100 "$part") && truncate -s -100 "$part" &&
+		[ "${seal%"${seal##*[! ]}"}" = "${seal%% *} $(cksum <"$part")" ] ||
+		fail "the upload arrived incomplete or damaged; is the disk full?"
+	echo "${seal%% *}" >"$staging/$1.sum"
 	sync "$part" "$staging/$1.sum"
 	mv "$part" "$staging/$1"
 }

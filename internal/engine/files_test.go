@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"io"
 	"os/exec"
 	"strings"
 	"testing"
@@ -10,16 +11,22 @@ import (
 
 func TestFilesArriveWholeAndGiveBackWhatTheyReplaced(t *testing.T) {
 	const sandbox = `
-home=$PWD/home staging=$PWD/home/staging displaced=$PWD/home/displaced made=$PWD/home/directories sum=$1
+home=$PWD/home staging=$PWD/home/staging displaced=$PWD/home/displaced made=$PWD/home/directories sum=$1 seal=$2
 fail() { exit 1; }
 private_dir() { mkdir -p "$1"; }
 make_dir() { [ "$1" = "${1#*/}" ] || mkdir -p "$1"; }
-send() { unstaged n "$1" "$sum" >/dev/null; printf %s "$2" | (receive n 3 "$sum"); }
+send() { unstaged n "$1" "$sum" >/dev/null; printf %s "$2$seal" | (receive n); }
 set -e
 `
+	upload, err := io.ReadAll(sealed(strings.NewReader("new"), facts.Digest([]byte("new"))))
+	if err != nil {
+		t.Fatal(err)
+	}
 	for name, c := range map[string]struct{ script, want string }{
 		"placed with its mode":  {`send a new; place n "$PWD/x y/a" 750 >/dev/null; cat "x y/a"; stat -c %a "x y/a"`, "new750"},
 		"damaged":               {`send a bad || echo refused; ls "$staging"`, "refused"},
+		"cut short":             {`seal=${seal%?}; send a new || echo refused; ls "$staging"`, "refused"},
+		"without a seal":        {`seal=; send a new || echo refused; ls "$staging"`, "refused"},
 		"staged is not resent":  {`send a new; unstaged n a "$sum" m b "$sum"`, "m"},
 		"present is not resent": {`printf new >a; unstaged n a "$sum" m b "$sum"`, "m"},
 		"the original returns": {
@@ -27,7 +34,7 @@ set -e
 		},
 		"ours alone is deleted": {`touch a b; remove_files "$PWD/a"; ls`, "b"},
 	} {
-		cmd := exec.Command("sh", "-c", filesScript+sandbox+c.script, "sh", facts.Digest([]byte("new")))
+		cmd := exec.Command("sh", "-c", filesScript+sandbox+c.script, "sh", facts.Digest([]byte("new")), string(upload[len("new"):]))
 		cmd.Dir = t.TempDir()
 		if out, err := cmd.CombinedOutput(); err != nil || strings.TrimSpace(string(out)) != c.want {
 			t.Errorf("%s: %q, %v; want %q", name, out, err, c.want)

@@ -38,6 +38,8 @@ func (e Engine) observe(ctx context.Context, links *links, hosts []cluster.Host,
 	)
 	maps.Copy(out, seen)
 	group.SetLimit(e.limit())
+	// The first controller is asked about the cluster as it is probed, which usually saves a command.
+	asked := slices.ContainsFunc(hosts, func(h cluster.Host) bool { return h.Dialable() && seen[facts.KeyOf(h.Target)].Cluster != nil })
 	start := func(isController bool) {
 		for _, h := range hosts {
 			key := facts.KeyOf(h.Target)
@@ -47,11 +49,16 @@ func (e Engine) observe(ctx context.Context, links *links, hosts []cluster.Host,
 			if isController {
 				controllers.Add(1)
 			}
+			witness := isController && !asked
+			asked = asked || witness
 			group.Go(func() error {
-				host, err := probe(ctx, links, h, p.Host)
+				o, err := probe(ctx, links, h, func(ctx context.Context, conn remote.Conn) (facts.Observation, error) {
+					return p.Observe(ctx, conn, witness)
+				})
 				mu.Lock()
 				defer mu.Unlock()
-				out[key] = facts.Observation{Host: host, Err: err}
+				o.Err = err
+				out[key] = o
 				if isController {
 					controllers.Done()
 				}
@@ -60,7 +67,7 @@ func (e Engine) observe(ctx context.Context, links *links, hosts []cluster.Host,
 		}
 	}
 	start(true)
-	// The cluster is asked while the workers are still being probed.
+	// Failing that, another is asked while the workers are still being probed.
 	group.Go(func() error {
 		controllers.Wait()
 		mu.Lock()
@@ -111,14 +118,14 @@ func witnesses(hosts []cluster.Host, seen facts.Snapshot) []cluster.Host {
 	return serving
 }
 
-func probe[T any](ctx context.Context, links *links, h cluster.Host, ask func(context.Context, remote.Conn) (*T, error)) (*T, error) {
+func probe[T any](ctx context.Context, links *links, h cluster.Host, ask func(context.Context, remote.Conn) (T, error)) (answer T, err error) {
 	conn, err := links.get(ctx, h)
 	if err != nil {
-		return nil, err
+		return answer, err
 	}
 	bounded, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	answer, err := ask(bounded, conn)
+	answer, err = ask(bounded, conn)
 	if err != nil && ctx.Err() == nil && errors.Is(bounded.Err(), context.DeadlineExceeded) {
 		err = fmt.Errorf("%w: it let us log in, but did not finish a probe within %s", remote.ErrUnreachable, probeTimeout)
 	}

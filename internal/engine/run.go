@@ -35,8 +35,7 @@ type run struct {
 	// uid is the cluster's, once it exists.
 	uid string
 
-	nodeList  singleflight.Group
-	checksums sync.Map
+	nodeList singleflight.Group
 
 	// warnings are those that only doing the steps brings out.
 	warnings   cluster.Problems

@@ -3,16 +3,14 @@ package engine
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	_ "embed"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/facts"
@@ -26,8 +24,12 @@ var (
 	adoptScript string
 )
 
-// stallTimeout is how long an upload may move no data.
-const stallTimeout = 2 * time.Minute
+const (
+	// stallTimeout is how long an upload may move no data.
+	stallTimeout = 2 * time.Minute
+	// uploadsAtOnce keeps the line to a host busy while it flushes and checks a file.
+	uploadsAtOnce = 2
+)
 
 // stagingName differs for each target and content, so that a later run can
 // trust a file that it finds staged.
@@ -48,35 +50,38 @@ func (r *run) stage(ctx context.Context, m *machine) error {
 		return fmt.Errorf("looking for files already sent: %w", err)
 	}
 	wanted := strings.Fields(string(out))
-	for _, f := range files {
-		if slices.Contains(wanted, stagingName(f)) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(uploadsAtOnce)
+	for _, f := range keep(files, func(f distro.File) bool { return slices.Contains(wanted, stagingName(f)) }) {
+		group.Go(func() error {
 			if err := r.upload(ctx, m, f); err != nil {
 				return fmt.Errorf("uploading %s: %w", f.Path, err)
 			}
-		}
+			return nil
+		})
 	}
-	return nil
+	return group.Wait()
 }
 
 func (r *run) upload(ctx context.Context, m *machine, f distro.File) error {
-	sum, err := r.checksum(ctx, f)
-	if err != nil {
-		return err
-	}
 	content, err := r.open(ctx, f)
 	if err != nil {
 		return err
 	}
 	defer content.Close()
+	want := f.Source
+	if f.Kind == record.KindImage {
+		want = "" // its archive is made on demand, of verified layers
+	}
 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("the host took no data for %s", stallTimeout)) })
 	defer watchdog.Stop()
-	_, err = m.sh.Pipe(ctx, watched{content, func(n int) {
+	_, err = m.sh.Pipe(ctx, sealed(watched{content, func(n int) {
 		m.uploaded.Add(int64(n))
 		watchdog.Reset(stallTimeout)
-	}}, "receive", stagingName(f), strconv.FormatInt(sum.size, 10), sum.sha256)
+	}}, want), "receive", stagingName(f))
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -88,30 +93,6 @@ func (r *run) open(ctx context.Context, f distro.File) (io.ReadCloser, error) {
 		return io.NopCloser(bytes.NewReader(f.Content)), nil
 	}
 	return r.Package.Content(ctx, *f.Packaged)
-}
-
-type checksum struct {
-	sha256 string
-	size   int64
-}
-
-// checksum is what the host must find in the upload. An image's archive is made
-// on demand, so it is hashed here, once for all hosts.
-func (r *run) checksum(ctx context.Context, f distro.File) (checksum, error) {
-	if f.Kind != record.KindImage {
-		return checksum{f.Source, f.Size}, nil
-	}
-	once, _ := r.checksums.LoadOrStore(f.Source, sync.OnceValues(func() (checksum, error) {
-		content, err := r.open(ctx, f)
-		if err != nil {
-			return checksum{}, err
-		}
-		defer content.Close()
-		hash := sha256.New()
-		size, err := io.Copy(hash, content)
-		return checksum{hex.EncodeToString(hash.Sum(nil)), size}, err
-	}))
-	return once.(func() (checksum, error))()
 }
 
 // watched reports each read.

@@ -56,9 +56,10 @@ type metadata struct {
 func parseCluster(s sections) *Cluster {
 	c := &Cluster{Members: parseMembers(s)}
 	var namespace struct{ Metadata metadata }
-	if json.Unmarshal(s["namespace"], &namespace) == nil {
-		c.UID = namespace.Metadata.UID
+	if json.Unmarshal(s["namespace"], &namespace) != nil {
+		return c // nothing then says which cluster the nodes are of
 	}
+	c.UID = namespace.Metadata.UID
 	c.Nodes, _ = ParseNodes(s["nodes"]) // nil says that they were not listed
 
 	var budgets struct {

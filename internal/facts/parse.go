@@ -125,6 +125,17 @@ func parseFiles(s sections, r *record.Record) map[string]File {
 		}
 		files[path] = f
 	}
+	// Small files come as a list of paths, a blank line, and their contents end to end.
+	paths, joined, _ := bytes.Cut(s["joined"], []byte("\n\n"))
+	for path := range strings.SplitSeq(string(paths), "\n") {
+		f, ok := files[path]
+		if !ok || f.Size < 0 || f.Size > int64(len(joined)) {
+			break
+		}
+		f.Content, joined = append([]byte{}, joined[:f.Size]...), joined[f.Size:]
+		f.SHA256 = Digest(f.Content)
+		files[path] = f
+	}
 	return files
 }
 

@@ -1,10 +1,13 @@
 package facts
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -116,5 +119,51 @@ func TestTheProbeReadsOnlyConfigurationAndTrustsAStamp(t *testing.T) {
 	}
 	if text := fmt.Sprint(FingerprintOf(&Host{Files: files}, nil)); strings.Contains(text, sum[:8]) || strings.Contains(text, "body") {
 		t.Errorf("the fingerprint tells of content: %s", text)
+	}
+}
+
+func TestFilesReadTogetherKeepTheirOwnBytes(t *testing.T) {
+	for name, bodies := range map[string][]string{"text": {"a\n\n", "", "\n\nb", "* \xff."}, "with a NUL": {"a\x00b", "c"}} {
+		args := []string{"-c", Library + "\nmark=@ record=; probe_files \"$@\"", "sh"}
+		for i, body := range bodies {
+			args = append(args, filepath.Join(t.TempDir(), fmt.Sprint("file *", i)))
+			must(t, os.WriteFile(args[len(args)-1], []byte(body), 0o600))
+		}
+		cmd := exec.Command("sh", args...)
+		cmd.Env = append(os.Environ(), "LC_ALL=C")
+		out, err := cmd.Output()
+		must(t, err)
+		s := framed(t, string(out))
+		if _, joined := s["joined"]; joined != (name == "text") {
+			t.Errorf("%s: read together: %t", name, joined)
+		}
+		for i, body := range bodies {
+			if f := parseFiles(s, nil)[args[3+i]]; f.Content == nil || string(f.Content) != body || f.SHA256 != Digest([]byte(body)) {
+				t.Errorf("%s: got %+v, want %q", name, f, body)
+			}
+		}
+	}
+}
+
+func TestTheNodeListLosesOnlyWhatIsNeverRead(t *testing.T) {
+	const list = `{"items": [{
+		"metadata": {"name": "w1", "annotations": {"images": " [ a"}, "managedFields": [{"manager": "unread]", "fieldsV1": {"f:a": {}}}]},
+		"spec": {"taints": [{"key": "k", "effect": "NoSchedule"}]},
+		"status": {"images": [{"names": ["unread"]}], "conditions": [{"type": "Ready", "status": "True"}]}
+	}, {"metadata": {"name": "w2"}, "status": {"images": []}}]}`
+	var pretty bytes.Buffer
+	must(t, json.Indent(&pretty, []byte(list), "", "  "))
+	listNodes := func(answer string) ([]byte, error) {
+		return exec.Command("sh", "-c", Library+"\nanswer=$1; kube() { printf %s \"$answer\"; }; list_nodes", "sh", answer).Output()
+	}
+	out, err := listNodes(pretty.String())
+	must(t, err)
+	got, err := ParseNodes(out)
+	must(t, err)
+	if want, _ := ParseNodes([]byte(list)); len(got) != 2 || !reflect.DeepEqual(got, want) || bytes.Contains(out, []byte("unread")) {
+		t.Errorf("got %s", out)
+	}
+	if _, err := listNodes(""); err == nil {
+		t.Error("no answer passed for a list")
 	}
 }

@@ -58,17 +58,30 @@ func (p Prober) With(task Reporter) Prober {
 
 // Host observes a machine with one command.
 func (p Prober) Host(ctx context.Context, conn remote.Conn) (*Host, error) {
-	before := time.Now()
-	s, err := p.run(ctx, conn, "probe_host")
+	o, err := p.Observe(ctx, conn, false)
+	return o.Host, err
+}
+
+// Observe is Host. With witness set, the same command also asks about the
+// cluster, if the host turns out to serve the API.
+func (p Prober) Observe(ctx context.Context, conn remote.Conn, witness bool) (Observation, error) {
+	before, call := time.Now(), "probe_host"
+	if witness {
+		call = `probe_host; [ -z "$serving" ] || probe_cluster`
+	}
+	s, err := p.run(ctx, conn, call)
 	if err != nil {
-		return nil, err
+		return Observation{}, err
 	}
 	h, err := parseHost(s, before, time.Now())
 	if err != nil {
-		return nil, err
+		return Observation{}, err
 	}
 	h.HostKey = conn.HostKey()
-	return h, nil
+	if witness && h.Engine.APIReady {
+		return Observation{Host: h, Cluster: parseCluster(s)}, nil
+	}
+	return Observation{Host: h}, nil
 }
 
 // Wanted is a file to examine. A small one is read and a large one hashed,
@@ -109,7 +122,7 @@ func (p Prober) Cluster(ctx context.Context, conn remote.Conn) (*Cluster, error)
 
 // Members asks a controller for etcd's members alone.
 func (p Prober) Members(ctx context.Context, conn remote.Conn) ([]Member, error) {
-	s, err := p.run(ctx, conn, "find_engine && probe_members; section end")
+	s, err := p.run(ctx, conn, "find_engine && probe_members")
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +136,7 @@ func (p Prober) Members(ctx context.Context, conn remote.Conn) ([]Member, error)
 func (p Prober) run(ctx context.Context, conn remote.Conn, call string) (sections, error) {
 	// A fresh mark cannot occur in any file that the probe prints.
 	mark := rand.Text()
-	out, err := remote.Output(ctx, conn, p.script+"mark="+mark+"\n{ "+call+"; } </dev/null 2>/dev/null\n", nil)
+	out, err := remote.Output(ctx, conn, p.script+"mark="+mark+"\n{ "+call+"; section end; } </dev/null 2>/dev/null\n", nil)
 	if err != nil {
 		return nil, err
 	}

@@ -1,8 +1,14 @@
 # shellcheck shell=sh disable=SC2154,SC2034
 # Reports on a host and writes nothing to it. The caller defines $mark, $record,
 # $engines and, for each engine, detect_<name> and use_<name>.
+#
+# Every plan runs this on every host, so it starts few processes. It also uses
+# read on short files only: a kilobyte that way costs as much as a process.
 
-section() { printf '\n%s %s\n' "$mark" "$*"; }
+newline='
+'
+
+section() { printf '\n%s %s\n' "$mark" "$1${2:+ $2}"; }
 fact() { printf '%s=%s\n' "$1" "$2"; }
 certificates() { sed -n '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' "$@" 2>/dev/null; }
 
@@ -20,8 +26,15 @@ slurp() {
 "; done <"$1"
 }
 
+# Between split_lines and split_words, an unquoted expansion gives whole lines.
+split_lines() { IFS=$newline && set -f; }
+split_words() { IFS=" 	$newline" && set +f; }
+
 # A login may bring a proxy, which the cluster's own addresses are not behind.
 export NO_PROXY='*'
+
+# serving is set once this host's API server has been seen to be ready.
+serving=
 
 find_engine() {
 	for engine in $engines; do
@@ -67,61 +80,81 @@ probe_machine() {
 	read -r name </proc/sys/kernel/hostname
 	fact hostname "$name"
 	fact time "$(date +%s)"
-	fact arch "$(uname -m)"
+	read -r arch </proc/sys/kernel/arch || arch=$(uname -m)
+	fact arch "$arch"
 	[ ! -d /run/systemd/system ] || fact systemd yes
 	while read -r iface destination _; do
 		[ "$destination" != 00000000 ] || { fact route "$iface" && break; }
 	done </proc/net/route
 	section os
-	cat /etc/os-release 2>/dev/null || cat /usr/lib/os-release
+	slurp /etc/os-release
+	[ -n "$text" ] || slurp /usr/lib/os-release
+	printf %s "$text"
 	section addresses
 	ip -o address show scope global 2>/dev/null || hostname -I
-	section disks
-	# A data directory that is not there yet may go on any local volume. A network one could hang df.
-	volumes=$(grep -E '^[^ ]+ /[[:alnum:]/._-]* (ext[234]|xfs|btrfs|zfs|f2fs|tmpfs) ' /proc/mounts | cut -d' ' -f2 |
-		grep -vE '^/(dev|proc|run|sys)(/|$)|/(pods|plugins|containerd|docker)/')
-	# shellcheck disable=SC2086 # they hold no space or pattern
-	df -Pk / /etc /opt /usr /usr/local /var /var/lib /var/lib/cargoship /var/lib/containerd \
-		/var/lib/kubelet /var/lib/rancher ${data_dir:+"$data_dir"} $volumes 2>/dev/null
+	probe_disks
+}
+
+probe_disks() {
+	set -- / /etc /opt /usr /usr/local /var /var/lib /var/lib/cargoship /var/lib/containerd /var/lib/kubelet /var/lib/rancher ${data_dir:+"$data_dir"}
 	section noexec
-	grep -E '^[^ ]+ [^ ]+ [^ ]+ [^ ]*noexec' /proc/mounts | grep -vE '^[^ ]+ /(dev|proc|run|sys)[/ ]'
+	split_lines
+	# shellcheck disable=SC2013
+	for entry in $(grep -vE '^[^ ]+ (/(dev|proc|run|sys)[/ ]|[^ ]*/(pods|plugins|containerd|docker)/)' /proc/mounts); do
+		case ${entry#* * * } in *noexec*) printf '%s\n' "$entry" ;; esac
+		# A data directory that is not there yet may go on any local volume. A network one could hang df.
+		case ${entry#* * } in ext[234]\ * | xfs\ * | btrfs\ * | zfs\ * | f2fs\ * | tmpfs\ *)
+			entry=${entry#* }
+			set -- "$@" "${entry%% *}"
+			;;
+		esac
+	done
+	split_words
+	section disks
+	df -Pk "$@"
 }
 
 # probe_files takes the engine's configuration files, and adds those in the
 # record. A large file is hashed only when its stamp differs from the record's.
 probe_files() {
-	readable=$(printf '<%s>' "$@")
-	stamps=
+	readable='' stamps=''
+	for path; do readable="$readable<$path>"; done
+	split_lines
 	if [ -f "$record" ]; then
 		section record
 		recorded=$(cat "$record")
 		printf '%s' "$recorded"
-		while read -r key value; do
-			value=${value#\"} && value=${value%,} && value=${value%\"}
-			case $key in
-			'"kind":') kind=$value ;;
-			'"stamp":') stamps="$stamps<$value $path>" ;;
-			'"path":')
+		for line in $recorded; do
+			case $line in *'"kind": "'* | *'"stamp": "'* | *'"path": "'*) ;; *) continue ;; esac
+			value=${line#*: \"} && value=${value%\"*}
+			case $line in
+			*'"kind":'*) kind=$value ;;
+			*'"stamp":'*) stamps="$stamps<$value $path>" ;;
+			*)
 				path=$value
 				case $readable in *"<$path>"*) continue ;; esac
 				set -- "$@" "$path"
 				[ "$kind" != config ] || readable="$readable<$path>"
 				;;
 			esac
-		done <<-RECORD
-			$recorded
-		RECORD
+		done
 	fi
-	[ $# -gt 0 ] || return 0
-	stats=$(stat -L -c '%s:%Y:%Z:%i %a %n' -- "$@" 2>/dev/null)
+	[ $# = 0 ] || report_files "$(stat -L -c '%s:%Y:%Z:%i %a %n' -- "$@" 2>/dev/null)"
+	split_words
+}
+
+report_files() {
+	stats=$1 total=0
 	section stat
 	printf '%s\n' "$stats"
-	while read -r stamp _ path; do
+	set --
+	for line in $stats; do
+		stamp=${line%% *} path=${line#* * }
 		[ -f "$path" ] || continue
 		case $readable in *"<$path>"*)
 			if [ "${stamp%%:*}" -le 262144 ]; then
-				section content "$path"
-				cat "$path"
+				set -- "$@" "$path"
+				total=$((total + ${stamp%%:*}))
 				continue
 			fi
 			;;
@@ -133,9 +166,23 @@ probe_files() {
 		esac
 		section sha256 "$path"
 		sha256sum <"$path"
-	done <<-STATS
-		$stats
-	STATS
+	done
+	[ $# = 0 ] || report_contents "$@"
+}
+
+# report_contents reads files with one cat, to be told apart by their sizes. If
+# those do not add up, one has just changed or holds a NUL, and each is read alone.
+report_contents() {
+	all=$(cat -- "$@" && echo .)
+	if [ ${#all} = $((total + 1)) ]; then
+		section joined
+		printf '%s\n' "$@" && printf '\n%s' "${all%.}"
+		return
+	fi
+	for path; do
+		section content "$path"
+		cat "$path"
+	done
 }
 
 # examine takes pairs of whether to stop at stat, and a path.
@@ -157,7 +204,6 @@ examine() {
 	done
 	section stat
 	printf '%s\n' "$stats"
-	section end
 }
 
 probe_engine() {
@@ -186,12 +232,20 @@ probe_engine() {
 	leaf_certificates
 	case $recorded in '' | *'"inherited": true'*) probe_inheritance ;; esac
 	[ -n "$controller" ] || return 0
-	section api
-	kube --request-timeout=4s get --raw /readyz
-	[ "$datastore" = etcd ] || return 0
-	section etcd
-	etcd_local /health
+	health=$(if [ "$datastore" = etcd ]; then probe_api | beside probe_etcd; else probe_api; fi)
+	printf '%s\n' "$health"
+	case $health in *" api${newline}ok"*) serving=yes ;; esac
 }
+
+# beside runs a command while those before it in a pipeline do, and prints after them.
+beside() {
+	out=$("$@" </dev/null)
+	cat
+	printf '%s\n' "$out"
+}
+
+probe_api() { section api && kube --request-timeout=4s get --raw /readyz; }
+probe_etcd() { section etcd && etcd_local /health; }
 
 probe_host() {
 	binary='' binary_recorded='' data_dir='' config_file='' recorded=''
@@ -207,21 +261,26 @@ probe_host() {
 		section task "$task"
 		"report_$task"
 	done
-	section end
 }
 
 probe_cluster() {
-	if find_engine; then
-		section namespace
-		if kube --request-timeout=5s get --raw /api/v1/namespaces/kube-system; then
-			section nodes
-			kube --request-timeout=20s get --raw /api/v1/nodes
-			section budgets
-			kube --request-timeout=10s get --raw /apis/policy/v1/poddisruptionbudgets
-		fi
-		probe_members
+	find_engine || return 0
+	if [ -n "$serving" ]; then
+		probe_nodes | beside probe_namespace | beside probe_budgets | beside probe_members
+	else
+		# An API server without quorum lets each request run out of time.
+		{ probe_namespace && probe_nodes | beside probe_budgets; } | beside probe_members
 	fi
-	section end
+}
+
+probe_nodes() { section nodes && list_nodes; }
+probe_namespace() { section namespace && kube --request-timeout=5s get --raw /api/v1/namespaces/kube-system; }
+probe_budgets() { section budgets && kube --request-timeout=10s get --raw /apis/policy/v1/poddisruptionbudgets; }
+
+# list_nodes empties two lists that make up most of a Node. It fails if there is no answer.
+list_nodes() {
+	kube --request-timeout=20s get --raw '/api/v1/nodes?pretty=true' |
+		sed -E -e '/^ {8}"(images|managedFields)": \[$/,/^ {8}\]/{/^ {9}/d;}' -e 's/^ +//' | grep .
 }
 
 probe_members() {

@@ -33,7 +33,7 @@ func (task Task) Apply(ctx context.Context, s prepare.Session, t prepare.Target)
 	if err != nil {
 		return err
 	}
-	p, found := policyOf(t), parseSurvey(string(out))
+	p, found := policyOf(t, t.Peers.Addresses), parseSurvey(string(out))
 	var need prepare.Need
 	if check(t.Host, p, found, &need); len(need.Refusals) > 0 {
 		return need.Refusals

@@ -8,6 +8,7 @@ package firewall
 
 import (
 	_ "embed"
+	"net/netip"
 	"slices"
 
 	"terraform-provider-cargoship/internal/cluster"
@@ -69,8 +70,12 @@ func (task Task) Plan(t prepare.Target) prepare.Need {
 		}
 		return need
 	}
-	p := policyOf(t)
-	need.Digest, need.Note, need.FollowsPeers = prepare.Digest(p), "update its firewall, if one runs", true
+	p := policyOf(t, nil)
+	need.Digest, need.Note, need.FollowsPeers = prepare.Digest(p.spelled(), t.Peers.AddressDigest), "update its firewall, if one runs", true
+	// No other peer bears on our own connection, and there may be thousands.
+	if t.Peers.Has(s.login.client) {
+		p = policyOf(t, []netip.Addr{s.login.client})
+	}
 	check(t.Host, p, s, &need)
 	restricts := slices.ContainsFunc(t.Host.Rules, func(r cluster.Rule) bool { return r.Action != cluster.Allow })
 	if task.probed(t) && restricts && len(s.running) == 0 {

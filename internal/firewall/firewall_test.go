@@ -23,6 +23,10 @@ func addresses(s string) cluster.Addresses {
 
 func ports(low, high uint16) cluster.Ports { return cluster.Ports{Low: low, High: high} }
 
+func onePeer(address string) prepare.Peers {
+	return prepare.NewPeers(map[string]netip.Addr{"c1": netip.MustParseAddr(address)})
+}
+
 // target is a host at 192.0.2.11 of which the probe said report.
 func target(report string, rules ...cluster.Rule) prepare.Target {
 	t := prepare.Target{
@@ -31,7 +35,7 @@ func target(report string, rules ...cluster.Rule) prepare.Target {
 			Package: &bundle.Package{}, Facts: &facts.Host{Reports: map[string]facts.Report{"firewall": {Text: report}}},
 		},
 		Needs: distro.Needs{Ranges: []cluster.Addresses{addresses("10.42.0.0/16")}},
-		Peers: []prepare.Peer{{Name: "c1", Address: netip.MustParseAddr("192.0.2.11")}},
+		Peers: onePeer("192.0.2.11"),
 	}
 	t.Host.Key, t.Host.Rules = "c1", rules
 	return t
@@ -116,7 +120,7 @@ func TestDigestFollowsTheConfigurationAlone(t *testing.T) {
 	if blind := plan(func(t *prepare.Target) { t.Facts = nil }); blind.Digest != base.Digest || blind.Note != base.Note {
 		t.Errorf("without facts: %+v, with them: %+v", blind, base)
 	}
-	if plan(func(t *prepare.Target) { t.Peers[0].Address = netip.MustParseAddr("192.0.2.12") }).Digest == base.Digest {
+	if plan(func(t *prepare.Target) { t.Peers = onePeer("192.0.2.12") }).Digest == base.Digest {
 		t.Error("another peer has the same digest")
 	}
 	if plan(func(t *prepare.Target) { t.Spec.ModifyFirewall = false }).Digest != "" {
@@ -128,11 +132,12 @@ func TestDigestFollowsTheConfigurationAlone(t *testing.T) {
 }
 
 func TestRenderingKeepsPrecedenceAndFamilies(t *testing.T) {
-	p := policyOf(target("",
+	host := target("",
 		cluster.Rule{Action: cluster.Allow, Direction: cluster.In, Protocol: "udp", Ports: ports(53, 54)},
 		cluster.Rule{Action: cluster.Reject, Direction: cluster.In, Protocol: "sctp", Source: addresses("2001:db8:1::/48")},
 		cluster.Rule{Name: "no guests", Action: cluster.Deny, Direction: cluster.In, Source: addresses("203.0.113.1-203.0.113.3")},
-	))
+	)
+	p := policyOf(host, host.Peers.Addresses)
 	s := parseSurvey("chain ip site one input\nchain ip site two input")
 	for _, c := range []struct {
 		backend backend

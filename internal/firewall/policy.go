@@ -3,6 +3,7 @@ package firewall
 import (
 	"net/netip"
 	"slices"
+	"strconv"
 
 	"go4.org/netipx"
 
@@ -29,8 +30,7 @@ const (
 	ipv6 family = 6
 )
 
-// A rule matches addresses of one family, or all of both. Empty fields match
-// anything. They are exported so that a digest sees their values.
+// A rule matches addresses of one family, or all of both. Empty fields match anything.
 type rule struct {
 	Tier            tier
 	Name            string
@@ -54,10 +54,11 @@ func hookOf(d cluster.Direction) string {
 	return map[cluster.Direction]string{cluster.In: "input", cluster.Forward: "forward", cluster.Out: "output"}[d]
 }
 
-func policyOf(t prepare.Target) policy {
+// policyOf trusts those of the target's peers that are given.
+func policyOf(t prepare.Target, peers []netip.Addr) policy {
 	sources := slices.Concat(t.Needs.Ranges, t.Spec.TrustedSources)
-	for _, peer := range t.Peers {
-		sources = append(sources, cluster.Addresses{First: peer.Address, Last: peer.Address})
+	for _, peer := range peers {
+		sources = append(sources, cluster.Addresses{First: peer, Last: peer})
 	}
 	friends, pods := cover(sources), cover(t.Needs.Ranges)
 	var p policy
@@ -82,6 +83,24 @@ func policyOf(t prepare.Target) policy {
 	}
 	slices.SortStableFunc(p, func(a, b rule) int { return int(a.Tier - b.Tier) })
 	return p
+}
+
+// spelled tells policies apart, at a fraction of the cost of printing one.
+func (p policy) spelled() string {
+	var text []byte
+	for _, r := range p {
+		for _, number := range []int{int(r.Tier), int(r.Family), int(r.Ports.Low), int(r.Ports.High), len(r.From)} {
+			text = append(strconv.AppendInt(text, int64(number), 10), ' ')
+		}
+		for _, word := range []string{r.Name, string(r.Direction), r.Protocol, r.Ingress, r.Egress} {
+			text = strconv.AppendQuote(text, word)
+		}
+		for _, prefix := range slices.Concat(r.From, r.To) {
+			text = append(prefix.AppendTo(text), ' ')
+		}
+		text = append(text, '\n')
+	}
+	return string(text)
 }
 
 // cover merges ranges, since nftables refuses a set whose members overlap.

@@ -44,7 +44,7 @@ func (v *View) Follows(h *Host) bool {
 // assess works out what each joined host needs. One that is new to the
 // configuration is only adopted, since the plan could promise no more.
 func assess(v *View) {
-	for _, h := range v.Hosts.Where(managed, func(h *Host) bool { return v.Creating() || !h.IsNew() }) {
+	v.forEach(v.Hosts.Where(managed, func(h *Host) bool { return v.Creating() || !h.IsNew() }), func(v *View, h *Host) {
 		w := &h.Work
 		for _, s := range h.Facts.Engine.Services {
 			if !s.Active {
@@ -68,7 +68,7 @@ func assess(v *View) {
 				w.restartFor("finish an interrupted restart")
 			}
 		}
-	}
+	})
 }
 
 func (w *Work) restartFor(reason string) {

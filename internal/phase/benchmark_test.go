@@ -17,13 +17,23 @@ import (
 	"terraform-provider-cargoship/internal/record"
 )
 
-// fleet is a settled cluster whose hosts files and firewalls each list every host.
+// fleet is a settled cluster with a package of some twenty files, whose hosts files and firewalls each list every host.
 func fleet(b *testing.B, d distro.Distro, size int) (w *world, input func() phase.Input) {
-	keys := []string{"c1", "c2", "c3"}
-	for len(keys) < size {
-		keys = append(keys, fmt.Sprint("w", len(keys)))
+	w = runningOf(b, d)
+	w.extras = 20
+	w.usePackage("1.33.4")
+	w.add("c1", "c2", "c3")
+	w.join("c1", "c2", "c3")
+	var workers []string
+	for len(w.spec.Hosts)+len(workers) < size {
+		workers = append(workers, fmt.Sprint("w", len(workers)))
 	}
-	w = runningOf(b, d, keys...)
+	w.add(workers...)
+	w.install(workers...)
+	for _, key := range workers {
+		w.enrol(w.machine(key))
+	}
+	w.remember(true)
 	w.spec.ModifyHosts, w.spec.ModifyFirewall = true, true
 	for _, m := range w.machines {
 		m.Reports = map[string]facts.Report{"firewall": {Text: "running nftables\n"}}

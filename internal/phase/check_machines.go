@@ -61,7 +61,11 @@ func checkClocks(v *View) {
 
 // checkDisks refuses to send files that would not fit, or could not run.
 func checkDisks(v *View) {
-	for _, h := range v.Hosts.Where(observed, func(h *Host) bool { return len(h.Uploads()) > 0 }) {
+	v.forEach(v.Hosts.Where(observed), func(v *View, h *Host) {
+		uploads := h.Uploads()
+		if len(uploads) == 0 {
+			return
+		}
 		dirs := v.Distro.Directories(v.NodeOf(h))
 		need := map[facts.Disk]int64{}
 		use := func(path string, size int64) (facts.Disk, bool) {
@@ -72,7 +76,7 @@ func checkDisks(v *View) {
 			return disk, ok
 		}
 		staging, _ := h.Facts.DiskOf(record.Dir)
-		for _, f := range h.Uploads() {
+		for _, f := range uploads {
 			disk, _ := use(f.Path, f.Size)
 			if disk != staging {
 				use(record.Dir, f.Size)
@@ -95,5 +99,5 @@ func checkDisks(v *View) {
 					disk.Mount, drift.Size(disk.Free), drift.Size(need[disk]))
 			}
 		}
-	}
+	})
 }

@@ -64,31 +64,27 @@ func renderPackage(v *View) {
 
 // checkEngineConfig lets the engine judge each host's configuration.
 func checkEngineConfig(v *View) {
-	for _, h := range v.Hosts.Where(present) {
+	v.forEach(v.Hosts.Where(present), func(v *View, h *Host) {
 		refusals, warnings := v.Distro.Check(v.NodeOf(h))
-		for _, p := range refusals {
-			v.refusals.Add(p)
-		}
-		for _, p := range warnings {
-			v.warnings.Add(p)
-		}
-	}
+		v.refusals.Add(refusals...)
+		v.warnings.Add(warnings...)
+	})
 }
 
 // compare works out the files each observed host should have, and which differ.
 func compare(v *View) {
-	for _, h := range v.Hosts.Where(present, observed) {
+	v.forEach(v.Hosts.Where(present, observed), func(v *View, h *Host) {
 		var err error
 		if h.Want, err = distro.Desire(v.Distro, v.NodeOf(h)); err != nil {
 			v.refusals.Addf(h.Key, "Package does not suit the host", "%v.", err)
-			continue
+			return
 		}
 		var prunable []record.Kind
 		if v.Package != nil && (!h.Joined || v.Follows(h)) {
 			prunable = []record.Kind{record.KindFile, record.KindEngine, record.KindPackage, record.KindImage, record.KindConfig}
 		}
 		h.Files = drift.Files(h.Want.Files, h.Facts, prunable...)
-	}
+	})
 }
 
 // Declared digests the settings of h that only a package can turn into files.

@@ -38,6 +38,8 @@ type world struct {
 	// deaf are the addresses of machines that do not answer, whether or not they run.
 	deaf   map[string]bool
 	lastID uint64
+	// extras is how many files a package has beside the engine.
+	extras int
 }
 
 // bare is a world of machines with nothing installed.
@@ -76,8 +78,13 @@ func (w *world) usePackage(version string) {
 	def.Spec.Config.OS.Files = []bundle.FileSpec{
 		{Target: "/usr/bin/kubelet", Executable: true, Selector: bundle.Selector{Package: bundle.MethodBinary}},
 	}
+	entries := []bundle.Entry{bundle.NewEntry("os/0/kubelet", []byte(version))}
+	for i := range w.extras {
+		def.Spec.Config.Files = append(def.Spec.Config.Files, bundle.FileSpec{Target: fmt.Sprintf("/opt/%d/extra", i)})
+		entries = append(entries, bundle.NewEntry(fmt.Sprintf("files/%d/extra", i), []byte(version)))
+	}
 	var err error
-	if w.pkg, err = bundle.New(def, bundle.NewEntry("os/0/kubelet", []byte(version))); err != nil {
+	if w.pkg, err = bundle.New(def, entries...); err != nil {
 		w.t.Fatal(err)
 	}
 }
@@ -107,9 +114,10 @@ func (w *world) reimage(key string) {
 
 // install leaves machines as the configure step does.
 func (w *world) install(keys ...string) {
+	v := phase.Survey(w.input())
+	v.Version, _ = cluster.ParseVersion(w.pkg.EngineVersion)
 	for _, key := range keys {
-		v, m := phase.Survey(w.input()), w.machine(key)
-		v.Version, _ = cluster.ParseVersion(w.pkg.EngineVersion)
+		m := w.machine(key)
 		h := v.Hosts.Where(func(h *phase.Host) bool { return h.Key == key }).First()
 		want, err := distro.Desire(v.Distro, v.NodeOf(h))
 		if err != nil {

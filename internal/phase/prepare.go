@@ -25,20 +25,19 @@ type Preparation struct {
 
 // peers are the hosts that others must know and trust. Those that are leaving
 // count until they have left.
-func (v *View) peers(withLeaving bool) []prepare.Peer {
-	var peers []prepare.Peer
+func (v *View) peers(withLeaving bool) prepare.Peers {
+	peers := map[string]netip.Addr{}
 	for _, h := range v.Hosts {
 		address, err := netip.ParseAddr(h.Address)
 		goes := v.wipes(h) || v.forgets(h)
 		if err == nil && h.NodeName != "" && !h.Removed && (!h.Leaving() || goes && withLeaving || !goes && h.Known != nil && h.Facts == nil && h.State == cluster.Absent) {
-			peers = append(peers, prepare.Peer{Name: h.NodeName, Address: address})
+			peers[h.NodeName] = address
 		}
 	}
-	slices.SortFunc(peers, func(a, b prepare.Peer) int { return strings.Compare(a.Name, b.Name) })
-	return peers
+	return prepare.NewPeers(peers)
 }
 
-func (v *View) target(n distro.Node, peers []prepare.Peer) prepare.Target {
+func (v *View) target(n distro.Node, peers prepare.Peers) prepare.Target {
 	return prepare.Target{Node: n, Needs: v.Distro.Needs(n), Peers: peers}
 }
 
@@ -48,16 +47,13 @@ func (v *View) target(n distro.Node, peers []prepare.Peer) prepare.Target {
 func assessPreparation(v *View) {
 	now, after := v.peers(true), v.peers(false)
 	arrivals := !v.Creating() && len(v.Hosts.Where((*Host).IsNew)) > 0
-	for _, h := range v.Hosts.Where(func(h *Host) bool { return joining(h) || managed(h) && (v.Creating() || !h.IsNew()) }) {
+	hosts := v.Hosts.Where(func(h *Host) bool { return joining(h) || managed(h) && (v.Creating() || !h.IsNew()) })
+	v.forEach(hosts, func(v *View, h *Host) {
 		t := v.target(v.NodeOf(h), now)
 		for _, task := range v.Tasks {
 			need, was := task.Plan(t), h.Record().Preparation(task.Name())
-			for _, p := range need.Refusals {
-				v.refusals.Add(p)
-			}
-			for _, p := range need.Warnings {
-				v.warnings.Add(p)
-			}
+			v.refusals.Add(need.Refusals...)
+			v.warnings.Add(need.Warnings...)
 			p := Preparation{Task: task, Target: t, Digest: need.Digest, Unsaid: need.Unsaid && (v.Creating() || h.IsNew())}
 			switch drift := t.Report(task).Drift; {
 			case need.Unknown:
@@ -73,13 +69,13 @@ func assessPreparation(v *View) {
 			if p.Note != "" {
 				h.Preparing = append(h.Preparing, p)
 			}
-			if need.FollowsPeers && len(after) < len(now) {
+			if need.FollowsPeers && len(after.Addresses) < len(now.Addresses) {
 				p.Target.Peers, p.Note = after, need.Note
 				p.Digest = task.Plan(p.Target).Digest
 				h.Withdrawing = append(h.Withdrawing, p)
 			}
 		}
-	}
+	})
 }
 
 func preparationSteps(hosts Hosts, kind step.Kind, of func(*Host) []Preparation) []step.Step {
@@ -112,7 +108,7 @@ func withdrawHosts(v *View) []step.Step {
 }
 
 // prepared is what a host's record lists once it has all that n asks for.
-func (v *View) prepared(n distro.Node, peers []prepare.Peer, was []record.Preparation) []record.Preparation {
+func (v *View) prepared(n distro.Node, peers prepare.Peers, was []record.Preparation) []record.Preparation {
 	var out []record.Preparation
 	t := v.target(n, peers)
 	for _, task := range v.Tasks {

@@ -11,7 +11,7 @@ import (
 
 // Uploads are the files that this plan sends to h.
 func (h *Host) Uploads() []distro.File {
-	var files []distro.File
+	files := make([]distro.File, 0, len(h.Files))
 	for _, f := range h.Files {
 		if f.Reason != drift.Stale && f.Reason != drift.WrongMode && (!h.Joined || h.Work.Install || f.Want.Kind == record.KindManifest) {
 			files = append(files, f.Want)

@@ -32,7 +32,7 @@ const (
 // Lines keeps a block of lines in a file that others write to as well.
 type Lines struct {
 	name, file string
-	// want returns the lines, and all of the need but its digest.
+	// want returns the lines, and the need. That lacks a digest unless one is at hand.
 	want func(Target) (string, Need)
 }
 
@@ -50,7 +50,7 @@ func (Lines) Actions() string { return linesActions }
 // Plan implements Task.
 func (l Lines) Plan(t Target) Need {
 	text, need := l.want(t)
-	if need.Title, need.Note = "lines in "+l.file, "update "+l.file; text != "" || need.FollowsPeers {
+	if need.Title, need.Note = "lines in "+l.file, "update "+l.file; text != "" && need.Digest == "" {
 		need.Digest = Digest(text)
 	}
 	return need
@@ -103,12 +103,7 @@ func HostsFile() Lines {
 		if !t.Spec.ModifyHosts {
 			return "", Need{}
 		}
-		var text strings.Builder
-		for _, p := range t.Peers {
-			short, _, _ := strings.Cut(p.Name, ".")
-			fmt.Fprintln(&text, p.Address, strings.Join(slices.Compact([]string{p.Name, short}), " "))
-		}
-		return text.String(), Need{FollowsPeers: true}
+		return t.Peers.hostsLines, Need{Digest: t.Peers.hostsDigest, FollowsPeers: true}
 	}}
 }
 

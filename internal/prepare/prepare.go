@@ -10,7 +10,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"net/netip"
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
@@ -47,14 +46,8 @@ type Task interface {
 type Target struct {
 	distro.Node
 	Needs distro.Needs
-	// Peers are the cluster's hosts whose addresses are known, this one too, by name.
-	Peers []Peer
-}
-
-// Peer is a host of the cluster.
-type Peer struct {
-	Name    string
-	Address netip.Addr
+	// Peers include this host.
+	Peers Peers
 }
 
 // OS is the package's host settings.

@@ -40,8 +40,8 @@ func fileMode(number int) string {
 	return fmt.Sprintf("%04o", number)
 }
 
-// config is the content of a host's config.yaml.
-func (d Distro) config(n distro.Node) yamldoc.Map {
+// config is the content of a host's config.yaml, given what that has now.
+func (d Distro) config(n distro.Node, have yamldoc.Map) yamldoc.Map {
 	c := d.declared(n, n.Host)
 	if base := d.base(n); len(base) > 0 {
 		maps.Copy(c, base.over(c).document(slices.Collect(maps.Keys(base))...))
@@ -53,7 +53,7 @@ func (d Distro) config(n distro.Node) yamldoc.Map {
 	if c["node-ip"] == nil {
 		c["node-ip"] = []any{n.Address}
 	}
-	d.addJoinKeys(c, n)
+	d.addJoinKeys(c, have, n)
 	if !n.Host.Role.IsController() {
 		// A k3s agent dies on any key that it does not know.
 		maps.DeleteFunc(c, func(key string, _ any) bool { return !d.agentKey(key) || key == "token" })
@@ -74,9 +74,8 @@ func (d Distro) config(n distro.Node) yamldoc.Map {
 
 // addJoinKeys adds the keys that only matter to a host's first start. A joined
 // host keeps them as they are, so that they never cost it a restart.
-func (d Distro) addJoinKeys(c yamldoc.Map, n distro.Node) {
+func (d Distro) addJoinKeys(c, have yamldoc.Map, n distro.Node) {
 	if n.Facts.Engine.Joined {
-		have, _ := yamldoc.Parse(n.Facts.Files[d.etc("config.yaml")].Content) // unreadable is as good as missing
 		extend(c, "node-taint", slices.DeleteFunc(values(have["node-taint"]), func(t string) bool { return slices.Contains(values(c["node-taint"]), t) })...)
 		leaving := slices.ContainsFunc(n.Leaving, func(address string) bool { return have["server"] == d.supervisorURL(address) })
 		if !leaving && (have["server"] != nil || have["cluster-init"] != nil || (have != nil && !d.isK3s())) {

@@ -82,8 +82,14 @@ rancher_launch() {
 	done
 	set +f
 	IFS=$spaces
-	configured=$(sed -n "s/^[\"']\{0,1\}data-dir[\"']\{0,1\}: *[\"']\{0,1\}\([^\"'[:space:]]*\).*/\1/p" \
-		"$config_file" "$config_file".d/*.yaml "$config_file".d/*.yml 2>/dev/null | tail -n 1)
+	configured=
+	for file in "$config_file" "$config_file".d/*.yaml "$config_file".d/*.yml; do
+		[ ! -f "$file" ] || while IFS= read -r line || [ -n "$line" ]; do
+			case $line in data-dir:* | [\"\']data-dir[\"\']:*) ;; *) continue ;; esac
+			line=${line#*:} && line=${line#"${line%%[! ]*}"} && line=${line#[\"\']}
+			configured=${line%%[\"\'[:space:]]*}
+		done <"$file"
+	done
 	data_dir=${flagged:-${configured:-$data_dir}}
 }
 

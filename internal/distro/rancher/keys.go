@@ -65,11 +65,18 @@ func (d Distro) keys(server bool) []string {
 	return strings.Fields(agentKeys + " " + agent + " " + serverKeys + " " + only)
 }
 
-func (d Distro) agentKey(key string) bool { return listed(d.keys(false), key) }
+var k3sAgent, rke2Agent = K3s().keys(false), RKE2().keys(false)
+
+func (d Distro) agentKey(key string) bool {
+	if d.isK3s() {
+		return listed(k3sAgent, key)
+	}
+	return listed(rke2Agent, key)
+}
 
 func listed(globs []string, key string) bool {
 	key = strings.TrimSuffix(key, "+")
-	return slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, key) })
+	return slices.ContainsFunc(globs, func(glob string) bool { return glob == key || strings.Contains(glob, "*") && matches(glob, key) })
 }
 
 // matches is path.Match, but a malformed glob matches nothing.

@@ -52,12 +52,12 @@ func (Distro) Restart(ctx context.Context, sh distro.Shell, n distro.Node, _ dis
 }
 
 // withTheirs adds to our keys those that someone else put in config.yaml.
-func (d Distro) withTheirs(ours yamldoc.Map, n distro.Node) yamldoc.Map {
+func (d Distro) withTheirs(ours, have yamldoc.Map, n distro.Node) yamldoc.Map {
 	written := n.Facts.Record.File(d.etc("config.yaml"))
 	if written == nil || !n.Facts.Engine.Joined {
 		return ours
 	}
-	all, _ := yamldoc.Parse(n.Facts.Files[written.Path].Content) // nothing to keep from a file that does not parse
+	all := maps.Clone(have)
 	maps.DeleteFunc(all, func(key string, _ any) bool { return slices.Contains(written.Keys, key) })
 	return yamldoc.Merge(all, ours)
 }

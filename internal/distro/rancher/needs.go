@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 )
@@ -42,9 +43,12 @@ func (d Distro) units(n distro.Node) []string {
 		return usual
 	}
 	var packaged []string
-	for _, f := range slices.Concat(n.Package.Definition.Spec.Config.OS.Files, n.Package.Definition.Spec.Config.Files) {
-		if name := path.Base(f.Target); matches(d.product+"*.service", name) && (f.Selector.Profile == "" || f.Selector.Profile == string(n.Host.Role.Base())) {
-			packaged = append(packaged, strings.TrimSuffix(name, ".service"))
+	for _, files := range [][]bundle.FileSpec{n.Package.Definition.Spec.Config.OS.Files, n.Package.Definition.Spec.Config.Files} {
+		for _, f := range files {
+			name, isUnit := strings.CutSuffix(path.Base(f.Target), ".service")
+			if isUnit && strings.HasPrefix(name, d.product) && (f.Selector.Profile == "" || f.Selector.Profile == string(n.Host.Role.Base())) {
+				packaged = append(packaged, name)
+			}
 		}
 	}
 	if len(packaged) == 0 || slices.Contains(packaged, usual[0]) {

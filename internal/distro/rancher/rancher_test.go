@@ -58,7 +58,8 @@ func TestConfigFollowsRoleAndEvidence(t *testing.T) {
 			if tc.change != nil {
 				tc.change(&n)
 			}
-			got, err := yamldoc.Marshal(tc.d.config(n))
+			have, _ := yamldoc.Parse(n.Facts.Files[tc.d.etc("config.yaml")].Content)
+			got, err := yamldoc.Marshal(tc.d.config(n, have))
 			if want := "{" + strings.ReplaceAll(tc.want, "ETC", tc.d.etc("")) + "}"; err != nil || !yamldoc.Equal(got, []byte(want)) {
 				t.Errorf("got %s(%v), want %s", got, err, want)
 			}

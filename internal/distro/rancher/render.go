@@ -9,6 +9,7 @@ import (
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 const (
@@ -38,8 +39,9 @@ func (Distro) Prunable(manifest string) bool {
 
 // renderOwn adds the configuration of a host that we install.
 func (d Distro) renderOwn(out *distro.Rendering, n distro.Node) {
-	ours := d.config(n)
-	out.YAML(d.etc("config.yaml"), d.withTheirs(ours, n))
+	have, _ := yamldoc.Parse(n.Facts.Files[d.etc("config.yaml")].Content) // unreadable is as good as missing
+	ours := d.config(n, have)
+	out.YAML(d.etc("config.yaml"), d.withTheirs(ours, have, n))
 	out.Last().Keys = slices.Sorted(maps.Keys(ours))
 	if n.Host.Role.IsController() {
 		out.Last().Inert = []string{"server", "cluster-init"} // a member does not read them again

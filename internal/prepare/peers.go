@@ -1,0 +1,35 @@
+package prepare
+
+import (
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// Peers are the hosts of a cluster whose addresses are known. Every host is told
+// of all, so what follows from them is worked out here, once.
+type Peers struct {
+	// Addresses are in ascending order, and AddressDigest identifies them.
+	Addresses     []netip.Addr
+	AddressDigest string
+
+	hostsLines, hostsDigest string
+}
+
+// NewPeers takes addresses by node name.
+func NewPeers(addresses map[string]netip.Addr) Peers {
+	var lines strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(addresses)) {
+		short, _, _ := strings.Cut(name, ".")
+		lines.WriteString(strings.Join(slices.Compact([]string{addresses[name].String(), name, short}), " ") + "\n")
+	}
+	sorted := slices.SortedFunc(maps.Values(addresses), netip.Addr.Compare)
+	return Peers{Addresses: sorted, AddressDigest: Digest(sorted), hostsLines: lines.String(), hostsDigest: Digest(lines.String())}
+}
+
+// Has reports whether a peer has the address.
+func (p Peers) Has(address netip.Addr) bool {
+	_, found := slices.BinarySearchFunc(p.Addresses, address, netip.Addr.Compare)
+	return found
+}
