@@ -37,7 +37,10 @@ bench: provider
 	go build -o bin/bench ./internal/lab/cmd/bench
 	bin/bench $(PARTS)
 
-test: lint test-unit test-lab
+# The lab's first use is mostly downloads, so they run beside the checks that need none.
+test: build
+	bin/lab prepare & $(MAKE) lint test-unit; checked=$$?; wait $$! && exit $$checked
+	$(MAKE) test-lab
 
 test-unit:
 	go test ./...

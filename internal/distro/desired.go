@@ -92,7 +92,7 @@ func Desire(d Distro, n Node) (Desired, error) {
 }
 
 func (d *Desired) addPackage(distro Distro, n Node) error {
-	selection, err := n.Package.Select(bundle.Target{Arch: n.Facts.Arch, Role: string(n.Host.Role.Base()), Family: family(n.Facts)})
+	selection, err := n.Shared.selection(n.Package, bundle.Target{Arch: n.Facts.Arch, Role: string(n.Host.Role.Base()), Family: family(n.Facts)})
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (d *Desired) addPackage(distro Distro, n Node) error {
 	if err != nil {
 		return err
 	}
-	rendered = slices.Concat(rendered, registryCAs(n), environmentFiles(n, distro.Needs(n).Units))
+	rendered = append(append(rendered, registryCAs(n)...), environmentFiles(distro, n)...)
 	d.Method, d.Files = selection.Method, make([]File, 0, len(selection.Files)+len(rendered))
 	for i, f := range selection.Files {
 		d.Files = append(d.Files, File{
@@ -110,7 +110,7 @@ func (d *Desired) addPackage(distro Distro, n Node) error {
 	for _, f := range rendered {
 		f.Secret = f.Secret || len(n.Spec.SecretValues)+len(n.Spec.SecretEngineConfig) > 0 ||
 			slices.ContainsFunc(n.Spec.Secrets(), func(s string) bool { return bytes.Contains(f.Content, []byte(s)) })
-		if d.file(f.Path) == nil { // a packaged file wins over a generated one
+		if d.File(f.Path) == nil { // a packaged file wins over a generated one
 			d.Files = append(d.Files, f)
 		}
 	}
@@ -120,7 +120,7 @@ func (d *Desired) addPackage(distro Distro, n Node) error {
 func (d *Desired) addManifests(distro Distro, n Node) error {
 	if n.Package != nil {
 		for _, path := range n.Package.Manifests {
-			f := d.file(path)
+			f := d.File(path)
 			if f == nil {
 				return fmt.Errorf("the package lists the manifest %s, but sends no such file to controllers", path)
 			}
@@ -130,7 +130,7 @@ func (d *Desired) addManifests(distro Distro, n Node) error {
 	packaged := len(d.Files)
 	for _, name := range slices.Sorted(maps.Keys(n.Spec.Manifests)) {
 		path := distro.ManifestPath(n, name)
-		if d.file(path) != nil {
+		if d.File(path) != nil {
 			return fmt.Errorf("the manifest %q and the package both need %s; rename the manifest", name, path)
 		}
 		d.Files = append(d.Files, Rendered(path, record.KindManifest, 0o600, []byte(n.Spec.Manifests[name])))
@@ -148,9 +148,12 @@ func (d *Desired) addManifests(distro Distro, n Node) error {
 	return nil
 }
 
-func (d *Desired) file(path string) *File {
-	if i := slices.IndexFunc(d.Files, func(f File) bool { return f.Path == path }); i >= 0 {
-		return &d.Files[i]
+// File returns the file at a path, or nil.
+func (d *Desired) File(path string) *File {
+	for i := range d.Files {
+		if d.Files[i].Path == path {
+			return &d.Files[i]
+		}
 	}
 	return nil
 }

@@ -89,6 +89,7 @@ type Node struct {
 	Facts *facts.Host
 	// Leader is the controller that gives access to the cluster, if one was observed.
 	Leader *facts.Host
+	Shared *Shared
 }
 
 // Description is what an import learns from a node's files.

@@ -28,13 +28,13 @@ func Environment(n Node) string {
 
 // environmentFiles give the engine's units the variables of n. Services do not
 // read /etc/environment.
-func environmentFiles(n Node, units []string) []File {
+func environmentFiles(d Distro, n Node) []File {
 	text := Environment(n)
 	if text == "" {
 		return nil
 	}
 	files := []File{Rendered(environmentFile, record.KindConfig, 0o600, []byte(text))}
-	for _, unit := range units {
+	for _, unit := range d.Needs(n).Units {
 		files = append(files, Rendered("/etc/systemd/system/"+unit+".service.d/cargoship-environment.conf", record.KindConfig, 0o644,
 			[]byte("[Service]\nEnvironmentFile="+environmentFile+"\n")))
 	}

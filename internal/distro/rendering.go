@@ -23,6 +23,9 @@ func (r *Rendering) YAML(path string, documents ...any) {
 	r.Files = append(r.Files, Rendered(path, record.KindConfig, 0o600, content))
 }
 
+// Add adds a file that was made elsewhere.
+func (r *Rendering) Add(f File, err error) { r.Files, r.Err = append(r.Files, f), cmp.Or(r.Err, err) }
+
 // Policies adds those of the package's audit and pod security files that are in
 // use. On an inherited cluster, that is what the API server's flags say.
 func (r *Rendering) Policies(n Node, auditPath, podSecurityPath string, inUse func(path string) bool) {

@@ -71,8 +71,9 @@ func Files(want []distro.File, h *facts.Host, prunable ...record.Kind) []File {
 	if h.Record == nil {
 		return out
 	}
+	wanted := distro.Desired{Files: want}
 	for _, known := range h.Record.Files {
-		if slices.Contains(prunable, known.Kind) && !slices.ContainsFunc(want, func(w distro.File) bool { return w.Path == known.Path }) {
+		if slices.Contains(prunable, known.Kind) && wanted.File(known.Path) == nil {
 			add(File{Want: distro.File{Path: known.Path, Kind: known.Kind}, Reason: Stale})
 		}
 	}

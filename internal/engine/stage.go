@@ -43,7 +43,7 @@ func (r *run) stage(ctx context.Context, m *machine) error {
 	files := m.Uploads()
 	var args []string
 	for _, f := range files {
-		args = append(args, stagingName(f), f.Path, f.Source)
+		args = append(args, stagingName(*f), f.Path, f.Source)
 	}
 	out, err := r.call(ctx, m, "unstaged", args...)
 	if err != nil {
@@ -52,9 +52,9 @@ func (r *run) stage(ctx context.Context, m *machine) error {
 	wanted := strings.Fields(string(out))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(uploadsAtOnce)
-	for _, f := range keep(files, func(f distro.File) bool { return slices.Contains(wanted, stagingName(f)) }) {
+	for _, f := range keep(files, func(f *distro.File) bool { return slices.Contains(wanted, stagingName(*f)) }) {
 		group.Go(func() error {
-			if err := r.upload(ctx, m, f); err != nil {
+			if err := r.upload(ctx, m, *f); err != nil {
 				return fmt.Errorf("uploading %s: %w", f.Path, err)
 			}
 			return nil

@@ -1,7 +1,7 @@
 package facts
 
 import (
-	"fmt"
+	"strconv"
 
 	"terraform-provider-cargoship/internal/remote"
 )
@@ -21,8 +21,15 @@ type Key string
 
 // KeyOf returns the key of the host reached through t.
 func KeyOf(t remote.Target) Key {
-	t.SeenKey = "" // an outcome of connecting, not a setting
-	return Key(Digest(fmt.Appendf(nil, "%q", fmt.Sprint(t)))[:16])
+	// SeenKey is left out: it is an outcome of connecting, not a setting.
+	text := append(make([]byte, 0, 512), t.Transport...)
+	for _, e := range [...]remote.Endpoint{t.Endpoint, t.Bastion} {
+		text = strconv.AppendInt(append(text, 0), int64(e.Port), 10)
+		for _, field := range [...]string{e.Address, e.User, e.KeyPath, e.HostKey} {
+			text = append(append(text, 0), field...)
+		}
+	}
+	return Key(Digest(text)[:16])
 }
 
 // Snapshot holds the observations of one moment.

@@ -10,11 +10,11 @@ import (
 )
 
 // Uploads are the files that this plan sends to h.
-func (h *Host) Uploads() []distro.File {
-	files := make([]distro.File, 0, len(h.Files))
-	for _, f := range h.Files {
-		if f.Reason != drift.Stale && f.Reason != drift.WrongMode && (!h.Joined || h.Work.Install || f.Want.Kind == record.KindManifest) {
-			files = append(files, f.Want)
+func (h *Host) Uploads() []*distro.File {
+	files := make([]*distro.File, 0, len(h.Files))
+	for i := range h.Files {
+		if f := &h.Files[i]; f.Reason != drift.Stale && f.Reason != drift.WrongMode && (!h.Joined || h.Work.Install || f.Want.Kind == record.KindManifest) {
+			files = append(files, &f.Want)
 		}
 	}
 	return files

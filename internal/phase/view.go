@@ -48,6 +48,7 @@ type View struct {
 
 	// leaving are the addresses of the controllers that are being removed.
 	leaving []string
+	shared  *distro.Shared
 
 	refusals, warnings cluster.Problems
 }
@@ -143,7 +144,7 @@ func (h *Host) in(state record.State) bool { return h.Record() != nil && h.Recor
 
 // Survey pairs hosts with their facts, their past and their Nodes.
 func Survey(in Input) *View {
-	v := &View{Input: in, Cluster: &facts.Cluster{}, UID: in.Memory.UID}
+	v := &View{Input: in, Cluster: &facts.Cluster{}, UID: in.Memory.UID, shared: &distro.Shared{}}
 	known := in.Memory.Recall(in.Spec.Hosts)
 	for _, spec := range in.Spec.Hosts {
 		seen := in.Seen[facts.KeyOf(spec.Target)]
@@ -304,6 +305,6 @@ func (v *View) NodeOf(h *Host) distro.Node {
 	}
 	return distro.Node{
 		Leader: leader, Via: via, Leaving: v.leaving, Spec: v.Spec, Host: h.Host, Name: h.NodeName, Address: h.Address,
-		Package: v.Package, Version: v.Version, Facts: h.Facts,
+		Package: v.Package, Version: v.Version, Facts: h.Facts, Shared: v.shared,
 	}
 }

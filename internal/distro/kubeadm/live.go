@@ -40,7 +40,7 @@ func (Distro) Fixed(n distro.Node) []record.Setting {
 // those are what the kubelet and the control plane read.
 func (Distro) Unapplied(n distro.Node) []string {
 	var keys []string
-	have, _ := yamldoc.Parse(n.Facts.Files[kubeletFile].Content) // unreadable is as good as empty
+	have := n.Shared.Document(n.Facts.Files[kubeletFile].Content)
 	want := kubeletConfiguration(n, n.Host.EngineConfig)
 	if have == nil {
 		keys, want = []string{kubeletFile}, nil

@@ -66,7 +66,12 @@ func kubeadmFiles(out *distro.Rendering, n distro.Node) {
 	found := heritageOf(n)
 	// The cluster holds one kubelet configuration for all nodes, so each host's
 	// own is a patch on it.
-	out.YAML(kubeletPatch, restating(found.node, kubeletConfiguration(n, n.Host.EngineConfig)))
+	patch := func() yamldoc.Map { return restating(found.node, kubeletConfiguration(n, n.Host.EngineConfig)) }
+	if n.Facts.Adopted() || len(n.Host.EngineConfig) > 0 {
+		out.YAML(kubeletPatch, patch())
+	} else {
+		out.Add(n.Common(kubeletPatch, patch))
+	}
 	if found.node != nil {
 		out.YAML(kubeletHeritage, found.node)
 	}

@@ -19,7 +19,7 @@ func (d Distro) Check(n distro.Node) (refusals, warnings cluster.Problems) {
 		return cluster.Problem{Summary: summary, Detail: fmt.Sprintf(format, args...), Hosts: hosts, Attribute: "engine_config"}
 	}
 	const unusable = "Engine configuration cannot be used"
-	declared, known := d.declared(n, n.Host), d.keys(true)
+	declared, known := d.declared(n, n.Host), d.keys()
 	for _, key := range slices.Sorted(maps.Keys(declared)) {
 		var hosts []string
 		if n.Host.EngineConfig[key] != nil {

@@ -128,7 +128,7 @@ func (d Distro) base(n distro.Node) settings {
 	case n.Leader.Adopted():
 		s = d.found(n.Leader)
 		maps.DeleteFunc(s, func(key string, _ []string) bool {
-			shared := listed(d.keys(true), key) && !d.agentKey(key) || listed(append(strings.Fields(planeKeys), policyKeys()...), key)
+			shared := listed(d.keys(), key) && !d.agentKey(key) || listed(append(strings.Fields(planeKeys), policyKeys()...), key)
 			return !shared || listed(strings.Fields(hostKeys), key)
 		})
 	case n.Leader != nil:

@@ -54,18 +54,20 @@ func managedKeys() map[string]string {
 // unsupportedKeys would leave a node that the provider cannot find or manage.
 const unsupportedKeys = `with-node-id https-listen-port disable-etcd disable-apiserver datastore-endpoint cluster-reset cluster-reset-restore-path`
 
-func (d Distro) keys(server bool) []string {
-	agent, only := rke2AgentKeys, rke2ServerKeys
-	if d.isK3s() {
-		agent, only = k3sAgentKeys, k3sServerKeys
-	}
-	if !server {
-		return strings.Fields(agentKeys + " " + agent)
-	}
-	return strings.Fields(agentKeys + " " + agent + " " + serverKeys + " " + only)
-}
+var (
+	k3sAgent, rke2Agent = strings.Fields(agentKeys + " " + k3sAgentKeys), strings.Fields(agentKeys + " " + rke2AgentKeys)
 
-var k3sAgent, rke2Agent = K3s().keys(false), RKE2().keys(false)
+	k3sServer  = slices.Concat(k3sAgent, strings.Fields(serverKeys+" "+k3sServerKeys))
+	rke2Server = slices.Concat(rke2Agent, strings.Fields(serverKeys+" "+rke2ServerKeys))
+)
+
+// keys are all that a server takes.
+func (d Distro) keys() []string {
+	if d.isK3s() {
+		return k3sServer
+	}
+	return rke2Server
+}
 
 func (d Distro) agentKey(key string) bool {
 	if d.isK3s() {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -65,12 +64,17 @@ func (d Distro) withTheirs(ours, have yamldoc.Map, n distro.Node) yamldoc.Map {
 // overridden are our keys to which other people's drop-ins give another value.
 // Those files are not ours to edit, so a later one restates the keys.
 func (d Distro) overridden(ours yamldoc.Map, n distro.Node) yamldoc.Map {
-	effective := yamldoc.Map{}
-	for _, name := range slices.Sorted(maps.Keys(n.Facts.Files)) {
-		if path.Dir(name) == d.etc("config.yaml.d") && path.Base(name) != lastWord {
-			dropIn, _ := yamldoc.Parse(n.Facts.Files[name].Content)
-			maps.Copy(effective, dropIn)
+	var dropIns []string
+	dir := d.etc("config.yaml.d") + "/"
+	for file := range n.Facts.Files {
+		if name, inside := strings.CutPrefix(file, dir); inside && name != lastWord && !strings.Contains(name, "/") {
+			dropIns = append(dropIns, file)
 		}
+	}
+	slices.Sort(dropIns)
+	effective := yamldoc.Map{}
+	for _, file := range dropIns {
+		maps.Copy(effective, n.Shared.Document(n.Facts.Files[file].Content))
 	}
 	restated := yamldoc.Map{}
 	for key, value := range ours {

@@ -41,8 +41,10 @@ func (Distro) Detection() string { return detection }
 // Actions implements distro.Distro.
 func (Distro) Actions() string { return actions }
 
-func (d Distro) isK3s() bool            { return d == K3s() }
-func (d Distro) etc(name string) string { return path.Join("/etc/rancher", d.product, name) }
+func (d Distro) isK3s() bool { return d == K3s() }
+func (d Distro) etc(name string) string {
+	return strings.TrimSuffix("/etc/rancher/"+d.product+"/"+name, "/")
+}
 func (d Distro) defaultDataDir() string { return "/var/lib/rancher/" + d.product }
 
 func (d Distro) dataDir(n distro.Node) string {

@@ -1,6 +1,7 @@
 package rancher
 
 import (
+	"bytes"
 	"maps"
 	"path"
 	"slices"
@@ -39,9 +40,7 @@ func (Distro) Prunable(manifest string) bool {
 
 // renderOwn adds the configuration of a host that we install.
 func (d Distro) renderOwn(out *distro.Rendering, n distro.Node) {
-	have, _ := yamldoc.Parse(n.Facts.Files[d.etc("config.yaml")].Content) // unreadable is as good as missing
-	ours := d.config(n, have)
-	out.YAML(d.etc("config.yaml"), d.withTheirs(ours, have, n))
+	ours := d.renderConfig(out, n)
 	out.Last().Keys = slices.Sorted(maps.Keys(ours))
 	if n.Host.Role.IsController() {
 		out.Last().Inert = []string{"server", "cluster-init"} // a member does not read them again
@@ -53,6 +52,25 @@ func (d Distro) renderOwn(out *distro.Rendering, n distro.Node) {
 	if base := d.base(n); len(base) > 0 {
 		out.YAML(d.heritageFile(), base.document(slices.Collect(maps.Keys(base))...))
 	}
+}
+
+// renderConfig adds config.yaml, and returns the keys in it that are ours.
+func (d Distro) renderConfig(out *distro.Rendering, n distro.Node) yamldoc.Map {
+	file := d.etc("config.yaml")
+	content := n.Facts.Files[file].Content
+	if !n.Host.Role.IsController() {
+		// Most workers have just what a new one would get, and then there is nothing to carry over.
+		var fresh distro.Rendering
+		ours := d.config(n, nil)
+		if fresh.YAML(file, ours); content == nil || bytes.Equal(content, fresh.Last().Content) {
+			out.Add(*fresh.Last(), fresh.Err)
+			return ours
+		}
+	}
+	have, _ := yamldoc.Parse(content) // unreadable is as good as missing
+	ours := d.config(n, have)
+	out.YAML(file, d.withTheirs(ours, have, n))
+	return ours
 }
 
 // Render implements distro.Distro.

@@ -38,6 +38,7 @@ func run() int {
 		hostCommand("start", "Power a host on", (*lab.Lab).Start),
 		hostCommand("rebuild", "Replace a host with a fresh machine at the same address", (*lab.Lab).Rebuild),
 		downCommand(),
+		prepareCommand(),
 		toolsCommand(),
 		packageCommand(),
 	)
@@ -114,6 +115,15 @@ func downCommand() *cobra.Command {
 		Short: "Remove a lab, also after a crash",
 		Args:  arguments(1, false),
 		RunE:  func(cmd *cobra.Command, args []string) error { return lab.Down(cmd.Context(), args[0]) },
+	}
+}
+
+func prepareCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "prepare",
+		Short: "Fetch and build now what a lab would on first use",
+		Args:  arguments(0, false),
+		RunE:  func(cmd *cobra.Command, _ []string) error { return lab.Prepare(cmd.Context()) },
 	}
 }
 

@@ -1,0 +1,54 @@
+package distro
+
+import (
+	"sync"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// Shared holds, for one plan, results that most hosts have in common. They must
+// not be modified. A nil Shared works each out anew.
+type Shared struct{ results sync.Map }
+
+// remembered returns what work gave for an equal key. Each use has a key type of its own.
+func remembered[K comparable, V any](s *Shared, key K, work func() (V, error)) (V, error) {
+	if s == nil {
+		return work()
+	}
+	result, known := s.results.Load(key)
+	if !known {
+		result, _ = s.results.LoadOrStore(key, sync.OnceValues(work))
+	}
+	return result.(func() (V, error))()
+}
+
+// Document parses a host's file. One that is unreadable is as good as empty.
+func (s *Shared) Document(content []byte) yamldoc.Map {
+	type text string
+	document, _ := remembered(s, text(content), func() (yamldoc.Map, error) { return yamldoc.Parse(content) })
+	return document
+}
+
+// Common is a YAML file whose document depends on nothing but the cluster's settings and package.
+func (n Node) Common(path string, document func() yamldoc.Map) (File, error) {
+	type file struct {
+		path string
+		spec *cluster.Spec
+		pkg  *bundle.Package
+	}
+	return remembered(n.Shared, file{path, n.Spec, n.Package}, func() (File, error) {
+		var out Rendering
+		out.YAML(path, document())
+		return *out.Last(), out.Err
+	})
+}
+
+func (s *Shared) selection(p *bundle.Package, t bundle.Target) (bundle.Selection, error) {
+	type choice struct {
+		*bundle.Package
+		bundle.Target
+	}
+	return remembered(s, choice{p, t}, func() (bundle.Selection, error) { return p.Select(t) })
+}
