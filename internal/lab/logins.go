@@ -26,7 +26,8 @@ func (l *Lab) CountLogins(ctx context.Context, host string) error {
 
 // Logins reads a host's sshd log since CountLogins, or since the last call.
 func (l *Lab) Logins(ctx context.Context, host string) (Logins, error) {
-	log, err := l.Exec(ctx, host, nil, "sh", "-ec", `journalctl --sync; journalctl -q -o cat -t sshd --cursor-file /run/logins.cursor`)
+	// Given a filter as well as a cursor, journalctl drops the first match.
+	log, err := l.Exec(ctx, host, nil, "sh", "-ec", `journalctl --sync; journalctl -q --cursor-file /run/logins.cursor | sed -n 's/.* sshd\[[0-9]*\]: //p'`)
 	logins := Logins{Connections: strings.Count(log, "Connection from "), Commands: strings.Count(log, "Starting session: ")}
 	for _, match := range transferred.FindAllStringSubmatch(log, -1) {
 		sent, _ := strconv.Atoi(match[1]) // both are digits
