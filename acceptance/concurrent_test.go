@@ -22,21 +22,20 @@ import (
 	"terraform-provider-cargoship/internal/remote"
 )
 
-// A soak runs this under the race detector, which takes minutes to build.
+// It runs under the race detector, which takes minutes to build.
 func TestTwoClustersAreAppliedAtOnce(t *testing.T) {
+	soakOnly(t)
 	t.Parallel()
 	s := newSite(t, engines[min(1, len(engines)-1)], "twins", lab.Options{Controllers: 2, Workers: 2})
-	if soak() {
-		racing := s.path("racing", filepath.Base(providerBinary))
-		build := exec.CommandContext(s.ctx, "go", "build", "-race", "-o", racing, "..")
-		build.Env = append(os.Environ(), "CGO_ENABLED=1")
-		if out, err := build.CombinedOutput(); err != nil {
-			t.Fatalf("building with the race detector, which needs gcc: %v\n%s", err, out)
-		}
-		var err error
-		s.cliConfig, err = s.lab.CLIConfig(racing)
-		must(t, err)
+	racing := s.path("racing", filepath.Base(providerBinary))
+	build := exec.CommandContext(s.ctx, "go", "build", "-race", "-o", racing, "..")
+	build.Env = append(os.Environ(), "CGO_ENABLED=1")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("building with the race detector, which needs gcc: %v\n%s", err, out)
 	}
+	var err error
+	s.cliConfig, err = s.lab.CLIConfig(racing)
+	must(t, err)
 	alone := func(name string, hosts ...string) config {
 		return s.config(hosts...).with(t, func(c *config) {
 			c.Cluster.Name, c.Cluster.LoadBalancer, c.Cluster.OnDestroy, c.Cluster.ModifyHosts = name, "", "uninstall", true

@@ -43,7 +43,10 @@ func (y *years) drift(t *testing.T) {
 			fmt.Sprintf(`%s"$(ls %s.d/* | tail -n 1)"; grep -q max-pods=7 %[2]s.d/50-theirs.yaml; grep -q debug %[2]s`, pods, file), 1,
 		})
 	}
-	for _, f := range fields {
+	for i, f := range fields {
+		if !soak() && i%2 == 1 && f.name != "drop-in" {
+			continue
+		}
 		t.Run(f.name, func(t *testing.T) {
 			f.change(t)
 			y.restarts(t, f.restarts, []string{f.host}, func() {

@@ -10,9 +10,7 @@ import (
 )
 
 func TestFaultKubeadmInitOutlivesItsConnection(t *testing.T) {
-	if !soak() {
-		t.Skip("it takes a kubeadm cluster of its own, so it runs in a soak")
-	}
+	soakOnly(t)
 	t.Parallel()
 	s := newSite(t, kubeadm, "cut", lab.Options{Controllers: 1})
 	c := s.config("c1")

@@ -46,9 +46,7 @@ func TestFaultSample(t *testing.T) {
 }
 
 func TestFaultMatrix(t *testing.T) {
-	if !soak() {
-		t.Skip("the whole matrix runs in a soak")
-	}
+	soakOnly(t)
 	t.Parallel()
 	for round := range faultKinds {
 		t.Run(fmt.Sprint("round", round), func(t *testing.T) {

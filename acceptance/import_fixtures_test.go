@@ -53,7 +53,7 @@ type fixture struct {
 func fixtures() []fixture {
 	all := []fixture{kubeadmFixture(), installerFixture(), dropInFixture(), cliFixture()}
 	return slices.DeleteFunc(all, func(f fixture) bool {
-		return !soak() && f.name != plainKubeadm && f.name != k3sInstaller || !slices.ContainsFunc(engines, func(e engine) bool { return e.distro == f.engine.distro })
+		return !soak() && f.name != plainKubeadm || !slices.ContainsFunc(engines, func(e engine) bool { return e.distro == f.engine.distro })
 	})
 }
 

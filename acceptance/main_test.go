@@ -10,6 +10,7 @@ package acceptance
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,8 +28,6 @@ var (
 	providerBinary string
 	// interrupted ends on Ctrl-C, so that tests fail and take their labs down.
 	interrupted context.Context
-	// labSlots bounds the labs that are up at once: control planes starve on few cores.
-	labSlots = make(chan struct{}, 2)
 )
 
 func TestMain(m *testing.M) {
@@ -60,6 +59,10 @@ func runTests(m *testing.M) (int, error) {
 	if out, err := build.CombinedOutput(); err != nil {
 		return 1, errors.Join(fmt.Errorf("building the provider: %w\n%s", err, out), os.RemoveAll(dir))
 	}
+	// All tests start at once, and then take turns for a lab.
+	if err := flag.Set("test.parallel", "100"); err != nil {
+		return 1, err
+	}
 	code := m.Run()
 	if code != 0 && keepFailed() {
 		return code, nil
@@ -70,6 +73,14 @@ func runTests(m *testing.M) (int, error) {
 // soak is set for the whole matrix of scenarios and engines. Without it each
 // scenario runs on a sample, which two cores finish in about half an hour.
 func soak() bool { return os.Getenv("ACCEPTANCE_SOAK")+os.Getenv("ACCEPTANCE_OLD") != "" }
+
+// soakOnly leaves a scenario out of the sample.
+func soakOnly(t *testing.T) {
+	t.Helper()
+	if !soak() {
+		t.Skip("runs in make test-soak")
+	}
+}
 
 // sample is the named engines, or in a soak all of them.
 func sample(distros ...string) []engine {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -39,9 +38,7 @@ type preview struct {
 //	ACCEPTANCE_SOAK=1 go test -tags lab ./acceptance -run TestPreviews -record-plans
 //	go test ./internal/summary -update
 func TestPreviews(t *testing.T) {
-	if os.Getenv("ACCEPTANCE_SOAK") != "1" {
-		t.Skip("runs with ACCEPTANCE_SOAK=1")
-	}
+	soakOnly(t)
 	s := newSite(t, rancher("k3s"), "previews", lab.Options{Controllers: 1, Workers: 2})
 	newer := s.release(t, "new")
 	base := s.config("c1", "w1", "w2").with(t, func(c *config) {

@@ -30,8 +30,7 @@ type site struct {
 // newSite boots a lab that lasts as long as the test.
 func newSite(t *testing.T, e engine, name string, opts lab.Options) *site {
 	t.Helper()
-	labSlots <- struct{}{}
-	t.Cleanup(func() { <-labSlots })
+	takeTurn(t, name)
 
 	s := &site{ctx: testContext(t), engine: e, witness: "c1"}
 	name = fmt.Sprintf("acc-%s-%s-%d", e.distro, name, os.Getpid())

@@ -163,6 +163,6 @@ func (m *meteredReader) Read(p []byte) (int, error) {
 // copyHashed copies r to w, and returns the size and hex SHA-256 of what passed.
 func copyHashed(ctx context.Context, w io.Writer, r io.Reader) (int64, string, error) {
 	hash := sha256.New()
-	n, err := io.Copy(io.MultiWriter(w, hash), &meteredReader{ctx: ctx, r: r})
+	n, err := io.CopyBuffer(io.MultiWriter(w, hash), &meteredReader{ctx: ctx, r: r}, make([]byte, 128<<10))
 	return n, hex.EncodeToString(hash.Sum(nil)), err
 }

@@ -10,8 +10,9 @@ import (
 	"sync"
 )
 
-// Content opens a file that Select returned. The first call unpacks the
-// archive and verifies it again; all others share that copy until Close.
+// Content opens a file that Select returned. The first call begins to unpack the
+// archive, and each waits until its own file is verified again. All share that
+// copy until Close.
 func (p *Package) Content(ctx context.Context, f File) (io.ReadCloser, error) {
 	var (
 		content io.ReadCloser
@@ -56,6 +57,8 @@ type store struct {
 	closed  bool
 	scratch *scratch
 	jobs    map[string]*job
+	// unpacking is nil until content is first needed.
+	unpacking *unpacking
 }
 
 func newStore(entries []Entry) *store {
@@ -136,7 +139,13 @@ func (s *store) blob(ctx context.Context, digest string) (io.ReadCloser, error) 
 	case !ok || s.source == "":
 		return nil, errors.New("the package does not hold that content")
 	}
-	dir, err := s.once(ctx, "unpack", func(dir *scratch) error { return s.unpack(ctx, dir) })
+	dir, err := s.once(ctx, "unpack", func(dir *scratch) error {
+		s.unpacking = startUnpacking(s.source, s.entries, dir)
+		return nil
+	})
+	if err == nil {
+		err = s.unpacking.await(ctx, digest)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("unpacking %s: %w", s.source, err)
 	}
@@ -164,44 +173,6 @@ func (s *store) image(ctx context.Context, id string, archive imageArchive) (io.
 	return os.Open(dir.path(name))
 }
 
-// unpack checks every byte against the index, since the archive may have been
-// replaced since Open, or the index taken from the cache.
-func (s *store) unpack(ctx context.Context, dir *scratch) error {
-	source, err := os.Open(s.source)
-	if err != nil {
-		return err
-	}
-	defer source.Close() //nolint:errcheck // Only read from.
-
-	wanted := map[string]Entry{}
-	for _, e := range s.entries {
-		wanted[e.Path] = e
-	}
-	changed := func(name string) error {
-		return fmt.Errorf("%s has changed since the package was verified; plan again", name)
-	}
-	err = walkArchive(ctx, source, func(name string, size int64, content io.Reader) error {
-		e, ok := wanted[name]
-		if !ok {
-			_, err := io.Copy(io.Discard, content)
-			return err
-		}
-		if size != e.Size {
-			return changed(name)
-		}
-		delete(wanted, name)
-		_, digest, err := writeHashed(ctx, dir.path(e.Digest), content)
-		if err == nil && digest != e.Digest {
-			return changed(name)
-		}
-		return err
-	})
-	if err == nil && len(wanted) > 0 {
-		return changed("the list of files")
-	}
-	return err
-}
-
 func writeHashed(ctx context.Context, name string, r io.Reader) (int64, string, error) {
 	file, err := os.Create(name)
 	if err != nil {
@@ -214,6 +185,9 @@ func writeHashed(ctx context.Context, name string, r io.Reader) (int64, string, 
 func (s *store) close() error {
 	s.working.Lock()
 	defer s.working.Unlock()
+	if s.unpacking != nil {
+		s.unpacking.stop()
+	}
 	var err error
 	for _, dir := range []*scratch{s.scratch, s.download} {
 		if dir != nil {

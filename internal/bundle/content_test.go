@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 )
@@ -52,14 +53,17 @@ func TestManyHostsShareOneUnpackedCopyUntilClose(t *testing.T) {
 	}
 }
 
-func TestAnArchiveReplacedAfterOpenYieldsNothing(t *testing.T) {
+func TestAnArchiveReplacedAfterOpenYieldsNoChangedFile(t *testing.T) {
 	members := plainMembers(plainDefinition)
 	data := tarOf(t, members)
 	for _, replaced := range [][]byte{bytes.Replace(data, []byte("engine-binary"), []byte("hostile-thing"), 1), tarOf(t, members[:1])} {
 		dir := t.TempDir()
 		p := openAt(t, save(t, dir, "p.tar", data), t.TempDir())
 		save(t, dir, "p.tar", replaced)
-		for _, f := range filesFor(t, p, amd64Controller) {
+		files := filesFor(t, p, amd64Controller)
+		engine := slices.IndexFunc(files, func(f File) bool { return f.Kind == KindEngine })
+		// Once the change is seen, the files that came before it are withheld too.
+		for _, f := range append(files[engine:engine+1:engine+1], files...) {
 			_, err := p.Content(t.Context(), f)
 			wantError(t, err, "has changed since the package was verified")
 		}

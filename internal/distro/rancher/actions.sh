@@ -48,17 +48,14 @@ start_engine() {
 	systemctl enable "$units" 2>&1
 	systemctl stop "$units"
 	systemctl reset-failed "$units" 2>/dev/null || :
-	systemctl start --no-block "$units"
-	await_service "$1"
-}
-
-await_service() {
 	deadline=$(($(date +%s) + $1))
+	# Blocking costs nothing, where polling would compete with the engine that it waits for.
+	timeout "$1" systemctl start "$units" 2>/dev/null || :
 	until systemctl -q is-active "$units"; do
 		restarts=$(systemctl show -p NRestarts --value "$units")
 		[ "$restarts" -lt 5 ] && ! systemctl -q is-failed "$units" || fail "$units keeps failing"
 		[ "$(date +%s)" -lt $deadline ] || fail "$units did not come up within $1 seconds"
-		sleep 0.3
+		sleep 1
 	done
 }
 
