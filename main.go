@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -31,9 +33,18 @@ func run() int {
 		defer stop()
 		return cli.Run(ctx, version, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	}
+	quietenSDK()
 	if err := providerserver.Serve(context.Background(), provider.New(version), providerserver.ServeOpts{Address: address}); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}
 	return 0
+}
+
+// quietenSDK stops the plugin libraries from writing a line for every value of
+// every host, unless a log has been asked for. The CLI would only discard them.
+func quietenSDK() {
+	if !slices.ContainsFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "TF_LOG") }) {
+		_ = os.Setenv("TF_LOG_SDK", "off") // the name is valid
+	}
 }

@@ -2,14 +2,15 @@ package provider
 
 import (
 	"context"
+	"maps"
 
 	"terraform-provider-cargoship/internal/facts"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
@@ -18,12 +19,26 @@ import (
 )
 
 func (o outputsModel) setIn(ctx context.Context, plan *tfsdk.Plan, diags *diag.Diagnostics) {
-	for name, value := range map[string]attr.Value{
+	setAttributes(ctx, &plan.Raw, diags, map[string]attr.Value{
 		"id": o.ID, "distro": o.Distro, "engine_version": o.EngineVersion, "package_digest": o.PackageDigest,
 		"endpoint": o.Endpoint, "cluster_ca_certificate": o.CA, "kubeconfig": o.Kubeconfig, "nodes": o.Nodes, "changes": o.Changes,
 		"disrupted_hosts": o.DisruptedHosts, "unreachable_hosts": o.UnreachableHosts, "applied_at": o.AppliedAt,
-	} {
-		diags.Append(plan.SetAttribute(ctx, path.Root(name), value)...)
+	})
+}
+
+// setAttributes replaces attributes of a resource. The framework's SetAttribute
+// would walk every host for each of them.
+func setAttributes(ctx context.Context, resource *tftypes.Value, diags *diag.Diagnostics, values map[string]attr.Value) {
+	var all map[string]tftypes.Value
+	err := resource.As(&all)
+	all = maps.Clone(all)
+	for name, value := range values {
+		if err == nil {
+			all[name], err = value.ToTerraformValue(ctx)
+		}
+	}
+	if !fail(diags, "Attributes cannot be set", err, "") {
+		*resource = tftypes.NewValue(resource.Type(), all)
 	}
 }
 

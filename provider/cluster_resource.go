@@ -5,6 +5,7 @@ import (
 
 	"terraform-provider-cargoship/internal/facts"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-cargoship/internal/bundle"
@@ -45,8 +46,10 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 		r.refreshed.Store(m.ID.ValueString(), seen)
 
 		v := phase.Survey(phase.Input{Spec: spec, Memory: m.memory(), Seen: seen})
-		m.Nodes, m.UnreachableHosts, fingerprints = nodesValue(currentNodes(v, m.nodeFacts())), stringList(unobserved(v)), v.Fingerprints()
-		resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
+		fingerprints = v.Fingerprints()
+		setAttributes(ctx, &resp.State.Raw, &resp.Diagnostics, map[string]attr.Value{
+			"nodes": nodesValue(currentNodes(v, m.nodeFacts())), "unreachable_hosts": stringList(unobserved(v)),
+		})
 	}
 	digest := ""
 	// The plan reports a package that cannot be opened, if it is still wanted.

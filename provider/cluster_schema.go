@@ -64,12 +64,20 @@ func mapOf(description string, key, value valid) schema.MapAttribute {
 	}
 }
 
+// perHost is an object that there may be thousands of. Unless it is given its
+// type, the framework works that out again for every value in each.
+func perHost(attrs attributes) schema.NestedAttributeObject {
+	object := schema.NestedAttributeObject{Attributes: attrs}
+	object.CustomType = object.Type()
+	return object
+}
+
 func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	attrs := attributes{
 		"name": required("The cluster's name, and that of its kubeconfig context. Renaming is an in-place update.", valid(cluster.CheckName)),
 		"hosts": schema.MapNestedAttribute{
 			Required: true, MarkdownDescription: "The machines, by a key of your choice. Deleting an entry never removes a machine: the plan is refused.",
-			NestedObject: schema.NestedAttributeObject{Attributes: hostAttributes()},
+			NestedObject: perHost(hostAttributes()),
 			Validators:   []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(stringvalidator.LengthAtLeast(1))},
 		},
 		"package":            optional("Path, `https://` URL or `oci://` reference of the package to install from. Without it, what runs is kept and no host can be installed.", stringvalidator.LengthAtLeast(1)),
@@ -181,7 +189,7 @@ func outputAttributes() attributes {
 		"kubeconfig":             schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: "The administrator's kubeconfig, if `export_kubeconfig` is set."},
 		"nodes": schema.MapNestedAttribute{
 			Computed: true, MarkdownDescription: "Facts about each host, under the keys of `hosts`.",
-			NestedObject: schema.NestedAttributeObject{Attributes: nodeAttributes()},
+			NestedObject: perHost(nodeAttributes()),
 		},
 		"changes": schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,

@@ -10,7 +10,6 @@ newline='
 
 section() { printf '\n%s %s\n' "$mark" "$1${2:+ $2}"; }
 fact() { printf '%s=%s\n' "$1" "$2"; }
-certificates() { sed -n '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' "$@" 2>/dev/null; }
 
 # drifted names, in a task's report, something that is not as the task left it.
 drifted() { echo "drifted $*"; }
@@ -33,8 +32,8 @@ split_words() { IFS=" 	$newline" && set +f; }
 # A login may bring a proxy, which the cluster's own addresses are not behind.
 export NO_PROXY='*'
 
-# serving is set once this host's API server has been seen to be ready.
-serving=
+# health is what a controller has said of itself, and serving is set if its API server was ready.
+health='' serving=''
 
 find_engine() {
 	for engine in $engines; do
@@ -206,6 +205,26 @@ examine() {
 	printf '%s\n' "$stats"
 }
 
+# probe_services asks systemd the cheaper question where it can: "show" has it gather every property.
+probe_services() {
+	if [ $# = 1 ] && [ -f "/etc/systemd/system/multi-user.target.wants/$1.service" ] &&
+		[ ! -L "/etc/systemd/system/$1.service" ] && systemctl -q is-active "$1"; then
+		printf 'Id=%s\nActiveState=active\nUnitFileState=enabled\n' "$1"
+	else
+		systemctl show -p Id,LoadState,ActiveState,UnitFileState "$@"
+	fi
+}
+
+# probe_certificates takes the leaves, and prints no key. One sed reads all the
+# files: the one that says "Linux" stands for the start of the next section.
+probe_certificates() {
+	next=/proc/sys/kernel/ostype
+	section ca
+	# shellcheck disable=SC1003
+	sed -n -e '/^Linux$/{x;s/$/./;/^.$/a\' -e "$mark kubelet" -e '/^..$/a\' -e "$mark leaves" -e 'x;s/.*//p;}' \
+		-e '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' "$ca_file" $next "$kubelet_certificate" $next "$@"
+}
+
 probe_engine() {
 	section engine
 	fact distro "$engine"
@@ -223,13 +242,8 @@ probe_engine() {
 	fi
 	section services
 	# shellcheck disable=SC2086
-	[ -z "$units" ] || systemctl show -p Id,LoadState,ActiveState,UnitFileState $units
-	section ca
-	certificates "$ca_file"
-	section kubelet
-	certificates "$kubelet_certificate"
-	section leaves
-	leaf_certificates
+	[ -z "$units" ] || probe_services $units
+	with_leaf_certificates probe_certificates
 	case $recorded in '' | *'"inherited": true'*) probe_inheritance ;; esac
 	[ -n "$controller" ] || return 0
 	health=$(if [ "$datastore" = etcd ]; then probe_api | beside probe_etcd; else probe_api; fi)
@@ -291,8 +305,11 @@ probe_members() {
 	# etcd's own gauge of its peers stays up for minutes after one loses power,
 	# so each is asked. They count only if this member has a quorum.
 	section peers
-	case $(etcd_local /health) in *'"health":"true"'*) ;; *) return 0 ;; esac
-	for url in $(printf '%s' "$members" | tr -d ' \n' | grep -o '"peerURLs":\["[^"]*' | cut -d'"' -f4); do
+	case ${health:-$(etcd_local /health)} in *'"health":"true"'*) ;; *) return 0 ;; esac
+	# shellcheck disable=SC2046
+	set -- $(printf '%s' "$members" | tr -d ' \n' | grep -o '"peerURLs":\["[^"]*' | cut -d'"' -f4)
+	[ $# != 1 ] || { echo "$1" && return; }
+	for url; do
 		(
 			export DISABLE_HTTP2=1
 			http_client --server "$url" --certificate-authority "$peer_ca" --client-certificate "$peer.crt" --client-key "$peer.key" \

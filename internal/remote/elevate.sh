@@ -4,7 +4,8 @@
 # has a sudo password.
 PATH=${PATH:+$PATH:}/usr/local/bin:/usr/bin:/bin
 export LC_ALL=C PATH
-if [ "$(id -u)" = 0 ]; then
+# shellcheck disable=SC3067
+if { [ "${USER-}" = root ] && [ -O / ]; } 2>/dev/null || [ "$(id -u)" = 0 ]; then
 	set --
 else
 	printf %s "$mark:sudo" >&2

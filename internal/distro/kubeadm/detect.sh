@@ -38,7 +38,7 @@ use_upstream() {
 	}
 	etcd_members() { etcd_call cluster/member/list '{}'; }
 	# The kubelet renews its own certificate.
-	leaf_certificates() { [ -z "$controller" ] || certificates $pki/*.crt $pki/etcd/*.crt; }
+	with_leaf_certificates() { if [ -n "$controller" ]; then "$@" $pki/*.crt $pki/etcd/*.crt; else "$@"; fi; }
 	with_config_files() { "$@" $data_dir/config.yaml $etc/manifests/kube-*.yaml $etc/manifests/etcd.yaml; }
 	probe_inheritance() {
 		section networks

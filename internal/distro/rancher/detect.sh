@@ -18,8 +18,7 @@ rancher_detect() {
 # "agent". One that is running or enabled wins over one that is only installed.
 rancher_unit() {
 	units='' unit_file='' unit_in_use=''
-	for file in /etc/systemd/system/"$product"*.service /usr/local/lib/systemd/system/"$product"*.service \
-		/usr/lib/systemd/system/"$product"*.service /lib/systemd/system/"$product"*.service; do
+	for file in $unit_candidates; do
 		[ -f "$file" ] || continue
 		name=${file##*/}
 		case $name in
@@ -46,6 +45,12 @@ unit_variable() {
 # rancher_launch sets $config_file and $data_dir as the engine would: its unit's
 # flags over its files, over its environment.
 rancher_launch() {
+	unit_candidates=
+	for dir in /etc /usr/local/lib /usr/lib /lib; do
+		[ -L $dir ] && [ $dir = /lib ] || for file in "$dir/systemd/system/$product"*.service; do
+			[ ! -f "$file" ] || unit_candidates="$unit_candidates $file"
+		done
+	done
 	rancher_unit server
 	[ -n "$unit_in_use" ] || rancher_unit agent
 	[ -n "$units" ] || rancher_unit server
@@ -128,7 +133,7 @@ rancher_use() {
 	etcd_members() {
 		kube --server https://127.0.0.1:$supervisor --request-timeout=3s get --raw /db/info || etcd_call cluster/member/list '{}'
 	}
-	leaf_certificates() { certificates "$tls"/*.crt "$tls"/etcd/*.crt "$data_dir"/agent/*.crt; }
+	with_leaf_certificates() { "$@" "$tls"/*.crt "$tls"/etcd/*.crt "$data_dir"/agent/*.crt; }
 	with_config_files() { "$@" "$config_file" "$config_file".d/*.yaml "$config_file".d/*.yml $etc/registries.yaml; }
 	# Each node's own files say how it is set up.
 	probe_inheritance() { :; }

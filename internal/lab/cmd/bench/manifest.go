@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 
 	"terraform-provider-cargoship/internal/lab"
 )
@@ -24,7 +25,7 @@ func (w *workspace) measureManifestMode(pkg string) error {
 		for i := 1; i < size; i++ {
 			workers[fmt.Sprint("w", i)] = lab.Host{Address: fmt.Sprintf("127.1.%d.%d", i/250, 1+i%250), Role: lab.Worker}
 		}
-		grown, err := withWorkers(state, workers)
+		grown, err := withWorkers(state, w.lab.Hosts["w1"].Address, workers)
 		if err != nil {
 			return fmt.Errorf("copying a worker in state: %w", err)
 		}
@@ -85,23 +86,12 @@ func at(data json.RawMessage, path []string, change func(*object) error) (json.R
 	}
 }
 
-// withWorkers puts copies of w1 in the place of a state's workers.
-func withWorkers(state json.RawMessage, workers map[string]lab.Host) (_ json.RawMessage, err error) {
+// withWorkers puts copies of w1, which has that address, in the place of a state's workers.
+func withWorkers(state json.RawMessage, address string, workers map[string]lab.Host) (_ json.RawMessage, err error) {
 	copyWorker := func(entries *object) error {
-		model := (*entries)["w1"]
+		model := string((*entries)["w1"])
 		for name, host := range workers {
-			entry, err := edit(model, func(o *object) error {
-				for key, value := range map[string]string{"address": host.Address, "private_address": host.Address, "hostname": name, "node_name": name} {
-					if was := (*o)[key]; was != nil && string(was) != "null" {
-						(*o)[key] = fmt.Appendf(nil, "%q", value)
-					}
-				}
-				return nil
-			})
-			if err != nil {
-				return err
-			}
-			(*entries)[name] = entry
+			(*entries)[name] = []byte(strings.NewReplacer(`"w1"`, `"`+name+`"`, `"`+address+`"`, `"`+host.Address+`"`).Replace(model))
 		}
 		return nil
 	}
