@@ -79,6 +79,7 @@ func newOperator(t *testing.T, transport Transport) *operator {
 	o := &operator{T: t, transport: transport, home: t.TempDir(), key: newKey()}
 	t.Setenv("HOME", o.home)
 	t.Setenv("SSH_AUTH_SOCK", "")
+	t.Setenv("USER", "operator")
 	// Every test goes through sudo, whoever runs it, unless it sets FAKE_UID.
 	write(t, o.home+"/bin/id", "#!/bin/sh\necho \"${FAKE_UID:-1000}\"\n")
 	write(t, o.home+"/bin/sudo", string(must(os.ReadFile("testdata/sudo.sh"))))
