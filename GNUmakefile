@@ -1,12 +1,16 @@
 VERSION ?= 0.1.0
 SOURCE  ?= terraform.local/cargoship/cargoship
 MIRROR  ?= $(HOME)/.terraform.d/plugins
+DIST    ?= dist
+PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
 
 PROVIDER    := terraform-provider-cargoship
+LDFLAGS     := -s -w -X main.version=$(VERSION) -X main.address=$(SOURCE)
 INSTALL_DIR  = $(MIRROR)/$(SOURCE)/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 
-# One setting for every target, so that they share Go's build cache.
+# The same settings for every target, so that they share Go's build cache.
 export CGO_ENABLED := 0
+export GOFLAGS     := $(sort $(shell go env GOFLAGS) -trimpath)
 
 ifneq ($(filter demo bench test test-lab test-soak test-release,$(MAKECMDGOALS)),)
 ifneq ($(shell uname -sm) $(shell id -u),Linux x86_64 0)
@@ -14,13 +18,13 @@ $(error make $(MAKECMDGOALS) needs root on x86-64 Linux to boot its hosts; make 
 endif
 endif
 
-.PHONY: build provider lab install demo bench test test-unit test-lab test-soak test-fuzz test-release lint
+.PHONY: build provider lab install dist docs demo bench test test-unit test-lab test-soak test-fuzz test-release lint
 .NOTPARALLEL:
 
 build: provider lab
 
 provider:
-	go build -ldflags '-s -w -X main.version=$(VERSION) -X main.address=$(SOURCE)' -o bin/$(PROVIDER) .
+	go build -ldflags '$(LDFLAGS)' -o bin/$(PROVIDER) .
 
 lab:
 	go build -o bin/lab ./internal/lab/cmd/lab
@@ -28,6 +32,12 @@ lab:
 install: provider
 	mkdir -p '$(INSTALL_DIR)'
 	install -m 0755 bin/$(PROVIDER) '$(INSTALL_DIR)/$(PROVIDER)_v$(VERSION)'
+
+dist:
+	go run ./tools/dist -o '$(DIST)/$(SOURCE)' -version '$(VERSION)' -ldflags '$(LDFLAGS)' $(PLATFORMS)
+
+docs: build
+	tools=$$(bin/lab tools tofu) && tools/docs.sh write "$$tools/tofu" bin/$(PROVIDER)
 
 demo: build
 	@examples/demo/demo.sh
@@ -66,7 +76,10 @@ test-release: build
 	@test -f '$(OLD)' -a -f '$(NEW)' || { echo 'usage: make test-release OLD=PACKAGE NEW=PACKAGE [IMAGE=REFERENCE]' >&2; exit 2; }
 	ACCEPTANCE_OLD='$(abspath $(OLD))' ACCEPTANCE_NEW='$(abspath $(NEW))' ACCEPTANCE_IMAGE='$(IMAGE)' go test -count 1 -tags lab -timeout 3h ./acceptance/
 
-lint: lab
+lint: build
 	go vet -tags lab ./...
 	tools=$$(bin/lab tools golangci-lint) && "$$tools/golangci-lint" run ./...
 	tools=$$(bin/lab tools shellcheck) && git ls-files -z '*.sh' .ci/run | xargs -0 "$$tools/shellcheck"
+	tools=$$(bin/lab tools actionlint shellcheck) && PATH="$$tools:$$PATH" actionlint .github/workflows/*.yml examples/github-actions/*.yml
+	tools=$$(bin/lab tools goreleaser) && tools/check-release.sh "$$tools/goreleaser"
+	tools=$$(bin/lab tools tofu) && "$$tools/tofu" fmt -check -diff -recursive examples && tools/docs.sh check "$$tools/tofu" bin/$(PROVIDER)

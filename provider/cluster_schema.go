@@ -38,7 +38,7 @@ func required(description string, validators ...validator.String) schema.StringA
 func writeOnly(description string, validators ...validator.String) schema.StringAttribute {
 	return schema.StringAttribute{
 		Optional: true, WriteOnly: true, Sensitive: true, Validators: validators,
-		MarkdownDescription: description + " It is stored in neither state nor plan.",
+		MarkdownDescription: description + " It is stored in neither state nor plan. Default: none.",
 	}
 }
 
@@ -80,31 +80,31 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			NestedObject: perHost(hostAttributes()),
 			Validators:   []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(stringvalidator.LengthAtLeast(1))},
 		},
-		"package":            optional("Path, `https://` URL or `oci://` reference of the package to install from. Without it, what runs is kept and no host can be installed.", stringvalidator.LengthAtLeast(1)),
+		"package":            optional("Path, `https://` URL or `oci://` reference of the package to install from. Default: none, which keeps what runs and can install no host.", stringvalidator.LengthAtLeast(1)),
 		"load_balancer":      optional("Name or address in front of the controllers, without a port. Required with several controllers. Default: the only controller's `address`.", valid(cluster.CheckServerName)),
-		"tls_san":            listOf("More names and addresses for the API's certificate.", cluster.CheckSAN),
-		"engine_config":      optional("YAML laid over the package's `engine.config`. Maps merge; lists and scalars replace. On kubeadm it is a `ClusterConfiguration` fragment, and its key `kubelet` a `KubeletConfiguration` fragment.", validYAML()),
+		"tls_san":            listOf("More names and addresses for the API's certificate. Default: none.", cluster.CheckSAN),
+		"engine_config":      optional("YAML laid over the package's `engine.config`. Maps merge; lists and scalars replace. On kubeadm it is a `ClusterConfiguration` fragment, and its key `kubelet` a `KubeletConfiguration` fragment. Default: none.", validYAML()),
 		"engine_config_wo":   writeOnly("YAML laid over `engine_config`, for keys that are secret.", validSecretYAML()),
-		"package_public_key": optional("A cosign public key in PEM. The package must then be signed with it.", valid(bundle.ValidatePublicKey)),
-		"values":             optional("YAML laid over the package's values.", validYAML()),
+		"package_public_key": optional("A cosign public key in PEM. The package must then be signed with it. Default: no signature is checked.", valid(bundle.ValidatePublicKey)),
+		"values":             optional("YAML laid over the package's values. Default: none.", validYAML()),
 		"values_wo":          writeOnly("YAML laid over `values`, for those that are secret.", validSecretYAML()),
 		"registries":         registriesAttribute(),
-		"manifests":          mapOf("Kubernetes YAML by name, applied before other nodes join or are waited for. Dropping an entry, or an object from one, deletes those objects.", cluster.CheckName, validManifest()),
+		"manifests":          mapOf("Kubernetes YAML by name, applied before other nodes join or are waited for. Dropping an entry, or an object from one, deletes those objects. Default: none.", cluster.CheckName, validManifest()),
 		"profiles": schema.MapNestedAttribute{
-			Optional: true, MarkdownDescription: "Settings that hosts share, by name.",
+			Optional: true, MarkdownDescription: "Settings that hosts share, by name. Default: none.",
 			NestedObject: schema.NestedAttributeObject{Attributes: profileAttributes()},
 			Validators:   []validator.Map{mapvalidator.NoNullValues()},
 		},
 		"modify_hosts":          flag("Name every node in each host's `/etc/hosts`. Default `false`."),
 		"modify_firewall":       flag("Open each host's running firewall for the cluster. One that is off stays off. Default `false`."),
-		"trusted_sources":       listOf("More addresses, CIDRs or `first-last` ranges for every firewall to trust. Needs `modify_firewall`.", parses(cluster.ParseAddresses)),
+		"trusted_sources":       listOf("More addresses, CIDRs or `first-last` ranges for every firewall to trust. Needs `modify_firewall`. Default: none.", parses(cluster.ParseAddresses)),
 		"wait_for_node_ready":   flag("Wait until each new Node is Ready. Turn it off when a later resource installs the network plugin. Default `true`."),
 		"timeout":               optional("Bound on each wait inside a run. Default `10m`.", validDuration()),
 		"allow_unmanaged_nodes": flag("Warn about nodes that no host accounts for, instead of refusing the plan. They are left alone either way. Default `false`."),
 		"allow_downgrade":       flag("Warn about a package of an earlier patch release, instead of refusing it. An earlier minor version is always refused. Default `false`."),
 		"worker_concurrency":    optional("Most workers disrupted at once: a count such as `\"3\"`, or a share such as `\"25%\"`, rounded up. Joins are not limited. Default `\"1\"`.", parses(cluster.ParseLimit)),
 		"drain":                 drainAttribute(),
-		"secrets_version":       optional("Change it to roll out write-only values when `drift_detection` is `manifest`. A live plan sees them change by itself."),
+		"secrets_version":       optional("Change it to roll out write-only values when `drift_detection` is `manifest`. A live plan sees them change by itself. Default: none."),
 		"on_destroy": optional("What a destroy does: `refuse`, `forget` (leave the cluster running) or `uninstall` (wipe it, without draining). It takes effect once applied. Default `refuse`.",
 			stringvalidator.OneOf(destroyRefuse, destroyForget, destroyUninstall)),
 		"export_kubeconfig": flag("Store the administrator's kubeconfig in state, as `kubeconfig`. Default `false`."),
@@ -119,9 +119,9 @@ func settingAttributes() attributes {
 		"ports":          portsAttribute(),
 		"firewall_rules": rulesAttribute(),
 		"hold_version":   flag("Leave the engine's version alone when `package` changes, within the supported skew. Default `false`."),
-		"node_labels":    mapOf("Node labels, kept through the API. A host's merge with its profile's.", cluster.CheckLabelKey, cluster.CheckLabelValue),
-		"node_taints":    listOf("Node taints, as `key=value:Effect`. A host's replace its profile's.", parses(cluster.ParseTaint)),
-		"engine_config":  optional("YAML laid over the cluster's `engine_config`, the profile's before the host's. On kubeadm only the key `kubelet` can be set here.", validYAML()),
+		"node_labels":    mapOf("Node labels, kept through the API. A host's merge with its profile's. Default: none.", cluster.CheckLabelKey, cluster.CheckLabelValue),
+		"node_taints":    listOf("Node taints, as `key=value:Effect`. A host's replace its profile's. Default: none.", parses(cluster.ParseTaint)),
+		"engine_config":  optional("YAML laid over the cluster's `engine_config`, the profile's before the host's. On kubeadm only the key `kubelet` can be set here. Default: none.", validYAML()),
 	}
 }
 
@@ -161,16 +161,16 @@ func hostAttributes() attributes {
 	attrs := attributes{
 		"state": optional("`present`; `paused`, which is neither contacted nor changed; `absent`, which is drained, removed and wiped; or `lost`, whose machine is gone. Default `present`.",
 			stringvalidator.OneOf(string(cluster.Present), string(cluster.Paused), string(cluster.Absent), string(cluster.Lost))),
-		"instance_id": optional("Any value that changes when the machine is replaced, such as the VM's ID. The new machine then joins in the old one's place, with a new host key."),
+		"instance_id": optional("Any value that changes when the machine is replaced, such as the VM's ID. The new machine then joins in the old one's place, with a new host key. Default: none."),
 		"role": required("`controller`, `worker` or `controller+worker`. On kubeadm a plain controller takes no workloads. It cannot change once the host has joined.",
 			stringvalidator.OneOf(string(cluster.Controller), string(cluster.Worker), string(cluster.ControllerWorker))),
 		"hostname":          optional("Node name for a new host; a joined host keeps its name. Default: the machine's own, lower-cased.", valid(cluster.CheckNodeName)),
 		"private_address":   optional("Address that other nodes use. Default: discovered.", valid(cluster.CheckIP)),
 		"private_interface": optional("Interface to take the private address from. Default: discovered."),
-		"environment":       mapOf("Variables for the engine's services and for `/etc/environment`, such as a proxy's. The package's own win. A change restarts the engine.", cluster.CheckVariableName, cluster.CheckVariableValue),
-		"profile":           optional("Key of an entry in `profiles`."),
+		"environment":       mapOf("Variables for the engine's services and for `/etc/environment`, such as a proxy's. The package's own win. A change restarts the engine. Default: none.", cluster.CheckVariableName, cluster.CheckVariableValue),
+		"profile":           optional("Key of an entry in `profiles`. Default: none."),
 	}
-	maps.Copy(attrs, connectionAttributes(optional("Name or address to connect to. Required, except on a `lost` host or a finished removal.", valid(remote.ValidateAddress))))
+	maps.Copy(attrs, connectionAttributes(optional("Name or address to connect to. Required, except on a `lost` host or a finished removal. Default: none.", valid(remote.ValidateAddress))))
 	maps.Copy(attrs, settingAttributes())
 	return attrs
 }

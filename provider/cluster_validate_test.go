@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
@@ -13,11 +12,7 @@ import (
 // string "?" stands for a value that is not known yet.
 func validate(t *testing.T, config string) []*tfprotov6.Diagnostic {
 	t.Helper()
-	server := providerserver.NewProtocol6(New("test")())()
-	schemas, err := server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
-	if err != nil || len(schemas.Diagnostics) > 0 {
-		t.Fatalf("schema: %v %+v", err, schemas.Diagnostics)
-	}
+	server, schemas := serve(t)
 	typ := schemas.ResourceSchemas["cargoship_cluster"].ValueType()
 	value, err := (&tfprotov6.RawState{JSON: []byte(config)}).Unmarshal(typ)
 	if err != nil {

@@ -14,7 +14,7 @@ const (
 	bastionUserDoc    = "Login name there. Default: the provider's `ssh.user`."
 	bastionPortDoc    = "Its SSH port. Default 22."
 	bastionKeyDoc     = "Private key file for it. Default: the provider's `ssh.key_path`."
-	hostKeyDoc        = "The host key to insist on, in `authorized_keys` form or as a `SHA256:` fingerprint."
+	hostKeyDoc        = "The host key to insist on, in `authorized_keys` form or as a `SHA256:` fingerprint. Default: `known_hosts` and `host_key_policy` decide."
 )
 
 const sshPort = 22

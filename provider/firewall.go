@@ -35,7 +35,7 @@ const portDoc = "A port, or a range such as `\"30000-32767\"`."
 
 func portsAttribute() schema.ListNestedAttribute {
 	return schema.ListNestedAttribute{
-		Optional: true, MarkdownDescription: "Ports to open to any source. A host's replace its profile's. Needs `modify_firewall`.",
+		Optional: true, MarkdownDescription: "Ports to open to any source. A host's replace its profile's. Needs `modify_firewall`. Default: none.",
 		Validators: []validator.List{listvalidator.NoNullValues()},
 		NestedObject: schema.NestedAttributeObject{Attributes: attributes{
 			"port":     required(portDoc, parses(cluster.ParsePorts)),
@@ -47,7 +47,7 @@ func portsAttribute() schema.ListNestedAttribute {
 func rulesAttribute() schema.ListNestedAttribute {
 	const addresses = " address, CIDR or `first-last` range. Default: any."
 	return schema.ListNestedAttribute{
-		Optional: true, MarkdownDescription: "Firewall rules. A host's are united with its profile's, and replace those of the same name. Needs `modify_firewall`.",
+		Optional: true, MarkdownDescription: "Firewall rules. A host's are united with its profile's, and replace those of the same name. Needs `modify_firewall`. Default: none.",
 		Validators: []validator.List{listvalidator.NoNullValues()},
 		NestedObject: schema.NestedAttributeObject{Attributes: attributes{
 			"action":      required("`allow`, `deny` or `reject`.", stringvalidator.OneOf(string(cluster.Allow), string(cluster.Deny), string(cluster.Reject))),
@@ -58,8 +58,8 @@ func rulesAttribute() schema.ListNestedAttribute {
 			"port": optional(portDoc+" It is the receiver's, and needs `protocol`. Default: any.", parses(cluster.ParsePorts),
 				stringvalidator.AlsoRequires(path.MatchRelative().AtParent().AtName("protocol"))),
 			"protocol": optional("`tcp`, `udp`, `sctp` or `dccp`. Default: any.", stringvalidator.OneOf("tcp", "udp", "sctp", "dccp")),
-			"ingress":  optional("The zone on firewalld, else the interface, that forwarded traffic comes from. Required for `forward`.", valid(cluster.CheckInterface)),
-			"egress":   optional("The one that it goes to. Required for `forward`.", valid(cluster.CheckInterface)),
+			"ingress":  optional("The zone on firewalld, else the interface, that forwarded traffic comes from. Required for `forward`. Default: none.", valid(cluster.CheckInterface)),
+			"egress":   optional("The one that it goes to. Required for `forward`. Default: none.", valid(cluster.CheckInterface)),
 		}},
 	}
 }

@@ -52,7 +52,7 @@ func (packageDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, r
 				Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
 			},
 			"public_key": schema.StringAttribute{
-				Optional: true, MarkdownDescription: "Cosign public key in PEM form. The package must be signed by it.",
+				Optional: true, MarkdownDescription: "Cosign public key in PEM form. The package must be signed by it. Default: no signature is checked.",
 				Validators: []validator.String{valid(bundle.ValidatePublicKey)},
 			},
 			"name":           text("The package's name."),

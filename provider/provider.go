@@ -37,7 +37,7 @@ func (cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provi
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Runs Kubernetes on machines reached over SSH, from an offline package. Nothing in this block reaches state.",
 		Attributes: map[string]schema.Attribute{
-			"ssh": sshAttribute("Connection defaults for every host."),
+			"ssh": sshAttribute("Connection defaults for every host. Default: each setting's own."),
 			"concurrency": schema.Int64Attribute{
 				Optional: true, MarkdownDescription: "Hosts contacted at once; 0 is unlimited. Default 128.",
 				Validators: []validator.Int64{int64validator.AtLeast(0)},

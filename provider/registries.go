@@ -48,17 +48,17 @@ func registriesAttribute() schema.MapNestedAttribute {
 	return schema.MapNestedAttribute{
 		Optional: true,
 		MarkdownDescription: "How nodes pull images, by the registry's name as image references have it, or `*` for all others. " +
-			"Credentials and TLS settings are those of the mirrors or, without any, of the registry itself.",
+			"Credentials and TLS settings are those of the mirrors or, without any, of the registry itself. Default: none.",
 		Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(valid(cluster.CheckRegistryName))},
 		NestedObject: schema.NestedAttributeObject{Attributes: attributes{
-			"mirrors":              listOf("URLs to try, in order. `https://` is assumed.", cluster.CheckMirror),
-			"rewrite":              mapOf("Regular expressions on the repository, with their replacements, for the mirrors. k3s and RKE2 only.", isPattern, oneLine),
-			"username":             optional("User to log in as.", oneLine, needs("password_wo")),
+			"mirrors":              listOf("URLs to try, in order. `https://` is assumed. Default: the registry itself.", cluster.CheckMirror),
+			"rewrite":              mapOf("Regular expressions on the repository, with their replacements, for the mirrors. k3s and RKE2 only. Default: none.", isPattern, oneLine),
+			"username":             optional("User to log in as. Default: none.", oneLine, needs("password_wo")),
 			"password_wo":          writeOnly("That user's password.", oneLine, needs("username")),
 			"token_wo":             writeOnly("A token, in place of a user and password.", oneLine, stringvalidator.ConflictsWith(sibling("username"))),
-			"ca":                   optional("Certificate authority to trust, in PEM.", valid(cluster.CheckCA)),
-			"cert_file":            optional("Path of a client certificate on the hosts.", onHost, needs("key_file")),
-			"key_file":             optional("Path of its key on the hosts.", onHost, needs("cert_file")),
+			"ca":                   optional("Certificate authority to trust, in PEM. Default: the hosts' own.", valid(cluster.CheckCA)),
+			"cert_file":            optional("Path of a client certificate on the hosts. Default: none.", onHost, needs("key_file")),
+			"key_file":             optional("Path of its key on the hosts. Default: none.", onHost, needs("cert_file")),
 			"insecure_skip_verify": flag("Accept any server certificate. Default `false`."),
 		}},
 	}

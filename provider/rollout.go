@@ -22,7 +22,7 @@ type drainModel struct {
 
 func drainAttribute() schema.SingleNestedAttribute {
 	return schema.SingleNestedAttribute{
-		Optional: true, MarkdownDescription: "How a node's pods are evicted before it is upgraded or removed.",
+		Optional: true, MarkdownDescription: "How a node's pods are evicted before it is upgraded or removed. Default: each setting's own.",
 		Attributes: attributes{
 			"enabled":              flag("Drain at all. Default `true`."),
 			"on_restart":           flag("Drain before a restart for configuration too, which pods survive. Default `false`."),

@@ -30,7 +30,7 @@ func sshAttribute(description string) schema.SingleNestedAttribute {
 		return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: validators}
 	}
 	secret := func(description string) schema.StringAttribute {
-		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description + " May be an ephemeral value."}
+		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description + " May be an ephemeral value. Default: none."}
 	}
 	port := func(description string) schema.Int64Attribute {
 		return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: validPort()}
@@ -49,7 +49,7 @@ func sshAttribute(description string) schema.SingleNestedAttribute {
 			"passphrase":    secret("Passphrase of the private key."),
 			"sudo_password": secret("Password for sudo."),
 			"bastion": schema.SingleNestedAttribute{
-				Optional: true, MarkdownDescription: bastionDoc,
+				Optional: true, MarkdownDescription: bastionDoc + " Default: none.",
 				Attributes: map[string]schema.Attribute{
 					"address":  schema.StringAttribute{Required: true, MarkdownDescription: bastionAddressDoc, Validators: []validator.String{valid(remote.ValidateAddress)}},
 					"user":     text(bastionUserDoc, valid(remote.ValidateUser)),

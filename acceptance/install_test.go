@@ -1,0 +1,89 @@
+//go:build lab
+
+package acceptance
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"terraform-provider-cargoship/internal/lab"
+)
+
+// installation puts the provider where a user with that home directory finds it.
+type installation func(s *site, t *testing.T, home string)
+
+const stamped = "0.7.3"
+
+func (s *site) command(t *testing.T, dir string, env []string, argv ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(s.ctx, argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = dir, env
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, out)
+	}
+	return string(out)
+}
+
+func fromClone(s *site, t *testing.T, home string) {
+	checkout, err := filepath.Abs("..")
+	must(t, err)
+	s.command(t, s.dir, nil, "git", "clone", "--quiet", "file://"+checkout, "clone")
+	// Go keeps its caches, so that nothing is downloaded.
+	caches := strings.Fields(s.command(t, s.dir, nil, "go", "env", "GOCACHE", "GOMODCACHE", "GOENV"))
+	env := append(os.Environ(), "HOME="+home, "GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOENV="+caches[2])
+	s.command(t, s.path("clone"), env, "make", "install", "VERSION="+stamped)
+	must(t, os.RemoveAll(s.path("clone")))
+}
+
+// fromDist builds for this machine alone, and in a soak for every platform.
+func fromDist(s *site, t *testing.T, home string) {
+	argv, archives := []string{"make", "dist", "DIST=" + s.path("dist"), "VERSION=" + stamped}, 6
+	if !soak() {
+		argv, archives = append(argv, "PLATFORMS=linux_amd64"), 1
+	}
+	s.command(t, "..", nil, argv...)
+	verified := s.command(t, s.path("dist", providerSource), nil, "sha256sum", "--check", "terraform-provider-cargoship_"+stamped+"_SHA256SUMS")
+	equal(t, "archives", strings.Count(verified, ".zip: OK"), archives)
+	mustSay(t, "sha256sum", verified, "_manifest.json: OK")
+	// Both CLIs read this file.
+	writeFile(t, filepath.Join(home, ".terraformrc"), fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", s.path("dist")), 0o644)
+}
+
+func TestAnInstalledProviderBuildsACluster(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, rancher("k3s"), "install", lab.Options{Controllers: 1})
+	c := s.config("c1").with(t, func(c *config) { c.Cluster.OnDestroy = "uninstall" })
+	for _, way := range []struct {
+		name    string
+		install installation
+		// applies is the CLI that goes on from init, outside a soak.
+		applies string
+	}{{"clone", fromClone, "tofu"}, {"dist", fromDist, "terraform"}} {
+		home := s.path("home-" + way.name)
+		must(t, os.Mkdir(home, 0o700))
+		way.install(s, t, home)
+		for _, cli := range []string{"tofu", "terraform"} {
+			t.Run(way.name+" with "+cli, func(t *testing.T) {
+				dir := s.path(way.name + "-" + cli)
+				writeFile(t, filepath.Join(dir, "main.tf"), c.hcl(t), 0o644)
+				env := []string{"HOME=" + home, "PATH=/usr/bin:/bin", "CHECKPOINT_DISABLE=1", "TF_VAR_secret=" + secret}
+				s.command(t, dir, env, s.tool(t, cli), "init")
+				binaries, err := filepath.Glob(filepath.Join(dir, ".terraform/providers", providerSource, stamped, "linux_amd64", "terraform-provider-*"))
+				if err != nil || len(binaries) != 1 {
+					t.Fatalf("init installed %q: %v", binaries, err)
+				}
+				equal(t, "version", s.command(t, dir, env, binaries[0], "version"), "terraform-provider-cargoship "+stamped+"\n")
+				if soak() || cli == way.applies {
+					s.command(t, dir, env, s.tool(t, cli), "apply", "-auto-approve")
+					s.mustHaveNodes(t, "c1")
+					s.command(t, dir, env, s.tool(t, cli), "destroy", "-auto-approve")
+				}
+			})
+		}
+	}
+}
