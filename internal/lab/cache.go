@@ -44,13 +44,12 @@ func cached(ctx context.Context, name string, recipe []string, build func(dir st
 	if err != nil {
 		return "", err
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", recipe))
-	key := fmt.Sprintf("%s-%x", name, sum[:6])
+	key := cacheKey(name, recipe)
 	dir := filepath.Join(root, key)
 	done := dir + ".done"
 
 	err = locked(ctx, key, func() error {
-		if exists(done) && exists(dir) {
+		if isCached(name, recipe) {
 			return nil
 		}
 		fmt.Fprintf(os.Stderr, "lab: preparing %s (first use only)\n", name)
@@ -71,6 +70,18 @@ func cached(ctx context.Context, name string, recipe []string, build func(dir st
 		return "", fmt.Errorf("preparing %s: %w", name, err)
 	}
 	return dir, nil
+}
+
+func cacheKey(name string, recipe []string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", recipe))
+	return fmt.Sprintf("%s-%x", name, sum[:6])
+}
+
+// isCached says whether a build of this recipe has finished.
+func isCached(name string, recipe []string) bool {
+	root, err := cacheRoot()
+	dir := filepath.Join(root, cacheKey(name, recipe))
+	return err == nil && exists(dir+".done") && exists(dir)
 }
 
 func exists(path string) bool {

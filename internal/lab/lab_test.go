@@ -25,13 +25,6 @@ func up(t *testing.T, suffix string, opts Options) *Lab {
 	return l
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func expect(t *testing.T, l *Lab, host, script, want string) {
 	t.Helper()
 	out, err := l.Exec(t.Context(), host, nil, "sh", "-c", script)

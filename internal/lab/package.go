@@ -87,7 +87,7 @@ func gatherParts(ctx context.Context, version string) (parts, error) {
 	var p parts
 	g, ctx := errgroup.WithContext(ctx)
 	g.Go(func() (err error) {
-		p.kubernetes, err = conda(ctx, "kubernetes", version)
+		p.kubernetes, err = kubernetesPrefix(ctx, kubernetesRelease("kubernetes", version, kubernetesPrograms()...))
 		return err
 	})
 	g.Go(func() (err error) {

@@ -2,7 +2,6 @@ package lab
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -13,38 +12,32 @@ import (
 	"strings"
 )
 
-// tool is a program from conda-forge.
+// tool is one program of a release.
 type tool struct {
-	pkg     string
-	version string
-	// accept matches the --version output of a copy on PATH that will do instead. Empty accepts none.
-	accept string
+	release release
+	// versionArgs make the program print its version, and accept matches that of a copy on PATH that will do.
+	versionArgs string
+	accept      string
 }
 
-func knownTools() map[string]tool {
-	return map[string]tool{
-		"tofu":          {"opentofu", "1.11.5", `OpenTofu v1\.11\.5\s`},
-		"terraform":     {"terraform", "1.15.5", `Terraform v1\.15\.5\s`},
-		"golangci-lint": {"golangci-lint", "2.12.2", `version v?2\.12\.2\s`},
-		"shellcheck":    {"shellcheck", "0.10.0", `version: 0\.(9|1\d)\.`},
-		"etcd":          {"etcd", "3.4.16", ""},
-		"etcdctl":       {"etcd", "3.4.16", ""},
-		"kubectl":       {"kubernetes-client", OldVersion, ""},
-	}
-}
+// ToolNames lists the programs that Tool provides.
+func ToolNames() []string { return slices.Sorted(maps.Keys(knownTools())) }
 
-// Tool returns the path of tofu, terraform, kubectl, etcd, etcdctl, golangci-lint or shellcheck, fetching it if need be.
-// It does not need root.
+// Tool returns the path of one of ToolNames: a suitable copy on PATH, else conda-forge's if micromamba is on PATH,
+// else its project's own download. Only shellcheck can need root, because its last resort is Debian's package.
 func Tool(ctx context.Context, name string) (string, error) {
 	t, ok := knownTools()[name]
 	if !ok {
-		return "", fmt.Errorf("unknown tool %q: choose from %s", name,
-			strings.Join(slices.Sorted(maps.Keys(knownTools())), ", "))
+		return "", fmt.Errorf("unknown tool %q: choose from %s", name, strings.Join(ToolNames(), ", "))
 	}
+	return t.find(ctx, name)
+}
+
+func (t tool) find(ctx context.Context, name string) (string, error) {
 	if path, ok := t.onPath(ctx, name); ok {
 		return path, nil
 	}
-	prefix, err := conda(ctx, t.pkg, t.version)
+	prefix, err := t.release.fetch(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -53,17 +46,17 @@ func Tool(ctx context.Context, name string) (string, error) {
 
 func (t tool) onPath(ctx context.Context, name string) (string, bool) {
 	path, err := exec.LookPath(name)
-	if err != nil || t.accept == "" {
-		return "", false
-	}
-	cmd := command(ctx, path, "--version")
-	cmd.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1")
-	if out, err := output(cmd, name); err != nil || !regexp.MustCompile(t.accept).MatchString(out) {
+	if err != nil {
 		return "", false
 	}
 	// A directory from Tools may be on PATH; its links must not be chained into a new one.
-	path, err = filepath.EvalSymlinks(path)
-	return path, err == nil
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return "", false
+	}
+	cmd := command(ctx, path, strings.Fields(t.versionArgs)...)
+	cmd.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1")
+	out, err := output(cmd, name)
+	return path, err == nil && regexp.MustCompile(t.accept).MatchString(out)
 }
 
 // Tools returns a directory for PATH that holds the named tools.
@@ -86,20 +79,35 @@ func Tools(ctx context.Context, names ...string) (string, error) {
 	})
 }
 
-// conda returns a prefix holding one conda-forge package and what it depends on.
-func conda(ctx context.Context, pkg, version string) (string, error) {
-	return cached(ctx, pkg+"-"+version, []string{pkg, version}, func(dir string) error {
-		if _, err := exec.LookPath("micromamba"); err != nil {
-			return errors.New("it comes from conda-forge: install micromamba and put it on PATH")
+func (r release) name() string { return r.pkg + "-" + r.version }
+
+// fetch returns a prefix whose bin directory holds the release's programs.
+func (r release) fetch(ctx context.Context) (string, error) {
+	recipe := []string{r.pkg, r.version}
+	// What micromamba installed stays in use where it is off PATH, as it often is under sudo.
+	if _, err := exec.LookPath("micromamba"); err == nil || isCached(r.name(), recipe) {
+		return cached(ctx, r.name(), recipe, func(dir string) error { return r.conda(ctx, dir) })
+	}
+	if r.debian == "" {
+		return downloaded(ctx, r.name(), r.downloads)
+	}
+	if !exists(r.debian) {
+		if err := Install(ctx, map[string]string{r.debian: r.pkg}); err != nil {
+			return "", fmt.Errorf("installing Debian's %s: %w. Put %s %s or micromamba on PATH", r.pkg, err, r.pkg, r.version)
 		}
-		// micromamba refuses a directory that it did not make.
-		if err := os.Remove(dir); err != nil {
-			return err
-		}
-		// Runs that share micromamba's package cache trip over each other's locks.
-		return locked(ctx, "micromamba", func() error {
-			return run(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", dir,
-				"--override-channels", "--channel", "conda-forge", pkg+"="+version)
-		})
+	}
+	return filepath.Dir(filepath.Dir(r.debian)), nil
+}
+
+// conda makes dir a prefix holding the conda-forge package and what it depends on.
+func (r release) conda(ctx context.Context, dir string) error {
+	// micromamba refuses a directory that it did not make.
+	if err := os.Remove(dir); err != nil {
+		return err
+	}
+	// Runs that share micromamba's package cache trip over each other's locks.
+	return locked(ctx, "micromamba", func() error {
+		return run(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", dir,
+			"--override-channels", "--channel", "conda-forge", r.pkg+"="+r.version)
 	})
 }

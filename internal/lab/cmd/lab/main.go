@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -130,8 +131,11 @@ func prepareCommand() *cobra.Command {
 func toolsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "tools TOOL...",
-		Short: "Print a directory that holds tofu, terraform, kubectl, golangci-lint or shellcheck",
-		Args:  arguments(1, true),
+		Short: "Print a directory that holds the named tools, fetching them if need be",
+		Long: "Print a directory that holds any of: " + strings.Join(lab.ToolNames(), ", ") + ".\n\n" +
+			"Each is a suitable copy on PATH, else conda-forge's if micromamba is on PATH, else its project's own\n" +
+			"download, checked against the published SHA-256. For shellcheck, the last is Debian's package.",
+		Args: arguments(1, true),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir, err := lab.Tools(cmd.Context(), args...)
 			if err == nil {

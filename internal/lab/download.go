@@ -1,0 +1,117 @@
+package lab
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// download is one file of a project's own release.
+type download struct {
+	url string
+	// checksums is the URL of the file in which the project publishes the SHA-256 of url.
+	checksums string
+	// members are the paths of the programs in a .zip or .tar.gz. With none, the file is itself the program.
+	members []string
+}
+
+// downloaded returns a prefix whose bin directory holds the programs of every download.
+func downloaded(ctx context.Context, name string, downloads []download) (string, error) {
+	return cached(ctx, name, []string{fmt.Sprint(downloads)}, func(dir string) error {
+		// bin appears only once it is complete, so a failure leaves no program behind.
+		staging := filepath.Join(dir, "staging")
+		if err := os.Mkdir(staging, 0o755); err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(staging) }()
+		for _, d := range downloads {
+			if err := d.install(ctx, staging); err != nil {
+				return fmt.Errorf("%w. Try again, or put micromamba on PATH to take it from conda-forge", err)
+			}
+		}
+		return os.Rename(staging, filepath.Join(dir, "bin"))
+	})
+}
+
+// install puts the programs in dir. Nothing is unpacked or made executable before its checksum has matched.
+func (d download) install(ctx context.Context, dir string) error {
+	name := path.Base(d.url)
+	var list strings.Builder
+	if err := get(ctx, d.checksums, &list); err != nil {
+		return err
+	}
+	want, ok := checksumOf(name, list.String())
+	if !ok {
+		return fmt.Errorf("%s holds no SHA-256 of %s, so that file cannot be verified", d.checksums, name)
+	}
+
+	file, err := os.CreateTemp(dir, "download")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(file.Name()) }()
+	defer file.Close()
+	hash := sha256.New()
+	if err := get(ctx, d.url, io.MultiWriter(file, hash)); err != nil {
+		return err
+	}
+	if got := hex.EncodeToString(hash.Sum(nil)); got != want {
+		return fmt.Errorf("%s has SHA-256 %s, but %s says %s: it was damaged or altered on the way, and is discarded",
+			d.url, got, d.checksums, want)
+	}
+	if len(d.members) == 0 {
+		return copyProgram(filepath.Join(dir, name), file.Name())
+	}
+	unpack := unpackTarGz
+	if strings.HasSuffix(name, ".zip") {
+		unpack = unpackZip
+	}
+	for _, member := range d.members {
+		if err := unpack(filepath.Join(dir, path.Base(member)), file.Name(), member); err != nil {
+			return fmt.Errorf("unpacking %s from %s: %w", member, d.url, err)
+		}
+	}
+	return nil
+}
+
+// checksumOf finds a file's SHA-256 in the output of sha256sum, or in a list that is one bare sum.
+func checksumOf(name, list string) (string, bool) {
+	var sum string
+	if fields := strings.Fields(list); len(fields) == 1 {
+		sum = fields[0]
+	}
+	for line := range strings.Lines(list) {
+		// sha256sum marks a file that it read in binary mode with a star.
+		if fields := strings.Fields(line); len(fields) == 2 && path.Clean(strings.TrimPrefix(fields[1], "*")) == name {
+			sum = fields[0]
+		}
+	}
+	raw, err := hex.DecodeString(sum)
+	return hex.EncodeToString(raw), err == nil && len(raw) == sha256.Size
+}
+
+func get(ctx context.Context, url string, w io.Writer) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return fmt.Errorf("downloading: %w", err)
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return fmt.Errorf("downloading %s: the server answered %s", url, resp.Status)
+	}
+	if _, err := io.Copy(w, resp.Body); err != nil {
+		return fmt.Errorf("downloading %s: %w", url, err)
+	}
+	return nil
+}
