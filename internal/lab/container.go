@@ -46,7 +46,8 @@ func (l *Lab) containerSpec(host string) specs.Spec {
 			{Destination: "/var", Type: "bind", Source: filepath.Join(l.hostDir(host), "var"), Options: []string{"bind"}},
 		},
 		Linux: &specs.Linux{
-			// A relative path nests the host under the caller's cgroup, and so under its limits.
+			// A relative path nests the host under the caller's cgroup, and so under its limits. On cgroup v2, where a
+			// cgroup with processes cannot hand controllers down, runc nests it under the caller's parent.
 			CgroupsPath: "cargoship-lab." + l.Name + "." + host,
 			// A container on the host can be allowed only the devices that the host is.
 			Resources:     &specs.LinuxResources{Devices: []specs.LinuxDeviceCgroup{{Allow: true, Access: "rwm"}}},

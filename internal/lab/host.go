@@ -41,7 +41,8 @@ func (l *Lab) Command(ctx context.Context, host string, argv ...string) (*exec.C
 	if !exists(filepath.Join(l.runcRoot(), host)) {
 		return nil, fmt.Errorf("host %s is stopped: power it on with `lab start %s %s`", host, l.Name, host)
 	}
-	return command(ctx, "runc", append([]string{"--root", l.runcRoot(), "exec", host}, argv...)...), nil
+	args := slices.Concat([]string{"--root", l.runcRoot(), "exec"}, execCgroupFlags(), []string{host}, argv)
+	return command(ctx, "runc", args...), nil
 }
 
 // Stop cuts a host's power: its processes die without warning, its address goes silent, and its disk stays.
@@ -89,6 +90,9 @@ func (l *Lab) Rebuild(ctx context.Context, host string) error {
 }
 
 func (l *Lab) boot(ctx context.Context, host string, addr netip.Addr) error {
+	if err := checkDelegation(); err != nil {
+		return err
+	}
 	if err := l.plug(ctx, host, addr); err != nil {
 		return err
 	}
