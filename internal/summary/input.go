@@ -45,7 +45,7 @@ func readPlan(r io.Reader) (*tfjson.Plan, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	if err := decoder.Decode(&fields); errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, notAPlan("truncated JSON")
-	} else if syntax := (*json.SyntaxError)(nil); errors.As(err, &syntax) {
+	} else if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, notAPlan(fmt.Sprintf("JSON that is malformed at byte %d", syntax.Offset))
 	} else if err != nil {
 		return nil, err

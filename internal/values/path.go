@@ -6,6 +6,7 @@ package values
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"strconv"
 	"strings"
@@ -104,9 +105,7 @@ func (p Path) Set(root yamldoc.Map, value any) error {
 	if !ok {
 		return errors.New("only a mapping can be merged into the root")
 	}
-	for key, merged := range yamldoc.Merge(root, layer) {
-		root[key] = merged
-	}
+	maps.Copy(root, yamldoc.Merge(root, layer))
 	return nil
 }
 
