@@ -18,6 +18,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"terraform-provider-cargoship/internal/cluster"
 )
 
 const titleAnnotation = "org.opencontainers.image.title"
@@ -35,7 +37,7 @@ func newRegistryOrigin(u *url.URL, through http.RoundTripper) (origin, error) {
 		return nil, errors.New("an oci:// reference takes no credentials; use `docker login` or a credential helper")
 	}
 	var options []name.Option
-	if isLoopback(u.Hostname()) {
+	if cluster.IsLoopback(u.Hostname()) {
 		options = append(options, name.Insecure)
 	}
 	// Without a default, a mistyped reference is not sent to Docker Hub.

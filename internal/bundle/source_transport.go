@@ -6,12 +6,12 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
-	"strings"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"terraform-provider-cargoship/internal/cluster"
 )
 
 var errPlainHTTP = errors.New("plain HTTP is allowed only on loopback; serve the package over HTTPS")
@@ -20,7 +20,7 @@ func sourceTransport(next http.RoundTripper, host string) http.RoundTripper {
 	if next == nil {
 		next = remote.DefaultTransport
 	}
-	return tlsGuard{next: stallGuard{next: next, limit: 2 * time.Minute}, local: isLoopback(host)}
+	return tlsGuard{next: stallGuard{next: next, limit: 2 * time.Minute}, local: cluster.IsLoopback(host)}
 }
 
 // tlsGuard sees redirects and token servers too, and the registry client's own
@@ -32,15 +32,10 @@ type tlsGuard struct {
 }
 
 func (g tlsGuard) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Scheme == "https" || (g.local && isLoopback(request.URL.Hostname())) {
+	if request.URL.Scheme == "https" || (g.local && cluster.IsLoopback(request.URL.Hostname())) {
 		return g.next.RoundTrip(request)
 	}
 	return nil, errPlainHTTP
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || (err == nil && address.IsLoopback())
 }
 
 // isOutage tells a server that is down from one that said no. Only the first
