@@ -1,9 +1,10 @@
 // Package prepare defines the tasks that make a machine fit for a cluster, and
 // has those for its kernel, environment, hosts file and accounts.
 //
-// A task keeps on the host, under StateDir, what it last did and what was there
-// before. Its part of the probe compares the host with that, and it is undone
-// from that, whatever the configuration says by then.
+// A task keeps on the host, under /var/lib/cargoship/prepared/<name>, what it
+// last did and what was there before. Its part of the probe compares the host
+// with that, and it is undone from that, whatever the configuration says by
+// then. Undoing it removes the directory.
 package prepare
 
 import (
@@ -16,7 +17,6 @@ import (
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/facts"
-	"terraform-provider-cargoship/internal/record"
 )
 
 // Library is the shell that all tasks' actions can use.
@@ -97,9 +97,6 @@ type Session struct {
 	// Warn tells the operator of something that does not stop the run.
 	Warn func(summary, detail string)
 }
-
-// StateDir is where a task keeps its own files. It removes that when it is undone.
-func StateDir(task Task) string { return record.Dir + "/prepared/" + task.Name() }
 
 // some names a few items, and counts the rest.
 func some(items []string) string {
