@@ -26,8 +26,8 @@ func badID(summary, format string, args ...any) error {
 	return cluster.Problems{{Summary: summary, Detail: fmt.Sprintf(format, args...) + "\n\n" + goodIDs}}
 }
 
-// ParseID returns the controller that an ID names, or else the path of its inventory.
-func ParseID(id string) (controller remote.Endpoint, file string, err error) {
+// parseID returns the controller that an ID names, or else the path of its inventory.
+func parseID(id string) (controller remote.Endpoint, file string, err error) {
 	id = strings.TrimSpace(id)
 	malformed := func(why string) (remote.Endpoint, string, error) {
 		return remote.Endpoint{}, "", badID("Malformed import ID", "%q is not an import ID: %s.", redact.Text(id), why)

@@ -45,7 +45,7 @@ type Host struct {
 
 // Import describes the cluster that an import ID names.
 func (im Importer) Import(ctx context.Context, id string) (*Cluster, error) {
-	controller, file, err := ParseID(id)
+	controller, file, err := parseID(id)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func TestIDNamesAControllerOrAFile(t *testing.T) {
 		"ssh://-oProxyCommand=x":    "not an import ID",
 		"ssh://ops:hunter2@c1.test": "holds a password",
 	} {
-		e, got, err := ParseID(id)
+		e, got, err := parseID(id)
 		if err != nil {
 			got = err.Error()
 		} else if got == "" {
@@ -132,7 +132,7 @@ func FuzzID(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, id string) {
-		e, file, err := ParseID(id)
+		e, file, err := parseID(id)
 		if err == nil && file == "" && (remote.ValidateAddress(e.Address) != nil || e.Port < 0 || e.Port > 65535 || strings.HasPrefix(e.User, "-")) {
 			t.Errorf("%q gives %+v", id, e)
 		}

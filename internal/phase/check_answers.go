@@ -36,7 +36,7 @@ func checkAccess(v *View, p *Plan) {
 	repaired := slices.ContainsFunc(p.Steps(), func(s step.Step) bool {
 		return (s.Kind == step.Start || s.Restarts) && v.Leader != nil && controller(v.host(s.Host))
 	})
-	if v.serving() || v.Initialiser() != nil || repaired || !needed || len(v.refusals) > 0 {
+	if v.serving() || v.initialiser() != nil || repaired || !needed || len(v.refusals) > 0 {
 		return
 	}
 	controllers := v.Hosts.Where(controller)

@@ -21,7 +21,7 @@ func configureHosts(v *View) []step.Step {
 
 // initialise starts the cluster, if there is none.
 func initialise(v *View) []step.Step {
-	if h := v.Initialiser(); h != nil {
+	if h := v.initialiser(); h != nil {
 		return each(Hosts{h}, step.Init, "serve at "+v.Spec.Endpoint())
 	}
 	return nil
@@ -29,7 +29,7 @@ func initialise(v *View) []step.Step {
 
 // joinControllers adds controllers singly, since etcd takes one learner at a time.
 func joinControllers(v *View) []step.Step {
-	return join(v.Hosts.Where(controller, joining, func(h *Host) bool { return h != v.Initialiser() }))
+	return join(v.Hosts.Where(controller, joining, func(h *Host) bool { return h != v.initialiser() }))
 }
 
 // joinWorkers adds each worker that is not yet a member of the cluster.

@@ -9,7 +9,7 @@ import (
 // It comes before the joins, which may need the network or address they provide.
 func applyManifests(v *View) []step.Step {
 	var steps []step.Step
-	for _, h := range v.Hosts.Where(controller, present, func(h *Host) bool { return h.Joined || h == v.Initialiser() }) {
+	for _, h := range v.Hosts.Where(controller, present, func(h *Host) bool { return h.Joined || h == v.initialiser() }) {
 		switch {
 		case h.Facts != nil:
 			if names := drift.Manifests(h.Want, h.Files, h.Record(), v.Dropped(h)); len(names) > 0 {

@@ -79,8 +79,8 @@ func (v *View) serving() bool {
 	return v.Leader != nil && v.Leader.Facts != nil && v.Leader.Facts.Engine.APIReady
 }
 
-// Initialiser is the host that starts the cluster in this plan, or nil.
-func (v *View) Initialiser() *Host {
+// initialiser is the host that starts the cluster in this plan, or nil.
+func (v *View) initialiser() *Host {
 	if v.Leader != nil && !v.Leader.Joined {
 		return v.Leader
 	}

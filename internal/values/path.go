@@ -14,8 +14,8 @@ import (
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-// MaxIndex is the highest list index in a path.
-const MaxIndex = 63
+// maxIndex is the highest list index in a path.
+const maxIndex = 63
 
 // Path is a place in a tree of values, written .a.b[0].c. It is empty for the root.
 type Path []segment
@@ -45,8 +45,8 @@ func ParsePath(text string) (Path, error) {
 		s := segment{key: strings.ReplaceAll(match[1], `\.`, ".")}
 		if s.key == "" {
 			var err error
-			if s.index, err = strconv.Atoi(match[2]); err != nil || s.index > MaxIndex {
-				return nil, fmt.Errorf("path %q has an index over the limit of %d", text, MaxIndex)
+			if s.index, err = strconv.Atoi(match[2]); err != nil || s.index > maxIndex {
+				return nil, fmt.Errorf("path %q has an index over the limit of %d", text, maxIndex)
 			}
 		}
 		path, rest = append(path, s), rest[len(match[0]):]

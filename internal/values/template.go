@@ -10,8 +10,8 @@ import (
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-// MaxOutput is the most bytes that one template may give.
-const MaxOutput = 16 << 20
+// maxOutput is the most bytes that one template may give.
+const maxOutput = 16 << 20
 
 const (
 	templateName = "template"
@@ -19,7 +19,7 @@ const (
 	noValue      = "<no value>"
 )
 
-var errTooLong = fmt.Errorf("the output is over the limit of %d MiB", MaxOutput>>20)
+var errTooLong = fmt.Errorf("the output is over the limit of %d MiB", maxOutput>>20)
 
 // Renderer renders templates with one set of values.
 type Renderer struct {
@@ -160,7 +160,7 @@ func guardPrints(list *parse.ListNode) {
 type boundedText struct{ text strings.Builder }
 
 func (b *boundedText) Write(p []byte) (int, error) {
-	if b.text.Len()+len(p) > MaxOutput {
+	if b.text.Len()+len(p) > maxOutput {
 		return 0, errTooLong
 	}
 	return b.text.Write(p)
