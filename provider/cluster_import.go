@@ -64,6 +64,12 @@ func importedModel(found *importer.Cluster) (*clusterModel, error) {
 	m := &clusterModel{
 		Name: textOrNull(stated.Name), LoadBalancer: textOrNull(stated.LoadBalancer), TLSSAN: textsOrNull(stated.TLSSAN), Hosts: map[string]hostModel{},
 	}
+	if found.ModifyHosts {
+		m.ModifyHosts = types.BoolValue(true)
+	}
+	if found.ModifyFirewall {
+		m.ModifyFirewall = types.BoolValue(true)
+	}
 	for _, h := range found.Hosts {
 		entry := hostModel{
 			connectionModel: connectionOf(h.Target), settingsModel: settingsOf(h.Labels, h.Taints),

@@ -161,9 +161,10 @@ func planDestroy(ctx context.Context, prior *clusterModel, stored private, resp 
 	case types.StringValue(destroyForget):
 		resp.Diagnostics.AddWarning("cargoship will forget "+prior.Name.String(), "The cluster leaves state and keeps running. No host is contacted.")
 	case types.StringValue(destroyUninstall):
+		nodes := prior.nodeFacts()
+		hosts := slices.DeleteFunc(slices.Sorted(maps.Keys(prior.Hosts)), func(key string) bool { return nodes[key].Removed.ValueBool() })
 		resp.Diagnostics.AddWarning("cargoship will uninstall "+prior.Name.String(),
-			"The engine and all of the cluster's data are wiped, without draining, from each of these hosts that proves to be part of it: "+
-				strings.Join(slices.Sorted(maps.Keys(prior.Hosts)), ", ")+".")
+			"The engine and all of the cluster's data are wiped, without draining, from each of these hosts that proves to be part of it: "+strings.Join(hosts, ", ")+".")
 	default:
 		fail(&resp.Diagnostics, "", destroyRefusal(prior), "")
 		return

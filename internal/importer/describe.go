@@ -10,6 +10,8 @@ import (
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/drift"
 	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/firewall"
+	"terraform-provider-cargoship/internal/prepare"
 )
 
 // describe fills in what the hosts and their Nodes say, over what was stated.
@@ -25,8 +27,8 @@ func (s *search) describe() {
 		s.Stated.Name = r.ClusterName
 		if r.Declared != "" {
 			s.Warnings.Addf("", "Cluster was managed by this provider before",
-				"An import cannot recover package, engine_config, values, registries or manifests. They stay in effect while package is not set. "+
-					"Restore the original configuration before you set it, or the plan will show them being taken away.")
+				"An import cannot recover package, engine_config, values, registries, manifests, environment, or ports and firewall rules. "+
+					"Restore the original configuration before you set package, or the plan will show them being taken away.")
 		}
 	}
 	if cluster.CheckName(s.Stated.Name) != nil {
@@ -40,6 +42,8 @@ func (s *search) describeHost(h *Host, about distro.Description) {
 	switch {
 	case h.Facts != nil && h.Facts.Record != nil:
 		h.Role = h.Facts.Record.Role
+		s.ModifyHosts = s.ModifyHosts || h.Facts.Record.Preparation(prepare.HostsFile().Name()) != nil
+		s.ModifyFirewall = s.ModifyFirewall || h.Facts.Record.Preparation(firewall.Task{}.Name()) != nil
 		for _, m := range h.Facts.Record.Manifests {
 			if !slices.Contains(s.Memory.Imported.Manifests, m.File) {
 				s.Memory.Imported.Manifests = append(s.Memory.Imported.Manifests, m.File)

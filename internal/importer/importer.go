@@ -31,6 +31,9 @@ type Cluster struct {
 	Version  cluster.Version
 	Seen     facts.Snapshot
 	Warnings cluster.Problems
+	// ModifyHosts and ModifyFirewall are set where this provider has done so before,
+	// since a configuration without them would undo it.
+	ModifyHosts, ModifyFirewall bool
 }
 
 // Host is an entry of hosts.

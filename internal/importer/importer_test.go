@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
 )
 
@@ -137,4 +138,21 @@ func FuzzID(f *testing.F) {
 			t.Errorf("%q gives %+v", id, e)
 		}
 	})
+}
+
+func TestWhatTheProviderPreparedStaysSwitchedOn(t *testing.T) {
+	for task, want := range map[string][2]bool{"kernel": {false, false}, "hosts": {true, false}, "firewall": {false, true}} {
+		f := &fleet{machines: map[string]*facts.Host{}}
+		f.add("c1", "127.0.1.1").Record = &record.Record{
+			ClusterName: "prod", ClusterUID: "uid", Created: true, State: record.Joined, NodeName: "c1", Role: cluster.Controller,
+			Prepared: []record.Preparation{{Task: task}},
+		}
+		c, err := Importer{Observe: f.observe, Resolve: func(t remote.Target) remote.Target { return t }}.Import(t.Context(), "ssh://127.0.1.1")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := [2]bool{c.ModifyHosts, c.ModifyFirewall}; got != want {
+			t.Errorf("after the task %s, modify_hosts and modify_firewall are %v", task, got)
+		}
+	}
 }
