@@ -84,7 +84,9 @@ func TestExamplesAreValid(t *testing.T) {
 	must(t, os.Symlink(providerBinary, filepath.Join(plugin, filepath.Base(providerBinary))))
 	run := func(text string, args ...string) error {
 		writeFile(t, filepath.Join(module, "main.tf"), text, 0o644)
-		if out, err := exec.CommandContext(ctx, tofu, append([]string{"-chdir=" + module}, args...)...).CombinedOutput(); err != nil {
+		cmd := exec.CommandContext(ctx, tofu, args...)
+		cmd.Dir, cmd.Env = module, []string{"HOME=" + module}
+		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("%w\n%s\n%s", err, out, text)
 		}
 		return nil
