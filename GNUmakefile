@@ -76,6 +76,8 @@ test-release: build
 	@test -f '$(OLD)' -a -f '$(NEW)' || { echo 'usage: make test-release OLD=PACKAGE NEW=PACKAGE [IMAGE=REFERENCE]' >&2; exit 2; }
 	ACCEPTANCE_OLD='$(abspath $(OLD))' ACCEPTANCE_NEW='$(abspath $(NEW))' ACCEPTANCE_IMAGE='$(IMAGE)' go test -count 1 -tags lab -timeout 3h ./acceptance/
 
+# A cache shared between checkouts reports findings against the other's files.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint: build
 	go vet -tags lab ./...
 	tools=$$(bin/lab tools golangci-lint) && "$$tools/golangci-lint" run ./...

@@ -92,7 +92,7 @@ func TestExamplesAreValid(t *testing.T) {
 		return nil
 	}
 	must(t, run(requirement, "init", "-plugin-dir="+mirror))
-	equal(t, "a misspelt attribute is caught", run(asModule("on_destory = \"forget\"\n"), "validate") != nil, true)
+	equal(t, "an unknown attribute is caught", run(asModule("on_delete = \"forget\"\n"), "validate") != nil, true)
 
 	all := examples(t)
 	equal(t, "examples were found in both places", all["demo"] != "" && all["README.md block 1"] != "", true)
