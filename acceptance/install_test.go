@@ -5,7 +5,6 @@ package acceptance
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,17 +16,6 @@ import (
 type installation func(s *site, t *testing.T, home string)
 
 const stamped = "0.7.3"
-
-func (s *site) command(t *testing.T, dir string, env []string, argv ...string) string {
-	t.Helper()
-	cmd := exec.CommandContext(s.ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env = dir, env
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", cmd, err, out)
-	}
-	return string(out)
-}
 
 func fromClone(s *site, t *testing.T, home string) {
 	checkout, err := filepath.Abs("..")

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -35,13 +34,6 @@ spec:
       files:
         - {source: program, target: /usr/local/bin/program, executable: true, selector: {package: binary}}
 `
-
-func (s *site) runHere(t *testing.T, program string, args ...string) {
-	t.Helper()
-	if out, err := exec.CommandContext(s.ctx, program, args...).CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", program, err, out)
-	}
-}
 
 // smallPackage builds a sound, uncompressed package with no engine in it.
 func (s *site) smallPackage(t *testing.T, arch string) string {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -64,6 +65,24 @@ func (s *site) tool(t *testing.T, name string) string {
 	path, err := lab.Tool(s.ctx, name)
 	must(t, err)
 	return path
+}
+
+// command runs a program on this machine, and returns all that it printed.
+func (s *site) command(t *testing.T, dir string, env []string, argv ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(s.ctx, argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = dir, env
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, out)
+	}
+	return string(out)
+}
+
+// runHere is command in the test's own directory and environment.
+func (s *site) runHere(t *testing.T, argv ...string) {
+	t.Helper()
+	s.command(t, "", nil, argv...)
 }
 
 // sh runs a script as root on a host, without SSH, and returns its trimmed output.

@@ -14,9 +14,7 @@ const noKeyAccepted = `SSH authentication failed: the host accepted no key`
 
 func (s *site) keygen(t *testing.T, args ...string) {
 	t.Helper()
-	if out, err := exec.CommandContext(s.ctx, "ssh-keygen", append([]string{"-q"}, args...)...).CombinedOutput(); err != nil {
-		t.Fatalf("ssh-keygen %q: %v\n%s", args, err, out)
-	}
+	s.runHere(t, append([]string{"ssh-keygen", "-q"}, args...)...)
 }
 
 func (s *site) newKey(t *testing.T, passphrase string) (path string) {
