@@ -27,7 +27,7 @@ func (b *builder) stageFile(ctx context.Context, f declaredFile) error {
 		return b.stageDirectory(ctx, f, local)
 	case f.ExtractPath != "":
 		member := b.scratch.path("member-" + hexSum([]byte(f.entry)))
-		if err := extract(ctx, local, f.ExtractPath, member); err != nil {
+		if err := Extract(ctx, local, f.ExtractPath, member); err != nil {
 			return fmt.Errorf("extracting %s: %w", f.ExtractPath, err)
 		}
 		local = member

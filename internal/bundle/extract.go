@@ -13,8 +13,8 @@ import (
 
 var errNotRegular = errors.New("it is a directory or a link; extractPath must name a regular file")
 
-// extract copies one member of a tar, tar.gz, tar.zst or zip archive to a file.
-func extract(ctx context.Context, archive, member, to string) error {
+// Extract copies one member of a tar, tar.gz, tar.zst or zip archive to a file.
+func Extract(ctx context.Context, archive, member, to string) error {
 	file, err := os.Open(archive)
 	if err != nil {
 		return err

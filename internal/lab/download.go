@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,6 +12,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"terraform-provider-cargoship/internal/bundle"
 )
 
 // download is one file of a project's own release.
@@ -67,15 +70,15 @@ func (d download) install(ctx context.Context, dir string) error {
 			d.url, got, d.checksums, want)
 	}
 	if len(d.members) == 0 {
-		return copyProgram(filepath.Join(dir, name), file.Name())
-	}
-	unpack := unpackTarGz
-	if strings.HasSuffix(name, ".zip") {
-		unpack = unpackZip
+		return errors.Join(file.Chmod(0o755), os.Rename(file.Name(), filepath.Join(dir, name)))
 	}
 	for _, member := range d.members {
-		if err := unpack(filepath.Join(dir, path.Base(member)), file.Name(), member); err != nil {
+		program := filepath.Join(dir, path.Base(member))
+		if err := bundle.Extract(ctx, file.Name(), member, program); err != nil {
 			return fmt.Errorf("unpacking %s from %s: %w", member, d.url, err)
+		}
+		if err := os.Chmod(program, 0o755); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -156,8 +156,8 @@ func TestAFailedDownloadSaysWhyAndLeavesNoFile(t *testing.T) {
 		"no checksum file":  {download{base + "unlisted", base + "lost", nil}, "lost: the server answered 404"},
 		"no file":           {download{base + "gone", sums, nil}, "gone: the server answered 404"},
 		"truncated body":    {download{base + "cut", sums, nil}, "cut: unexpected EOF"},
-		"not in the zip":    {download{base + "a.zip", sums, []string{"b", "a"}}, "a.zip: open a: file does not exist"},
-		"not in the tar.gz": {download{base + "a.tar.gz", sums, []string{"b", "a"}}, "a.tar.gz: file does not exist"},
+		"not in the zip":    {download{base + "a.zip", sums, []string{"b", "a"}}, "a.zip: the archive has no such file"},
+		"not in the tar.gz": {download{base + "a.tar.gz", sums, []string{"b", "a"}}, "a.tar.gz: the archive has no such file"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			emptyCache(t)

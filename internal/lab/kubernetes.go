@@ -41,7 +41,11 @@ func kubernetesPrefix(ctx context.Context, r release) (string, error) {
 			return err
 		}
 		for i, program := range kubernetesPrograms() {
-			if err := copyProgram(filepath.Join(bin, program), paths[i]); err != nil {
+			content, err := os.ReadFile(paths[i])
+			if err != nil {
+				return err
+			}
+			if err := os.WriteFile(filepath.Join(bin, program), content, 0o755); err != nil {
 				return err
 			}
 		}
