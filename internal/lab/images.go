@@ -4,7 +4,6 @@ import (
 	"archive/tar"
 	"bytes"
 	"context"
-	_ "embed"
 	"fmt"
 	"io"
 	"maps"
@@ -25,42 +24,11 @@ import (
 
 const imageRegistry = "registry.k8s.io"
 
-var (
-	// etcd has a module file of its own, to stay out of the product's dependencies.
-	//go:embed distro/etcd.mod
-	etcdMod string
-	//go:embed distro/etcd.sum
-	etcdSum string
-	//go:embed distro/pause/main.go
-	pauseSource string
-)
-
 // image is a container image of one layer.
 type image struct {
 	// files maps a path in the image to the executable on this machine that goes there.
 	files      map[string]string
 	entrypoint []string
-}
-
-// compiledPrograms returns a directory holding etcd, etcdctl and pause.
-func compiledPrograms(ctx context.Context) (string, error) {
-	return cached(ctx, "etcd", []string{etcdMod, etcdSum, pauseSource}, func(dir string) error {
-		src := filepath.Join(dir, "src")
-		if err := writeTree(src, map[string]string{"go.mod": etcdMod, "go.sum": etcdSum, "main.go": pauseSource}); err != nil {
-			return err
-		}
-		for program, pkg := range map[string]string{
-			"etcd": "go.etcd.io/etcd/server/v3", "etcdctl": "go.etcd.io/etcd/etcdctl/v3", "pause": ".",
-		} {
-			cmd := command(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, program), pkg)
-			cmd.Dir = src
-			cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off")
-			if _, err := output(cmd, "building "+program); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }
 
 // kubernetesImages gives the content of each image that this kubeadm asks for, by reference.
