@@ -225,6 +225,11 @@ func (g *guarded) joinsAndRepairs(t *testing.T) {
 	g.ws.run("apply", planFile).mustSucceed(t)
 	g.mustReach(t, "w3", configuredPorts, addresses(g.members, g.ipv4)...)
 
+	host := g.members[slices.IndexFunc(g.firewalls, func(f siteFirewall) bool { return f.name == "nftables" })]
+	g.sh(t, host, "sed -i.whole '/^# BEGIN cargoship/d' /etc/nftables.conf")
+	g.ws.tryApply(t, g.applied).mustRefuse(t, "/etc/nftables.conf has lost a marker")
+	g.sh(t, host, "mv /etc/nftables.conf.whole /etc/nftables.conf")
+
 	// The engine's unit looks at the others before it starts.
 	g.sh(t, "w3", `dir=/run/systemd/system/k3s-agent.service.d; mkdir -p $dir
 		printf '[Service]\nExecStartPre=/bin/sh -c "python3 /opt/ports.py %s >>/opt/seen"\n' "$*" >$dir/look.conf`, addresses(g.members, g.ipv4)...)

@@ -115,5 +115,5 @@ our_nft_rules() {
 
 saved_nftables() {
 	find_nft_config
-	holds_file "$nft_config" "$firewall_kept/nftables/rules" || drifted "$nft_config"
+	holds_block "$nft_config" "$firewall_kept/nftables/rules" || drifted "$nft_config"
 }

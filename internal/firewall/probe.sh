@@ -9,11 +9,12 @@ firewall_kept=$firewall_state/kept
 # unit_runs asks the link that systemd keeps for as long as a unit is active.
 unit_runs() { [ -L "/run/systemd/units/invocation:$1.service" ]; }
 
-# holds_file is true if the first file has the lines of the second, in one piece.
-holds_file() {
+# holds_block is true if the first file has the lines of the second, if any, in one piece between our markers.
+holds_block() {
 	slurp "$2" && written=$text
 	slurp "$1"
-	case $text in *"$written"*) ;; *) return 1 ;; esac
+	[ -n "$written" ] || return 0
+	case $text in *'# BEGIN cargoship'*"$written"*'# END cargoship'*) ;; *) return 1 ;; esac
 }
 
 # survey_login looks among our ancestors, since sudo drops SSH_CONNECTION.

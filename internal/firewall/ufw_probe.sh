@@ -23,6 +23,6 @@ live_ufw() {
 
 saved_ufw() {
 	for file in before.rules before6.rules; do
-		holds_file "/etc/ufw/$file" "$firewall_kept/ufw/$file" || drifted "/etc/ufw/$file"
+		holds_block "/etc/ufw/$file" "$firewall_kept/ufw/$file" || drifted "/etc/ufw/$file"
 	done
 }
