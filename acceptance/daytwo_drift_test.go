@@ -36,7 +36,13 @@ func (y *years) drift(t *testing.T) {
 		{"taint", "w1", api("taint", "node", "w1", "tier-"), "set taint tier=web:PreferNoSchedule", ":", 0},
 		{"membership", "w2", api("delete", "node", "w2"), "register its Node", ":", 1},
 	}
-	if y.engine.distro != kubeadm.distro {
+	if y.engine.distro == kubeadm.distro {
+		const kubeconfig = "/etc/kubernetes/kubelet.conf"
+		fields = append(fields, field{
+			"kubelet's server", "w2", on("w2", `sed -i "s|$1|$2|" `+kubeconfig, y.lab.LoadBalancer, y.lab.Hosts["c1"].Address),
+			"the server in " + kubeconfig, "grep -qF " + y.endpoint() + " " + kubeconfig, 1,
+		})
+	} else {
 		dropIn := `mkdir -p "$1.d"; echo 'kubelet-arg: [max-pods=7]' >"$1.d/50-theirs.yaml"; echo 'debug: true' >>"$1"`
 		fields = append(fields, field{
 			"drop-in", "w2", on("w2", dropIn, file), "kubelet-arg",

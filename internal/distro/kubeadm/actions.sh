@@ -76,8 +76,8 @@ export_authority() {
 	done
 }
 
-# join takes the JoinConfiguration, the discovery kubeconfig and, for a
-# controller, the output of export_authority.
+# join takes the JoinConfiguration, the discovery kubeconfig, for a controller
+# the output of export_authority, and the server that the kubelet is to use.
 join() {
 	[ -z "$joined" ] || { systemctl start kubelet && return; }
 	if [ -f $joining ] || [ -f $etc/bootstrap-kubelet.conf ] || [ -n "$datastore" ]; then
@@ -92,6 +92,11 @@ join() {
 		echo "$content" | base64 -d | write_private "$pki/$name"
 	done
 	kubeadm join --config $run_dir/join.yaml
+	# Before 1.33, a controller's kubelet is left with the server that it joined through.
+	if [ -n "$4" ] && ! grep -qF "server: $4" $etc/kubelet.conf; then
+		point_at "$4" kubelet
+		systemctl restart kubelet
+	fi
 	rm $joining
 }
 

@@ -39,7 +39,7 @@ use_upstream() {
 	etcd_members() { etcd_call cluster/member/list '{}'; }
 	# The kubelet renews its own certificate.
 	with_leaf_certificates() { if [ -n "$controller" ]; then "$@" $pki/*.crt $pki/etcd/*.crt; else "$@"; fi; }
-	with_config_files() { "$@" $data_dir/config.yaml $etc/manifests/kube-*.yaml $etc/manifests/etcd.yaml; }
+	with_config_files() { "$@" $data_dir/config.yaml $etc/kubelet.conf $etc/manifests/kube-*.yaml $etc/manifests/etcd.yaml; }
 	probe_inheritance() {
 		section networks
 		for file in /etc/cni/net.d/*.conf /etc/cni/net.d/*.conflist /etc/cni/net.d/*.json; do [ ! -f "$file" ] || echo "$file"; done

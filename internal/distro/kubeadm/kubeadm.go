@@ -8,12 +8,10 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"net"
 	"path"
 	"strings"
 	"time"
 
-	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/record"
@@ -113,7 +111,11 @@ func (Distro) Join(ctx context.Context, sh distro.Shell, n distro.Node, via dist
 	if err != nil {
 		return fmt.Errorf("creating a join token: %w", err)
 	}
-	discovery, err := distro.Credentials{Server: apiURL(via.Address), CA: credentials.CA, Token: token}.Kubeconfig("join")
+	server := apiURL(via.Address)
+	if !n.Host.Role.IsController() {
+		server = cmp.Or(kubeletServer(n), server)
+	}
+	discovery, err := distro.Credentials{Server: server, CA: credentials.CA, Token: token}.Kubeconfig("join")
 	if err != nil {
 		return err
 	}
@@ -127,7 +129,7 @@ func (Distro) Join(ctx context.Context, sh distro.Shell, n distro.Node, via dist
 			return fmt.Errorf("reading the cluster's authorities: %w", err)
 		}
 	}
-	return sh.Do(ctx, "job join", string(config), string(discovery), string(authority))
+	return sh.Do(ctx, "job join", string(config), string(discovery), string(authority), kubeletServer(n))
 }
 
 // mintToken makes a bootstrap token for one join. It expires by the
@@ -150,5 +152,3 @@ func mintToken(ctx context.Context, controller distro.Shell, wait time.Duration)
 	}
 	return id + "." + secret, controller.Feed(ctx, body, "kube", "create", "--raw", "/api/v1/namespaces/kube-system/secrets", "-f", "-")
 }
-
-func apiURL(address string) string { return "https://" + net.JoinHostPort(address, cluster.APIPort) }

@@ -50,6 +50,9 @@ func (Distro) Unapplied(n distro.Node) []string {
 			keys = append(keys, kubeletKey+"."+key)
 		}
 	}
+	if kubeletStrays(n) {
+		keys = append(keys, "the server in "+kubeletKubeconfig)
+	}
 	if !n.Host.Role.IsController() {
 		return keys
 	}
@@ -117,6 +120,11 @@ func (d Distro) Restart(ctx context.Context, sh distro.Shell, n distro.Node, cha
 	}
 	if change.Renew {
 		todo += " renew"
+	}
+	if kubeletStrays(n) {
+		if err := sh.Do(ctx, "point_at", kubeletServer(n), "kubelet"); err != nil {
+			return err
+		}
 	}
 	function := "job restart_worker"
 	if n.Host.Role.IsController() {

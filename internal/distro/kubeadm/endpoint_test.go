@@ -1,0 +1,47 @@
+package kubeadm
+
+import (
+	"slices"
+	"testing"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/record"
+)
+
+func TestAKubeletTiedToAnotherControllerIsDrift(t *testing.T) {
+	const balancer, own, other = "https://api.test:6443", "https://127.0.1.1:6443", "https://127.0.1.2:6443"
+	for name, c := range map[string]struct {
+		role               cluster.Role
+		balancer, server   string
+		adopted, inherited bool
+		// repair is the server that it is given, if it has drifted.
+		repair string
+	}{
+		"worker on the balancer":     {role: cluster.Worker, balancer: "API.test", server: balancer},
+		"worker on a controller":     {role: cluster.Worker, balancer: "api.test", server: other, repair: balancer},
+		"worker with no balancer":    {role: cluster.Worker, server: other},
+		"adopted worker":             {role: cluster.Worker, balancer: "api.test", server: other, adopted: true},
+		"worker of an import":        {role: cluster.Worker, balancer: "api.test", server: other, inherited: true, repair: balancer},
+		"controller on itself":       {role: cluster.Controller, balancer: "api.test", server: own},
+		"controller on the balancer": {role: cluster.Controller, balancer: "api.test", server: balancer},
+		"controller on another":      {role: cluster.Controller, balancer: "api.test", server: other, repair: own},
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := testNode(t, c.role, "{}", "{}")
+			n.Spec.LoadBalancer = c.balancer
+			n.Facts = &facts.Host{Engine: facts.Engine{Joined: true}, Record: &record.Record{Adopted: c.adopted, Inherited: c.inherited}, Files: map[string]facts.File{
+				kubeletKubeconfig: {Content: []byte("clusters:\n- cluster:\n    server: " + c.server + "\n")},
+			}}
+			n.Leader = &facts.Host{Engine: facts.Engine{Joined: true, Stored: []byte("{kind: ClusterConfiguration, controlPlaneEndpoint: api.test}")}}
+			n.Spec.Hosts = []cluster.Host{{Role: cluster.Controller}}
+			repair := ""
+			if slices.Contains(Distro{}.Unapplied(n), "the server in "+kubeletKubeconfig) {
+				repair = kubeletServer(n)
+			}
+			if repair != c.repair {
+				t.Errorf("repaired to %q, want %q", repair, c.repair)
+			}
+		})
+	}
+}
