@@ -46,11 +46,11 @@ func (b *builder) download(ctx context.Context, source string, pinned bool) (str
 	}}
 	response, err := client.Do(request)
 	if err != nil {
-		return "", fmt.Errorf("downloading: %w", withoutURL(err))
+		return "", fmt.Errorf("downloading: %w; check the network and HTTPS_PROXY, or fetch the file elsewhere and give its path as source", withoutURL(err))
 	}
 	defer response.Body.Close() //nolint:errcheck // Only read from.
 	if response.StatusCode != http.StatusOK {
-		return "", fmt.Errorf("downloading: the server answered %s", response.Status)
+		return "", fmt.Errorf("downloading: the server answered %s; check the URL, and the version in it", response.Status)
 	}
 	local := b.scratch.path("download-" + hexSum([]byte(key)))
 	if _, _, err := writeHashed(ctx, local, response.Body); err != nil {

@@ -9,6 +9,7 @@ import (
 	"encoding/base64"
 	"encoding/pem"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 )
@@ -73,4 +74,18 @@ func TestPublicKeysAreTakenAsPastedAndWrongOnesNamed(t *testing.T) {
 	wantError(t, ValidatePublicKey("cosign.pub"), "not in PEM form")
 	wantError(t, ValidatePublicKey(public+public), "several")
 	wantError(t, ValidatePublicKey(strings.ReplaceAll(public, "PUBLIC", "ENCRYPTED SIGSTORE PRIVATE")), "private key")
+}
+
+// The files in testdata/cosign were made by cosign 3.0.4, with the command in the packages guide.
+func TestASignatureFromCosignVerifies(t *testing.T) {
+	read := func(name string) []byte {
+		data, err := os.ReadFile("testdata/cosign/" + name)
+		must(t, err)
+		return data
+	}
+	key, err := parsePublicKey(string(read("cosign.pub")))
+	must(t, err)
+	definition, signature := read("distro.yaml"), read("distro.bundle.sig")
+	must(t, checkSignature(key, "sha256:"+hexSum(definition), signature))
+	wantError(t, checkSignature(key, "sha256:"+hexSum(append(definition, '#')), signature), "does not match")
 }

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"archive/tar"
+	"compress/gzip"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -110,4 +113,44 @@ func TestHelpAndVersionGoToStdout(t *testing.T) {
 			t.Errorf("%s: exit %d, %q", args, code, stdout)
 		}
 	}
+}
+
+func TestInspectShowsWhatDependsOnValues(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("HOME", dir)
+	t.Setenv("XDG_CACHE_HOME", dir)
+	for name, content := range map[string]string{
+		"values.yaml": "shop: {enabled: true}",
+		"shop.tgz":    emptyChart(t),
+		"distro.yaml": `metadata: {name: edge}
+spec:
+  type: k3s
+  version: 1.34.3-k3s1
+  values: {files: [values.yaml]}
+  config:
+    files: [{source: values.yaml, target: /etc/motd, selector: {when: .banner}}]
+    charts: [{name: shop, source: shop.tgz, version: 1.2.0, when: .shop.enabled}]
+`,
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_, path, built := run(t, "package", "create", dir, "-o", dir)
+	_, stdout, stderr := run(t, "package", "inspect", strings.TrimSpace(path))
+	for _, want := range []string{"all hosts, when .banner", "shop 1.2.0, when .shop.enabled", "Default values:\n  shop:\n    enabled: true\n"} {
+		if !strings.Contains(stdout, want) {
+			t.Errorf("no %q in %s%s%s", want, stdout, stderr, built)
+		}
+	}
+}
+
+func emptyChart(t *testing.T) string {
+	var chart strings.Builder
+	compressed := gzip.NewWriter(&chart)
+	archive := tar.NewWriter(compressed)
+	if err := errors.Join(archive.WriteHeader(&tar.Header{Name: "shop/Chart.yaml"}), archive.Close(), compressed.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return chart.String()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 func inspectCommand() *cobra.Command {
@@ -79,10 +80,39 @@ func describe(w io.Writer, p *bundle.Package, signatureVerified bool) error {
 	list("Engine files", fileLines(p.Definition.Spec.Config.OS.Files, true))
 	list("Images", p.Images)
 	list("Manifests", p.Manifests)
+	list("Charts", chartLines(p.Definition.Spec.Config.Charts))
 
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	_, err := io.WriteString(table, text.String())
-	return errors.Join(err, table.Flush())
+	return errors.Join(err, table.Flush(), describeValues(w, p.DefaultValues()))
+}
+
+func describeValues(w io.Writer, defaults yamldoc.Map) error {
+	if len(defaults) == 0 {
+		return nil
+	}
+	text, err := yamldoc.Marshal(defaults)
+	if err != nil {
+		return err
+	}
+	lines := strings.TrimSuffix(strings.TrimPrefix(string(text), "---\n"), "\n")
+	_, err = fmt.Fprintf(w, "\nDefault values:\n  %s\n", strings.ReplaceAll(lines, "\n", "\n  "))
+	return err
+}
+
+func chartLines(charts []bundle.Chart) []string {
+	var lines []string
+	for _, c := range charts {
+		lines = append(lines, strings.TrimSpace(c.Name+" "+c.Version)+condition(c.When))
+	}
+	return lines
+}
+
+func condition(when string) string {
+	if when == "" {
+		return ""
+	}
+	return ", when " + when
 }
 
 func fileLines(files []bundle.FileSpec, byMethod bool) []string {
@@ -100,7 +130,7 @@ func fileLines(files []bundle.FileSpec, byMethod bool) []string {
 		case len(hosts) == 0:
 			hosts = []string{"all hosts"}
 		}
-		lines = append(lines, f.Target+"\t"+strings.Join(hosts, ", "))
+		lines = append(lines, f.Target+"\t"+strings.Join(hosts, ", ")+condition(f.Selector.When))
 	}
 	return lines
 }
