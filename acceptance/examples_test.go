@@ -5,7 +5,6 @@ package acceptance
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -79,9 +78,7 @@ func TestExamplesAreValid(t *testing.T) {
 	ctx, mirror, module := testContext(t), t.TempDir(), t.TempDir()
 	tofu, err := lab.Tool(ctx, "tofu")
 	must(t, err)
-	plugin := filepath.Join(mirror, providerSource, "0.1.0", "linux_amd64")
-	must(t, os.MkdirAll(plugin, 0o755))
-	must(t, os.Symlink(providerBinary, filepath.Join(plugin, filepath.Base(providerBinary))))
+	must(t, lab.Mirror(mirror, providerBinary))
 	run := func(text string, args ...string) error {
 		writeFile(t, filepath.Join(module, "main.tf"), text, 0o644)
 		cmd := exec.CommandContext(ctx, tofu, args...)
