@@ -19,6 +19,7 @@ type liveEngine struct {
 	certificate, issuer string
 	// snapshots holds ours, and with one more digit oldSnapshot names one from long ago.
 	snapshots, oldSnapshot string
+	manual                 manualSteps
 }
 
 var liveKubeadm = liveEngine{
@@ -30,6 +31,7 @@ var liveKubeadm = liveEngine{
 	manifestFile: "/var/lib/cargoship/manifests/first.yaml",
 	certificate:  "/etc/kubernetes/pki/front-proxy-client", issuer: "/etc/kubernetes/pki/front-proxy-ca",
 	snapshots: "/var/lib/cargoship/snapshots", oldSnapshot: "2020010",
+	manual: kubeadmSteps,
 }
 
 func liveRancher(product, etc, data string) liveEngine {
@@ -42,5 +44,6 @@ func liveRancher(product, etc, data string) liveEngine {
 		manifestFile: data + "/server/manifests/cargoship-first.yaml",
 		certificate:  data + "/server/tls/client-auth-proxy", issuer: data + "/server/tls/request-header-ca",
 		snapshots: data + "/server/db/snapshots", oldSnapshot: "cargoship-c1-100000000",
+		manual: rancherSteps(product),
 	}
 }
