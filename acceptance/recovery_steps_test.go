@@ -29,7 +29,7 @@ var kubeadmSteps = manualSteps{
 		const healthy = `timeout 300 sh -c 'until kubectl --kubeconfig /dev/null --server http://127.0.0.1:2381 get --raw /health; do sleep 1; done'`
 		y.sh(t, survivor, `sed -i 's/^    - etcd$/&\n    - --force-new-cluster/' /etc/kubernetes/manifests/etcd.yaml; `+healthy)
 		y.sh(t, survivor, `sed -i '/--force-new-cluster/d' /etc/kubernetes/manifests/etcd.yaml
-			timeout 120 sh -c 'while pgrep -f -- "--force-new-cluste[r]"; do sleep 1; done'; `+healthy)
+			timeout 120 sh -c 'while pgrep -a etcd | grep -q force-new-cluster; do sleep 1; done'; `+healthy)
 	},
 	restore: func(y *years, t *testing.T, host, snapshot string) {
 		etcdutl, err := lab.Etcdutl(y.ctx)
