@@ -89,6 +89,7 @@ func (y *years) certificates(t *testing.T) {
 	y.ws.tryPlan(t, y.applied, "-detailed-exitcode").mustSucceed(t).mustWarn(t, "Certificates expire soon.*Host c1")
 
 	y.backdate(t, 10)
+	y.sh(t, "c1", `cp "$1.crt" "$1-backup.crt"`, y.live.certificate) // nothing renews this one
 	_, planned := y.change(t, []string{"c1"}, asIs)
 	mustSay(t, "the change", planned.Changes["c1"], "renew certificates")
 	equal(t, "it has most of a year left", time.Until(y.certificate(t).NotAfter) > 300*24*time.Hour, true)

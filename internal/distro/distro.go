@@ -18,7 +18,7 @@ import (
 // Its Detection must define use_<name> to call read_unit and to set: binary,
 // units, data_dir, controller, datastore, joined, ca_file, kubelet_certificate,
 // peer and peer_ca; and the functions run_kubectl, kube, etcd_members,
-// leaf_certificates, with_config_files and probe_inheritance.
+// with_leaf_certificates, with_config_files and probe_inheritance.
 type Distro interface {
 	facts.Detector
 	// Actions is shell that defines admin_kubeconfig, engine_files,

@@ -37,8 +37,14 @@ use_upstream() {
 			create --raw "/v3/$1" -f -
 	}
 	etcd_members() { etcd_call cluster/member/list '{}'; }
-	# The kubelet renews its own certificate.
-	with_leaf_certificates() { if [ -n "$controller" ]; then "$@" $pki/*.crt $pki/etcd/*.crt; else "$@"; fi; }
+	# Only those that kubeadm renews. The kubelet renews its own.
+	with_leaf_certificates() {
+		[ -z "$controller" ] || for name in apiserver apiserver-kubelet-client apiserver-etcd-client front-proxy-client \
+			etcd/server etcd/peer etcd/healthcheck-client; do
+			set -- "$@" $pki/$name.crt
+		done
+		"$@"
+	}
 	with_config_files() { "$@" $data_dir/config.yaml $etc/kubelet.conf $etc/manifests/kube-*.yaml $etc/manifests/etcd.yaml; }
 	probe_inheritance() {
 		section networks

@@ -133,7 +133,14 @@ rancher_use() {
 	etcd_members() {
 		kube --server https://127.0.0.1:$supervisor --request-timeout=3s get --raw /db/info || etcd_call cluster/member/list '{}'
 	}
-	with_leaf_certificates() { "$@" "$tls"/*.crt "$tls"/etcd/*.crt "$data_dir"/agent/*.crt; }
+	# Only those that every release renews as it starts: any other would be due for ever.
+	with_leaf_certificates() {
+		[ -z "$controller" ] || for name in serving-kube-apiserver client-admin client-auth-proxy client-controller \
+			client-kube-apiserver client-scheduler etcd/client etcd/server-client etcd/peer-server-client; do
+			set -- "$@" "$tls/$name.crt"
+		done
+		"$@" "$kubelet_certificate" "$data_dir/agent/serving-kubelet.crt"
+	}
 	with_config_files() { "$@" "$config_file" "$config_file".d/*.yaml "$config_file".d/*.yml $etc/registries.yaml; }
 	# Each node's own files say how it is set up.
 	probe_inheritance() { :; }
