@@ -40,6 +40,8 @@ type world struct {
 	lastID uint64
 	// extras is how many files a package has beside the engine.
 	extras int
+	// carried are more of them, by target.
+	carried []string
 }
 
 // bare is a world of machines with nothing installed.
@@ -83,6 +85,7 @@ func (w *world) usePackage(version string) {
 		def.Spec.Config.Files = append(def.Spec.Config.Files, bundle.FileSpec{Target: fmt.Sprintf("/opt/%d/extra", i)})
 		entries = append(entries, bundle.NewEntry(fmt.Sprintf("files/%d/extra", i), []byte(version)))
 	}
+	entries = append(entries, w.carry(&def)...)
 	var err error
 	if w.pkg, err = bundle.New(def, entries...); err != nil {
 		w.t.Fatal(err)

@@ -68,6 +68,9 @@ func (Distro) Check(n distro.Node) (refusals, warnings cluster.Problems) {
 			})
 		}
 	}
+	if n.Package != nil && n.Facts != nil && n.Facts.Engine.Joined && !n.Facts.Adopting() && n.Host.Role.IsController() {
+		checkPlacedNetwork(n, &refusals)
+	}
 	if n.Package != nil && n.Inherited() {
 		checkInherited(n, &refusals, &warnings)
 	}

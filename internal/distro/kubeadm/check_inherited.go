@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"path"
 	"slices"
 	"strings"
 
@@ -53,7 +52,7 @@ func checkInherited(n distro.Node, refusals, warnings *cluster.Problems) {
 		checkKubelet(n, refusals)
 	}
 	if n.Facts.Adopting() {
-		checkNetwork(n, refusals)
+		checkFoundNetwork(n, refusals)
 		checkRegistries(n, refusals)
 	}
 	if !n.Host.Role.IsController() || n.Facts == nil {
@@ -71,7 +70,7 @@ func checkInherited(n distro.Node, refusals, warnings *cluster.Problems) {
 	case endpoint == "" && !n.Facts.Engine.Joined:
 		refusals.Addf(n.Host.Key, "Cluster has room for one controller", "it was made without controlPlaneEndpoint, and kubeadm joins no controller to such a cluster.")
 	case endpoint != "" && !strings.EqualFold(endpoint, n.Spec.APIHost()) && (err != nil || !strings.EqualFold(host, n.Spec.APIHost())):
-		refusals.Addf("", "Setting cannot change on a live cluster", "The cluster's controlPlaneEndpoint is %q. Set load_balancer to that, without a port.", endpoint)
+		refusals.Addf("", cannotChange, "The cluster's controlPlaneEndpoint is %q. Set load_balancer to that, without a port.", endpoint)
 	}
 	for i, policy := range policyFlags() {
 		switch packaged := []yamldoc.Map{distro.AuditPolicy(n), distro.PodSecurity(n)}[i]; {
@@ -149,30 +148,6 @@ func checkKubelet(n distro.Node, refusals *cluster.Problems) {
 	}
 	if runtime != "" && !strings.HasSuffix(runtime, "/run/containerd/containerd.sock") {
 		refusals.Add(distro.Unmanageable(n, "its container runtime is %s, and packages run on containerd at its usual socket.", runtime))
-	}
-}
-
-// checkNetwork refuses a package that brings another network plugin than the one in use.
-func checkNetwork(n distro.Node, refusals *cluster.Problems) {
-	found, brought := n.Facts.Engine.Networks, slices.Clone(n.Package.Manifests)
-	if len(found) == 0 {
-		return
-	}
-	refuse := func(what string) {
-		refusals.Addf("", "Setting cannot change on a live cluster", "The package brings the network plugin of %s, and the cluster's is set up by %s. "+
-			"Nothing was changed. Build the package without it; a plugin in manifests is applied as you give it.", what, strings.Join(found, ", "))
-	}
-	for _, plugin := range strings.Fields("antrea calico canal cilium flannel kube-router weave") {
-		names := func(file string) bool { return strings.Contains(path.Base(file), plugin) }
-		if i := slices.IndexFunc(brought, names); i >= 0 && !slices.ContainsFunc(found, names) {
-			refuse(brought[i])
-		}
-	}
-	want, _ := distro.Desire(Distro{}, n) // the comparison reports a package that does not suit
-	for _, f := range want.Files {
-		if path.Dir(f.Path) == "/etc/cni/net.d" && (!slices.Contains(found, f.Path) || n.Facts.Files[f.Path].SHA256 != f.Source) {
-			refuse(f.Path)
-		}
 	}
 }
 

@@ -1,0 +1,98 @@
+package kubeadm
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/record"
+)
+
+const (
+	networkDir     = "/etc/cni/net.d"
+	networkPlugins = "antrea calico canal cilium flannel kube-router weave"
+	cannotChange   = "Setting cannot change on a live cluster"
+)
+
+// pluginOf names the network plugin of a file. kubeadm has no setting for it,
+// so the file's name is all there is to go by.
+func pluginOf(file string) string {
+	for plugin := range strings.FieldsSeq(networkPlugins) {
+		if strings.Contains(path.Base(file), plugin) {
+			return plugin
+		}
+	}
+	return ""
+}
+
+// unmatched returns one of files whose plugin none of others has.
+func unmatched(files, others []string) (string, bool) {
+	for _, file := range files {
+		if !slices.ContainsFunc(others, func(other string) bool { return pluginOf(other) == pluginOf(file) }) {
+			return file, true
+		}
+	}
+	return "", false
+}
+
+func ofKnownPlugins(files []string) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return pluginOf(file) == "" })
+}
+
+// networkFiles picks those that set up a network from a package's files and manifests.
+func networkFiles(files []string, manifests []record.Manifest) []string {
+	picked := slices.DeleteFunc(files, func(file string) bool { return path.Dir(file) != networkDir })
+	for _, m := range manifests {
+		if m.Packaged && pluginOf(m.File) != "" {
+			picked = append(picked, m.File)
+		}
+	}
+	return picked
+}
+
+func refuseNetwork(refusals *cluster.Problems, brought string, inUse []string) {
+	refusals.Addf("", cannotChange, "The package brings the network plugin of %s, and the cluster's is set up by %s. "+
+		"Nothing was changed. Build the package without it; a plugin in manifests is applied as you give it.", brought, strings.Join(inUse, ", "))
+}
+
+// checkFoundNetwork refuses a first package that brings another network plugin than the one in use.
+func checkFoundNetwork(n distro.Node, refusals *cluster.Problems) {
+	found := n.Facts.Engine.Networks
+	if len(found) == 0 {
+		return
+	}
+	if file, other := unmatched(ofKnownPlugins(n.Package.Manifests), found); other {
+		refuseNetwork(refusals, file, found)
+	}
+	want, _ := distro.Desire(Distro{}, n) // the comparison reports a package that does not suit
+	for _, f := range want.Files {
+		if path.Dir(f.Path) == networkDir && (!slices.Contains(found, f.Path) || n.Facts.Files[f.Path].SHA256 != f.Source) {
+			refuseNetwork(refusals, f.Path, found)
+		}
+	}
+}
+
+// checkPlacedNetwork refuses a later package that drops the last one's network
+// plugin, or brings a second. A cluster that has none may be given one.
+func checkPlacedNetwork(n distro.Node, refusals *cluster.Problems) {
+	want, err := distro.Desire(Distro{}, n)
+	if err != nil {
+		return // the comparison reports it
+	}
+	var recorded []string
+	for _, f := range n.Facts.Record.Files {
+		recorded = append(recorded, f.Path)
+	}
+	placed, brought := networkFiles(recorded, n.Facts.Record.Manifests), networkFiles(want.Paths(record.KindFile), want.Manifests)
+	if file, dropped := unmatched(placed, brought); dropped {
+		refusals.Addf("", cannotChange, "The package lacks the network plugin that the last one set up with %s, so pods would lose their network. "+
+			"Nothing was changed. Build the package with that file, or build a new cluster.", file)
+		return
+	}
+	inUse := slices.Compact(slices.Sorted(slices.Values(slices.Concat(placed, n.Facts.Engine.Networks))))
+	if file, other := unmatched(ofKnownPlugins(brought), inUse); other && len(inUse) > 0 {
+		refuseNetwork(refusals, file, inUse)
+	}
+}
