@@ -31,6 +31,7 @@ var seasons = []season{
 	{"manifest mode plans with every host off, and a reboot is no drift", (*years).manifestMode, false},
 	{"stopped controllers are started together", (*years).allStopped, false},
 	{"configuration rolls out with one restart each", (*years).configSync, false},
+	{"audit and pod security policies roll out", (*years).policies, false},
 	{"bad flag stops at the first host and is corrected", (*years).badFlag, false},
 	{"certificates are warned about and renewed", (*years).certificates, false},
 	{"budget blocks a drain, and only our cordon is lifted", (*years).blockedDrain, false},
@@ -104,6 +105,13 @@ func (y *years) settled(t *testing.T) {
 func (y *years) refused(t *testing.T, edit func(*clusterBlock), patterns ...string) {
 	t.Helper()
 	y.ws.tryPlan(t, y.applied.with(t, func(c *config) { edit(&c.Cluster) })).mustRefuse(t, patterns...)
+}
+
+// kubectlOn asks one controller's own API server.
+func (y *years) kubectlOn(t *testing.T, host string, args ...string) (string, error) {
+	t.Helper()
+	admin := y.sh(t, host, `cat "$1"`, y.engine.adminKubeconfig)
+	return y.kubectlWith(t, admin, append([]string{"--server", "https://" + y.lab.Hosts[host].Address + ":6443"}, args...)...)
 }
 
 func (y *years) unit(host string) string {

@@ -15,6 +15,7 @@ type liveEngine struct {
 	// workerFile is a YAML file that the provider writes on workers.
 	workerFile   string
 	manifestFile string
+	auditLog     string
 	// certificate is renewed by a restart, and signed by issuer. Neither has its ending.
 	certificate, issuer string
 	// snapshots holds ours, and with one more digit oldSnapshot names one from long ago.
@@ -29,6 +30,7 @@ var liveKubeadm = liveEngine{
 	podCIDR:      "networking: {podSubnet: 10.99.0.0/16}\n",
 	workerFile:   "/etc/crictl.yaml",
 	manifestFile: "/var/lib/cargoship/manifests/first.yaml",
+	auditLog:     "/var/log/kubernetes/audit.log",
 	certificate:  "/etc/kubernetes/pki/front-proxy-client", issuer: "/etc/kubernetes/pki/front-proxy-ca",
 	snapshots: "/var/lib/cargoship/snapshots", oldSnapshot: "2020010",
 	manual: kubeadmSteps,
@@ -42,6 +44,7 @@ func liveRancher(product, etc, data string) liveEngine {
 		podCIDR:      "cluster-cidr: 10.99.0.0/16\n",
 		workerFile:   etc + "/config.yaml",
 		manifestFile: data + "/server/manifests/cargoship-first.yaml",
+		auditLog:     data + "/server/logs/audit.log",
 		certificate:  data + "/server/tls/client-auth-proxy", issuer: data + "/server/tls/request-header-ca",
 		snapshots: data + "/server/db/snapshots", oldSnapshot: "cargoship-c1-100000000",
 		manual: rancherSteps(product),

@@ -98,35 +98,48 @@ func (s *site) rpm(t *testing.T, name, requires string) string {
 // install method, and the system packages added.
 func (s *site) systemPackage(t *testing.T, method string, added ...string) string {
 	t.Helper()
-	path := s.path(method + ".tar")
+	return s.editedPackage(t, method, func(config *yaml.Node, add func(name, content string)) {
+		files := field(t, config, "os", "files")
+		for _, file := range files.Content {
+			field(t, file, "selector", "package").SetString(method)
+		}
+		for _, file := range added {
+			base := filepath.Base(file)
+			add(fmt.Sprintf("os/%d/%s", len(files.Content), base), readFile(t, file))
+			files.Content = append(files.Content, yamlNode(t, fmt.Sprintf("{source: %s, target: /var/lib/acceptance/%[1]s, selector: {package: %s}}", base, method)))
+		}
+	})
+}
+
+// editedPackage is the lab's package after edit has changed its spec.config, and added any entries.
+func (s *site) editedPackage(t *testing.T, name string, edit func(config *yaml.Node, add func(name, content string))) string {
+	t.Helper()
+	path := s.path(name + ".tar")
 	out, err := os.Create(path)
 	must(t, err)
 	defer out.Close()
 	archive := tar.NewWriter(out)
 	definition, checksums := copyPayload(t, s.pkg, archive)
 
-	var doc yaml.Node
-	must(t, yaml.Unmarshal([]byte(definition), &doc))
-	files := field(t, doc.Content[0], "spec", "config", "os", "files")
-	for _, file := range files.Content {
-		field(t, file, "selector", "package").SetString(method)
-	}
-	for _, file := range added {
-		base, content := filepath.Base(file), readFile(t, file)
-		name := fmt.Sprintf("os/%d/%s", len(files.Content), base)
+	doc := yamlNode(t, definition)
+	edit(field(t, doc, "spec", "config"), func(name, content string) {
 		addEntry(t, archive, name, content)
 		checksums = fmt.Sprintf("%s\n%x %s\n", strings.TrimSpace(checksums), sha256.Sum256([]byte(content)), name)
-		var entry yaml.Node
-		must(t, yaml.Unmarshal(fmt.Appendf(nil, "{source: %s, target: /var/lib/acceptance/%[1]s, selector: {package: %s}}", base, method), &entry))
-		files.Content = append(files.Content, entry.Content[0])
-	}
-	field(t, doc.Content[0], "metadata", "aggregateChecksum").SetString(fmt.Sprintf("%x", sha256.Sum256([]byte(checksums))))
-	edited, err := yaml.Marshal(&doc)
+	})
+	field(t, doc, "metadata", "aggregateChecksum").SetString(fmt.Sprintf("%x", sha256.Sum256([]byte(checksums))))
+	edited, err := yaml.Marshal(doc)
 	must(t, err)
 	addEntry(t, archive, "checksums.txt", checksums)
 	addEntry(t, archive, "distro.yaml", string(edited))
 	must(t, errors.Join(archive.Close(), out.Close()))
 	return path
+}
+
+func yamlNode(t *testing.T, text string) *yaml.Node {
+	t.Helper()
+	var doc yaml.Node
+	must(t, yaml.Unmarshal([]byte(text), &doc))
+	return doc.Content[0]
 }
 
 // copyPayload copies a package's entries, but for the two that describe the rest, which it returns.

@@ -33,8 +33,7 @@ func (y *years) lostQuorum(t *testing.T) {
 	y.write(t, "before-the-loss")
 	y.witness = "c2"
 	y.eventually(t, func() error { // the survivor has it
-		_, err := y.kubectlWith(t, y.sh(t, "c2", `cat "$1"`, y.engine.adminKubeconfig),
-			"--server", "https://"+y.lab.Hosts["c2"].Address+":6443", "get", "configmap", "before-the-loss")
+		_, err := y.kubectlOn(t, "c2", "get", "configmap", "before-the-loss")
 		return err
 	})
 	for _, host := range []string{"c1", "c3"} {
