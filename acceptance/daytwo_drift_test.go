@@ -42,6 +42,13 @@ func (y *years) drift(t *testing.T) {
 			"kubelet's server", "w2", on("w2", `sed -i "s|$1|$2|" `+kubeconfig, y.lab.LoadBalancer, y.lab.Hosts["c1"].Address),
 			"the server in " + kubeconfig, "grep -qF " + y.endpoint() + " " + kubeconfig, 1,
 		})
+		if len(y.controllers) > 1 {
+			own := y.lab.Hosts["c2"].Address
+			fields = append(fields, field{
+				"controller's kubelet's server", "c2", on("c2", `sed -i "s|$1|$2|" `+kubeconfig, own, y.lab.Hosts["c1"].Address),
+				"the server in " + kubeconfig, "grep -qF " + own + " " + kubeconfig, 1,
+			})
+		}
 	} else {
 		dropIn := `mkdir -p "$1.d"; echo 'kubelet-arg: [max-pods=7]' >"$1.d/50-theirs.yaml"; echo 'debug: true' >>"$1"`
 		fields = append(fields, field{
@@ -100,9 +107,8 @@ func (y *years) manifestMode(t *testing.T) {
 		y.sh(t, host, `timeout 300 sh -c 'until systemctl -q is-active "$0"; do sleep 1; done' "$1"`, y.unit(host))
 	}
 	for _, host := range y.controllers {
-		admin := y.sh(t, host, `cat "$1"`, y.engine.adminKubeconfig)
 		y.eventually(t, func() error {
-			_, err := y.kubectlWith(t, admin, "--server", "https://"+y.lab.Hosts[host].Address+":6443", "get", "--raw", "/readyz")
+			_, err := y.kubectlOn(t, host, "get", "--raw", "/readyz")
 			return err
 		})
 	}

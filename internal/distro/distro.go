@@ -49,6 +49,8 @@ type Distro interface {
 	// Unapplied names declared keys that are not in effect on a joined host,
 	// although its rendered files are as they should be.
 	Unapplied(n Node) []string
+	// Tie says how a joined host depends on a server of its own, where it could use the load balancer.
+	Tie(n Node) Tie
 
 	// Prepare readies a host whose files are in place, short of joining it.
 	Prepare(ctx context.Context, sh Shell, n Node) error
@@ -65,6 +67,16 @@ type Change struct {
 	// Configure is false on a host whose files are not today's package's.
 	Configure      bool
 	Upgrade, Renew bool
+	// Untie ends the host's Tie.
+	Untie bool
+}
+
+// Tie is a host's dependence on one server. It is zero if there is none.
+type Tie struct {
+	// Setting names what holds that server's address.
+	Setting string
+	// Leaving is set when the server is a controller that is being removed.
+	Leaving bool
 }
 
 // Patience is the seconds that a host waits for its engine: a little under the

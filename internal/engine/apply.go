@@ -57,7 +57,7 @@ func (e Engine) Apply(ctx context.Context, req Request) (Result, error) {
 	err := e.locked(ctx, req, needed, true, func(ctx context.Context, links *links, in phase.Input) error {
 		plan, err := phase.Apply(in)
 		if err == nil && req.Blind {
-			result.Unfinished = plan.Trim(req.Reviewed)
+			result.Unfinished, err = plan.Trim(req.Reviewed)
 		} else if err == nil {
 			err = plan.Within(req.Reviewed)
 		}

@@ -67,7 +67,7 @@ func (r *run) sync(ctx context.Context, m *machine, s step.Step) error {
 	if err := r.refresh(ctx, m); err != nil {
 		return err
 	}
-	change := distro.Change{Configure: r.Follows(m.Host), Upgrade: m.Work.Upgrade, Renew: m.Work.Renew}
+	change := distro.Change{Configure: r.Follows(m.Host), Upgrade: m.Work.Upgrade, Renew: m.Work.Renew, Untie: m.Work.Tie.Setting != ""}
 	if err := r.bounded(ctx, func(ctx context.Context) error { return r.Distro.Restart(ctx, m.sh, r.NodeOf(m.Host), change) }); err != nil {
 		return err
 	}

@@ -117,7 +117,9 @@ func TestTrimWarnsOfDriftOutsideThePlanAndLeavesIt(t *testing.T) {
 			says(t, "refusal", err, "")
 			c.drift(w)
 			p := w.plan()
-			if unfinished := p.Trim(reviewed.Steps()); outline(p) != c.steps || !slices.Equal(unfinished, c.unfinished) {
+			unfinished, err := p.Trim(reviewed.Steps())
+			says(t, "refusal to trim", err, "")
+			if outline(p) != c.steps || !slices.Equal(unfinished, c.unfinished) {
 				t.Errorf("steps %q, unfinished %v", outline(p), unfinished)
 			}
 			says(t, "warning", p.Warnings.Err(), c.warning)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/drift"
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/record"
@@ -23,6 +24,8 @@ type Work struct {
 	Install bool
 	Upgrade bool
 	Renew   bool
+	// Tie is to be ended.
+	Tie distro.Tie
 	// Backup is set when the datastore must be saved first.
 	Backup bool
 	// Restart is set when anything here takes a restart, and then stands for all of them.
@@ -59,6 +62,7 @@ func assess(v *View) {
 		} else {
 			v.explainUnfollowed(h)
 		}
+		v.assessTie(h)
 		if h.Node == nil && v.Cluster.Nodes != nil {
 			w.restartFor("register its Node again")
 		}
@@ -129,6 +133,15 @@ func (v *View) explainUnfollowed(h *Host) {
 		v.refusePackage("No package to configure from", "A setting of the engine changed, and its files are rendered from the package. Set package.")
 	default:
 		v.warnings.Addf(h.Key, "Held host keeps its configuration", "its files are those of its own version, so changed settings reach it when hold_version is lifted.")
+	}
+}
+
+// assessTie keeps a host from going down with one controller. One that we did not
+// set up, or do not now, may have a proxy of its own, and is left alone unless it must move.
+func (v *View) assessTie(h *Host) {
+	if tie := v.Distro.Tie(v.NodeOf(h)); tie.Leaving || tie.Setting != "" && v.Follows(h) && !h.Facts.Adopted() {
+		h.Work.Tie = tie
+		h.Work.restartFor("restore " + tie.Setting)
 	}
 }
 

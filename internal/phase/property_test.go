@@ -108,6 +108,11 @@ func events() map[string]func(w *world, key string) {
 			w.register(m)
 			w.node(m.Record.NodeName).Annotations[drift.OurCordon] = "true"
 		}),
+		"tie": onNode(func(w *world, key string, _ *facts.Host) {
+			if w.distro.Name() == (kubeadm.Distro{}).Name() {
+				tied(key, "c1")(w)
+			}
+		}),
 		"half remove": onNode(func(_ *world, _ string, m *facts.Host) {
 			if m.Record.Created {
 				m.Record.State = record.Removing

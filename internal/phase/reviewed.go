@@ -63,12 +63,21 @@ func (p *Plan) Unmoved(refreshed map[facts.Key]facts.Fingerprint) error {
 }
 
 // Trim drops the steps that go beyond a plan made without the hosts, and warns
-// of them. It returns the hosts that did not get all that was reviewed for them.
-func (p *Plan) Trim(reviewed []step.Step) (unfinished []string) {
+// of them. It returns the hosts that did not get all that was reviewed for them,
+// and refuses to drop what a reviewed removal depends on.
+func (p *Plan) Trim(reviewed []step.Step) (unfinished []string, err error) {
 	approved := func(s step.Step) bool {
 		return slices.ContainsFunc(reviewed, func(r step.Step) bool {
 			return r.Kind == s.Kind && (r.Host == s.Host || s.Kind == step.Snapshot) && (r.Disrupts || !s.Disrupts) && (r.Drains || !s.Drains)
 		})
+	}
+	var stranded cluster.Problems
+	for _, h := range p.View.Hosts.Where(func(h *Host) bool { return h.Work.Tie.Leaving && !approved(p.View.change(h)) }) {
+		stranded.Addf(h.Key, "Host depends on a controller that is leaving",
+			"%s names that controller, and moving it takes a restart that was not in the plan. Nothing was changed; plan again with drift_detection = \"live\".", h.Work.Tie.Setting)
+	}
+	if len(stranded) > 0 {
+		return nil, stranded
 	}
 	expected, isNew := map[string]bool{}, map[string]bool{}
 	for _, s := range reviewed {
@@ -92,5 +101,5 @@ func (p *Plan) Trim(reviewed []step.Step) (unfinished []string) {
 		})
 	}
 	p.Batches = slices.DeleteFunc(p.Batches, func(b step.Batch) bool { return len(b.Steps) == 0 })
-	return unfinished
+	return unfinished, nil
 }

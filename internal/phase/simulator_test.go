@@ -133,6 +133,16 @@ func (w *world) evict(name string) {
 	w.cluster.Members = slices.DeleteFunc(w.cluster.Members, func(m facts.Member) bool { return m.Name == name })
 }
 
+// stranded names a host in the plan's reach that would be cut off with a leaving one.
+func (w *world) stranded(v *phase.View, leaving *cluster.Host) string {
+	for _, h := range v.Hosts.Where(func(h *phase.Host) bool { return leaving.Leaving() && !h.Leaving() && h.Facts != nil && !h.IsNew() }) {
+		if strings.Contains(string(w.machine(h.Key).Files[kubeletKubeconfig].Content), "/"+leaving.Target.Address+":") {
+			return h.Key
+		}
+	}
+	return ""
+}
+
 // run carries out the first steps of a plan, and reports one that does harm or cannot work.
 func (w *world) run(p *phase.Plan, steps int) error {
 	up, voters := w.votes()
@@ -213,6 +223,9 @@ func (w *world) perform(v *phase.View, s step.Step) error {
 		if m.Record.NodeName != s.Host || m.Record.ClusterUID == "uid-theirs" || entry.State != cluster.Absent && m.Record.State != record.Removing {
 			return errors.New("it is not marked for wiping")
 		}
+		if key := w.stranded(v, entry); key != "" {
+			return fmt.Errorf("the kubelet of %s depends on it", key)
+		}
 		w.evict(s.Host)
 		w.reimage(s.Host)
 		entry.Removed = entry.Leaving()
@@ -243,6 +256,9 @@ func (w *world) restart(v *phase.View, h *phase.Host, m *facts.Host, s step.Step
 		boot(m)
 		w.register(m)
 		m.Record.Pending = ""
+		if h.Work.Tie.Setting != "" {
+			delete(m.Files, kubeletKubeconfig)
+		}
 		delete(w.node(s.Host).Annotations, drift.OurCordon)
 		if h.Work.Renew {
 			m.Engine.Certificate = facts.Validity{Issued: today, Expires: today.Add(365 * day)}

@@ -1,8 +1,10 @@
 package kubeadm
 
 import (
+	"context"
 	"net"
 	"regexp"
+	"slices"
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
@@ -34,21 +36,35 @@ func balancedURL(n distro.Node) string {
 	return ""
 }
 
-// kubeletServer is where a kubelet depends on no other controller. It is empty where there is no choice.
+// kubeletServer is where a kubelet depends on no other controller. It is empty
+// where there is no choice. An adopted API server may listen anywhere.
 func kubeletServer(n distro.Node) string {
-	if n.Host.Role.IsController() {
+	if n.Host.Role.IsController() && !n.Facts.Adopted() {
 		return apiURL(n.Address)
 	}
 	return balancedURL(n)
 }
 
-// kubeletStrays reports whether a kubelet that we joined talks to some other
-// server. An adopted one may have a proxy of its own.
-func kubeletStrays(n distro.Node) bool {
+// Tie implements distro.Distro.
+func (Distro) Tie(n distro.Node) distro.Tie {
 	line, balanced := serverLine.FindSubmatch(n.Facts.Files[kubeletKubeconfig].Content), balancedURL(n)
-	if line == nil || balanced == "" || n.Facts.Adopted() {
-		return false
+	if line == nil || balanced == "" {
+		return distro.Tie{}
 	}
 	server := strings.Trim(string(line[1]), `"'`)
-	return !strings.EqualFold(server, balanced) && server != kubeletServer(n)
+	if strings.EqualFold(server, balanced) || server == kubeletServer(n) {
+		return distro.Tie{}
+	}
+	return distro.Tie{
+		Setting: "the server in " + kubeletKubeconfig,
+		Leaving: slices.ContainsFunc(n.Leaving, func(address string) bool { return server == apiURL(address) }),
+	}
+}
+
+// untie points a kubelet at kubeletServer, for its next start.
+func untie(ctx context.Context, sh distro.Shell, n distro.Node) error {
+	if server := kubeletServer(n); server != balancedURL(n) {
+		return sh.Do(ctx, "point_at", server, "kubelet") // its own, which this restart may be needed to mend
+	}
+	return sh.Do(ctx, "point_at_balancer", balancedURL(n), distro.Patience(n))
 }

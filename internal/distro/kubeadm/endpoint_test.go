@@ -1,7 +1,6 @@
 package kubeadm
 
 import (
-	"slices"
 	"testing"
 
 	"terraform-provider-cargoship/internal/cluster"
@@ -9,19 +8,19 @@ import (
 	"terraform-provider-cargoship/internal/record"
 )
 
-func TestAKubeletTiedToAnotherControllerIsDrift(t *testing.T) {
+func TestAKubeletTiedToAnotherControllerHasSomewhereToGo(t *testing.T) {
 	const balancer, own, other = "https://api.test:6443", "https://127.0.1.1:6443", "https://127.0.1.2:6443"
 	for name, c := range map[string]struct {
 		role               cluster.Role
 		balancer, server   string
 		adopted, inherited bool
-		// repair is the server that it is given, if it has drifted.
+		// repair is the server that it is given, if it is tied.
 		repair string
 	}{
 		"worker on the balancer":     {role: cluster.Worker, balancer: "API.test", server: balancer},
 		"worker on a controller":     {role: cluster.Worker, balancer: "api.test", server: other, repair: balancer},
 		"worker with no balancer":    {role: cluster.Worker, server: other},
-		"adopted worker":             {role: cluster.Worker, balancer: "api.test", server: other, adopted: true},
+		"adopted controller":         {role: cluster.Controller, balancer: "api.test", server: other, adopted: true, repair: balancer},
 		"worker of an import":        {role: cluster.Worker, balancer: "api.test", server: other, inherited: true, repair: balancer},
 		"controller on itself":       {role: cluster.Controller, balancer: "api.test", server: own},
 		"controller on the balancer": {role: cluster.Controller, balancer: "api.test", server: balancer},
@@ -36,7 +35,7 @@ func TestAKubeletTiedToAnotherControllerIsDrift(t *testing.T) {
 			n.Leader = &facts.Host{Engine: facts.Engine{Joined: true, Stored: []byte("{kind: ClusterConfiguration, controlPlaneEndpoint: api.test}")}}
 			n.Spec.Hosts = []cluster.Host{{Role: cluster.Controller}}
 			repair := ""
-			if slices.Contains(Distro{}.Unapplied(n), "the server in "+kubeletKubeconfig) {
+			if (Distro{}).Tie(n).Setting != "" {
 				repair = kubeletServer(n)
 			}
 			if repair != c.repair {

@@ -50,9 +50,6 @@ func (Distro) Unapplied(n distro.Node) []string {
 			keys = append(keys, kubeletKey+"."+key)
 		}
 	}
-	if kubeletStrays(n) {
-		keys = append(keys, "the server in "+kubeletKubeconfig)
-	}
 	if !n.Host.Role.IsController() {
 		return keys
 	}
@@ -121,8 +118,8 @@ func (d Distro) Restart(ctx context.Context, sh distro.Shell, n distro.Node, cha
 	if change.Renew {
 		todo += " renew"
 	}
-	if kubeletStrays(n) {
-		if err := sh.Do(ctx, "point_at", kubeletServer(n), "kubelet"); err != nil {
+	if change.Untie {
+		if err := untie(ctx, sh, n); err != nil {
 			return err
 		}
 	}

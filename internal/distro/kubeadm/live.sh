@@ -22,9 +22,27 @@ snapshot() {
 
 asked() { case $2 in *"$1"*) ;; *) return 1 ;; esac }
 
+# await_server takes an API URL, and the seconds to wait until the kubelet could
+# use it. A worker may have no kubectl to ask with.
+await_server() {
+	command -v kubectl >/dev/null || return 0
+	deadline=$(($(date +%s) + $2))
+	wait_until "its kubelet gets no answer from $1. Check that load_balancer reaches the controllers from this host, and apply again" \
+		run_kubectl --kubeconfig $etc/kubelet.conf --server "$1" --request-timeout=4s get --raw /version
+}
+
+point_at_balancer() {
+	await_server "$1" "$2"
+	point_at "$1" kubelet
+}
+
 # Both restart functions take the node's name, the version to upgrade to if
 # any, preflight checks to ignore, extra things to do, and seconds to wait.
 restart_worker() {
+	# kubeadm asks only once, and a load balancer may not have noticed yet that its controllers are back.
+	if [ -n "$2" ] || asked configure "$4"; then
+		await_server "$(sed -n 's/^ *server: //p' $etc/kubelet.conf)" "$5"
+	fi
 	restart_runtime
 	note_runtime "$1"
 	if [ -n "$2" ]; then

@@ -45,6 +45,9 @@ func (d Distro) Fixed(n distro.Node) []record.Setting {
 // Unapplied implements distro.Distro. The engine reads our files themselves.
 func (Distro) Unapplied(distro.Node) []string { return nil }
 
+// Tie implements distro.Distro. A node that has joined knows every server.
+func (Distro) Tie(distro.Node) distro.Tie { return distro.Tie{} }
+
 // Restart implements distro.Distro.
 func (Distro) Restart(ctx context.Context, sh distro.Shell, n distro.Node, _ distro.Change) error {
 	return sh.Do(ctx, "restart", distro.Patience(n), side(n))
