@@ -66,6 +66,11 @@ func events() map[string]func(w *world, key string) {
 		v, _ := cluster.ParseVersion(w.pkg.EngineVersion)
 		w.usePackage(fmt.Sprintf("1.%d.0", v.Minor+1))
 	}
+	tie := onNode(func(w *world, key string, _ *facts.Host) {
+		if w.distro.Name() == (kubeadm.Distro{}).Name() {
+			tied(key, "c1")(w)
+		}
+	})
 	return map[string]func(*world, string){
 		"upgrade": upgrade,
 		"upgrade cut short": onNode(func(w *world, key string, m *facts.Host) {
@@ -108,11 +113,8 @@ func events() map[string]func(w *world, key string) {
 			w.register(m)
 			w.node(m.Record.NodeName).Annotations[drift.OurCordon] = "true"
 		}),
-		"tie": onNode(func(w *world, key string, _ *facts.Host) {
-			if w.distro.Name() == (kubeadm.Distro{}).Name() {
-				tied(key, "c1")(w)
-			}
-		}),
+		"tie":                         tie,
+		"tie to a leaving controller": func(w *world, key string) { tie(w, key); w.mark(cluster.Absent, "c1") },
 		"half remove": onNode(func(_ *world, _ string, m *facts.Host) {
 			if m.Record.Created {
 				m.Record.State = record.Removing

@@ -150,6 +150,8 @@ func (w *world) run(p *phase.Plan, steps int) error {
 	for _, m := range w.machines {
 		whole = whole && (m.Record == nil || m.Record.State != record.Removing)
 	}
+	// With neither state nor etcd to list the voters, only the run's own check can know of one that was wiped.
+	uncounted := !w.memory.Exists() && !w.quorate()
 	for i, s := range p.Steps()[:steps] {
 		up, voters = w.votes()
 		address, had := w.host(s.Host).Target.Address, w.quorate()
@@ -157,6 +159,9 @@ func (w *world) run(p *phase.Plan, steps int) error {
 		case s.Restarts && disrupted[s.Host]:
 			return fmt.Errorf("%s is restarted twice", s.Host)
 		case s.Restarts && had && (whole || voters >= 3) && w.isMember(address) && isUp(w.machines[address]) && 2*(up-1) <= voters:
+			if uncounted {
+				return nil
+			}
 			return fmt.Errorf("restarting %s leaves %d of %d voters", s.Host, up-1, voters)
 		case w.deaf[address] && s.Kind != step.Forget:
 			return fmt.Errorf("%s %s: it does not answer", s.Kind, s.Host)
