@@ -65,6 +65,9 @@ func (y *years) upgrade(t *testing.T) {
 		_, planned := y.change(t, first, func(c *config) { c.Cluster.Package, c.Cluster.Hosts["w2"].HoldVersion = newer, true })
 		mustSay(t, "c1's change", planned.Changes["c1"], "snapshot", old+" -> ", "drain, restart")
 		equal(t, "version of the held host", version("w2"), old)
+		if y.engine.distro == kubeadm.distro {
+			y.mustHaveTakenTurns(t)
+		}
 		y.change(t, []string{"w2"}, func(c *config) { c.Cluster.Hosts["w2"].HoldVersion = false })
 	})
 	tr.stop()
@@ -100,6 +103,22 @@ func (y *years) upgrade(t *testing.T) {
 		mustSay(t, "the binary's version", y.sh(t, "w1", `"$1" --version`, y.live.binary), now)
 	})
 	y.kubectl(t, "delete", "pdb/workload", "deployment/workload")
+}
+
+// mustHaveTakenTurns checks that each control plane had started for the last
+// time before the next host was touched. The hosts share one kernel's clock.
+func (y *years) mustHaveTakenTurns(t *testing.T) {
+	started := func(host, program string) int {
+		ticks, err := strconv.Atoi(y.sh(t, host, `pid=$(pgrep -nx "$1"); cut -d " " -f 22 "/proc/$pid/stat"`, program))
+		must(t, err)
+		return ticks
+	}
+	for i, host := range y.controllers {
+		next := y.members[i+1]
+		for _, program := range []string{"etcd", "kube-apiserver"} {
+			equal(t, fmt.Sprintf("%s on %s started before containerd on %s", program, host, next), started(host, program) < started(next, "containerd"), true)
+		}
+	}
 }
 
 // mustRestore starts an etcd on loopback from c1's snapshot, and reads the cluster from it.

@@ -89,7 +89,7 @@ func (f Fingerprint) Moved(now Fingerprint) string {
 	case f.Services != now.Services:
 		return "the state of its engine's services"
 	case f.Membership != now.Membership:
-		return "its membership of the cluster"
+		return "its membership of the cluster, or the health of its etcd or API server"
 	case f.Drift != now.Drift:
 		return "its kernel settings, firewall or other preparation"
 	}

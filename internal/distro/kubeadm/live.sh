@@ -81,6 +81,7 @@ restart_controller() {
 		fi
 		wait_until "$component was not restarted" replaced $component "$was"
 	done
+	[ -z "$2" ] || wait_until "the new kubelet has not taken over the control plane, or the API server cannot reach it" taken_over
 	wait_until "the API server is not ready" kube --request-timeout=4s get --raw /readyz
 	# Only now, so that a configuration that does not work never reaches other nodes.
 	! asked configure "$4" || upload_config $config
@@ -143,10 +144,26 @@ upgrade_control_plane() {
 	rm -rf $etc/tmp/kubeadm-backup-etcd-*
 }
 
-running_container() {
+running_container() { running_containers "$1" | sed -n 1p; }
+
+running_containers() {
 	tasks=$(ctr -n k8s.io tasks ls | grep RUNNING) || :
 	for id in $(ctr -n k8s.io containers ls -q "labels.\"io.kubernetes.container.name\"==$1,labels.\"io.kubernetes.pod.name\"==$1-$node"); do
-		case $tasks in *"$id"*) echo "$id" && return ;; esac
+		case $tasks in *"$id"*) echo "$id" ;; esac
+	done
+}
+
+# A kubelet of another version can hash the same manifests to other pods. It then
+# replaces etcd and the API server a moment after it starts, while they look well.
+taken_over() {
+	pods=$(kube --request-timeout=4s get --raw "/api/v1/nodes/$node/proxy/pods") || return 1
+	for component in $components; do
+		ids=$(running_containers $component)
+		[ -n "$ids" ] || return 1
+		for id in $ids; do
+			uid=$(ctr -n k8s.io containers info "$id" | sed -n 's/.*"io.kubernetes.pod.uid": "\([^"]*\)".*/\1/p')
+			case $pods in *"\"uid\":\"$uid\""*) ;; *) return 1 ;; esac
+		done
 	done
 }
 
