@@ -37,17 +37,14 @@ func (y *years) drift(t *testing.T) {
 		{"membership", "w2", api("delete", "node", "w2"), "register its Node", ":", 1},
 	}
 	if y.engine.distro == kubeadm.distro {
-		const kubeconfig = "/etc/kubernetes/kubelet.conf"
-		fields = append(fields, field{
-			"kubelet's server", "w2", on("w2", `sed -i "s|$1|$2|" `+kubeconfig, y.lab.LoadBalancer, y.lab.Hosts["c1"].Address),
-			"the server in " + kubeconfig, "grep -qF " + y.endpoint() + " " + kubeconfig, 1,
-		})
-		if len(y.controllers) > 1 {
-			own := y.lab.Hosts["c2"].Address
-			fields = append(fields, field{
-				"controller's kubelet's server", "c2", on("c2", `sed -i "s|$1|$2|" `+kubeconfig, own, y.lab.Hosts["c1"].Address),
-				"the server in " + kubeconfig, "grep -qF " + own + " " + kubeconfig, 1,
-			})
+		tied := func(host, repaired string) field {
+			return field{
+				"server of " + host + "'s kubelet", host, func(t *testing.T) { y.tie(t, host) },
+				"the server in " + kubeletKubeconfig, "grep -qF " + repaired + " " + kubeletKubeconfig, 1,
+			}
+		}
+		if fields = append(fields, tied("w2", y.endpoint())); len(y.controllers) > 1 {
+			fields = append(fields, tied("c2", y.lab.Hosts["c2"].Address))
 		}
 	} else {
 		dropIn := `mkdir -p "$1.d"; echo 'kubelet-arg: [max-pods=7]' >"$1.d/50-theirs.yaml"; echo 'debug: true' >>"$1"`

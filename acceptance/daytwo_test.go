@@ -28,6 +28,7 @@ type season struct {
 
 var seasons = []season{
 	{"drift is named and repaired", (*years).drift, false},
+	{"kubelet is not moved to a balancer that it cannot reach", (*years).unreachableBalancer, true},
 	{"manifest mode plans with every host off, and a reboot is no drift", (*years).manifestMode, false},
 	{"stopped controllers are started together", (*years).allStopped, false},
 	{"configuration rolls out with one restart each", (*years).configSync, false},
