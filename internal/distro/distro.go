@@ -4,6 +4,7 @@ package distro
 
 import (
 	"context"
+	"net/netip"
 	"strconv"
 
 	"terraform-provider-cargoship/internal/record"
@@ -18,7 +19,7 @@ import (
 // Its Detection must define use_<name> to call read_unit and to set: binary,
 // units, data_dir, controller, datastore, joined, ca_file, kubelet_certificate,
 // peer and peer_ca; and the functions run_kubectl, kube, etcd_members,
-// with_leaf_certificates, with_config_files and probe_inheritance.
+// with_leaf_certificates, with_config_files, probe_networks and probe_inheritance.
 type Distro interface {
 	facts.Detector
 	// Actions is shell that defines admin_kubeconfig, engine_files,
@@ -75,6 +76,8 @@ type Change struct {
 type Tie struct {
 	// Setting names what holds that server's address.
 	Setting string
+	// Address is that server's, or invalid if it goes by a name.
+	Address netip.Addr
 	// Leaving is set when the server is a controller that is being removed.
 	Leaving bool
 }

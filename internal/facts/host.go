@@ -110,10 +110,10 @@ type Engine struct {
 	APIReady     bool
 	EtcdHealthy  bool
 
-	// Stored is the configuration that kubeadm keeps in the cluster, and Networks
-	// names the host's CNI configuration files. Both are read only on a cluster
-	// that was made by other means.
-	Stored   []byte
+	// Stored is the configuration that kubeadm keeps in the cluster. It is read
+	// only on a cluster that was made by other means.
+	Stored []byte
+	// Networks names a kubeadm host's CNI configuration files.
 	Networks []string
 }
 

@@ -245,6 +245,7 @@ probe_engine() {
 	# shellcheck disable=SC2086
 	[ -z "$units" ] || probe_services $units
 	with_leaf_certificates probe_certificates
+	probe_networks
 	case $recorded in '' | *'"inherited": true'*) probe_inheritance ;; esac
 	[ -n "$controller" ] || return 0
 	health=$(if [ "$datastore" = etcd ]; then probe_api | beside probe_etcd; else probe_api; fi)

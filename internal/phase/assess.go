@@ -1,6 +1,7 @@
 package phase
 
 import (
+	"net/netip"
 	"path"
 	"slices"
 	"time"
@@ -139,10 +140,18 @@ func (v *View) explainUnfollowed(h *Host) {
 // assessTie keeps a host from going down with one controller. One that we did not
 // set up, or do not now, may have a proxy of its own, and is left alone unless it must move.
 func (v *View) assessTie(h *Host) {
-	if tie := v.Distro.Tie(v.NodeOf(h)); tie.Leaving || tie.Setting != "" && v.Follows(h) && !h.Facts.Adopted() {
+	tie := v.Distro.Tie(v.NodeOf(h))
+	if tie.Setting != "" && (tie.Leaving || v.Follows(h) && !h.Facts.Adopted() || v.cutOff(h, tie.Address)) {
 		h.Work.Tie = tie
 		h.Work.restartFor("restore " + tie.Setting)
 	}
+}
+
+// cutOff reports whether h runs and is not Ready, and its server is no host's.
+// A controller's removal leaves that behind on a host that it could not reach.
+func (v *View) cutOff(h *Host, server netip.Addr) bool {
+	ours := v.Hosts.Where(func(o *Host) bool { return !o.Leaving() && o.Address == server.String() })
+	return server.IsGlobalUnicast() && len(ours) == 0 && !stopped(h) && v.Cluster.Nodes != nil && (h.Node == nil || !h.Node.Ready)
 }
 
 func (v *View) assessCertificates(h *Host) {

@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/record"
 )
 
 // carrying gives the package these files, of which those that end in .yaml are manifests.
@@ -43,6 +44,7 @@ func TestAPackageCannotChangeKubeadmsNetworkPlugin(t *testing.T) {
 		{"the first", nil, []string{calico}, ""},
 		{"renamed", []string{flannel}, []string{"/cni/flannel-0.27.yaml"}, ""},
 		{"a plugin that chains", []string{flannel}, []string{flannel, "/etc/cni/net.d/00-multus.conf"}, ""},
+		{"that one dropped", []string{flannel, "/etc/cni/net.d/00-multus.conf"}, []string{flannel}, ""},
 		{"another manifest dropped", []string{flannel, "/apps/web.yaml"}, []string{flannel}, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -58,4 +60,17 @@ func TestAPackageCannotChangeKubeadmsNetworkPlugin(t *testing.T) {
 			says(t, "without the hosts", err, c.refusal)
 		})
 	}
+}
+
+func TestAPluginThatWeDidNotPlaceCountsToo(t *testing.T) {
+	const flannel = "/cni/kube-flannel.yaml"
+	w := threeRunning(t)
+	w.machine("c1").Engine.Networks = []string{"/etc/cni/net.d/10-calico.conflist"}
+	carrying(flannel)(w)
+	_, err := phase.Apply(w.input())
+	says(t, "a new file", err, "brings the network plugin of "+flannel)
+
+	w.machine("c1").Record.Files = append(w.machine("c1").Record.Files, record.File{Kind: record.KindFile, Path: flannel})
+	_, err = phase.Apply(w.input())
+	says(t, "one that was placed, and has yet to be applied", err, "")
 }

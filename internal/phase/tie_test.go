@@ -12,8 +12,12 @@ const kubeletKubeconfig = "/etc/kubernetes/kubelet.conf"
 
 // tied points a host's kubelet at one controller.
 func tied(key, controller string) func(*world) {
+	return func(w *world) { pointed(key, w.host(controller).Target.Address)(w) }
+}
+
+func pointed(key, address string) func(*world) {
 	return func(w *world) {
-		w.machine(key).Files[kubeletKubeconfig] = facts.File{Content: []byte("    server: https://" + w.host(controller).Target.Address + ":6443\n")}
+		w.machine(key).Files[kubeletKubeconfig] = facts.File{Content: []byte("    server: https://" + address + ":6443\n")}
 	}
 }
 
@@ -24,6 +28,7 @@ func TestAKubeletIsMovedBeforeItsControllerGoes(t *testing.T) {
 			m.Record.Adopted, m.Engine.Stored = true, []byte("{kind: ClusterConfiguration, controlPlaneEndpoint: localhost}")
 		}
 	}
+	notReady := func(w *world) { w.node("w1").Ready = false }
 	behind := all(version("1.33.5"), held("c1", "c2", "c3", "w1", "w2"))
 	play(t, fiveRunning, phase.Apply, []scenario{
 		{name: "as drift", change: all(tied("w1", "c1"), tied("c2", "c1"), tied("c3", "c3")), steps: "sync c2; sync w1"},
@@ -34,6 +39,9 @@ func TestAKubeletIsMovedBeforeItsControllerGoes(t *testing.T) {
 		{name: "lost", change: all(tied("w1", "c1"), packageless, off("c1"), lost("c1")), steps: "snapshot c2; forget c1; sync w1"},
 		{name: "held, and its controller stays", change: all(tied("w1", "c1"), behind, absent("c3")), steps: "snapshot c1; remove c3"},
 		{name: "adopted, and its controller stays", change: all(tied("w1", "c1"), packageless, adopted)},
+		{name: "its controller went earlier", change: all(pointed("w1", "10.0.0.9"), packageless, notReady), steps: "sync w1"},
+		{name: "a proxy that works", change: all(pointed("w1", "10.0.0.9"), packageless)},
+		{name: "a proxy on the host", change: all(pointed("w1", "127.0.0.1"), packageless, notReady)},
 	})
 }
 

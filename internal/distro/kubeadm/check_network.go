@@ -43,7 +43,7 @@ func ofKnownPlugins(files []string) []string {
 
 // networkFiles picks those that set up a network from a package's files and manifests.
 func networkFiles(files []string, manifests []record.Manifest) []string {
-	picked := slices.DeleteFunc(files, func(file string) bool { return path.Dir(file) != networkDir })
+	picked := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return path.Dir(file) != networkDir })
 	for _, m := range manifests {
 		if m.Packaged && pluginOf(m.File) != "" {
 			picked = append(picked, m.File)
@@ -86,13 +86,16 @@ func checkPlacedNetwork(n distro.Node, refusals *cluster.Problems) {
 		recorded = append(recorded, f.Path)
 	}
 	placed, brought := networkFiles(recorded, n.Facts.Record.Manifests), networkFiles(want.Paths(record.KindFile), want.Manifests)
+	// Beside a known plugin, other files are its helpers, such as Multus.
+	inUse := ofKnownPlugins(slices.Compact(slices.Sorted(slices.Values(slices.Concat(placed, n.Facts.Engine.Networks)))))
+	if len(inUse) > 0 {
+		placed = ofKnownPlugins(placed)
+	}
+	added := slices.DeleteFunc(ofKnownPlugins(brought), func(file string) bool { return slices.Contains(recorded, file) })
 	if file, dropped := unmatched(placed, brought); dropped {
 		refusals.Addf("", cannotChange, "The package lacks the network plugin that the last one set up with %s, so pods would lose their network. "+
 			"Nothing was changed. Build the package with that file, or build a new cluster.", file)
-		return
-	}
-	inUse := slices.Compact(slices.Sorted(slices.Values(slices.Concat(placed, n.Facts.Engine.Networks))))
-	if file, other := unmatched(ofKnownPlugins(brought), inUse); other && len(inUse) > 0 {
+	} else if file, other := unmatched(added, inUse); other && len(inUse) > 0 {
 		refuseNetwork(refusals, file, inUse)
 	}
 }

@@ -46,9 +46,11 @@ use_upstream() {
 		"$@"
 	}
 	with_config_files() { "$@" $data_dir/config.yaml $etc/kubelet.conf $etc/manifests/kube-*.yaml $etc/manifests/etcd.yaml; }
-	probe_inheritance() {
+	probe_networks() {
 		section networks
 		for file in /etc/cni/net.d/*.conf /etc/cni/net.d/*.conflist /etc/cni/net.d/*.json; do [ ! -f "$file" ] || echo "$file"; done
+	}
+	probe_inheritance() {
 		[ -n "$controller" ] && [ ! -f /var/lib/cargoship/found/kubeadm.yaml ] || return 0
 		section stored
 		kube --request-timeout=4s -n kube-system get configmap kubeadm-config kubelet-config \

@@ -3,6 +3,7 @@ package kubeadm
 import (
 	"context"
 	"net"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,8 +56,9 @@ func (Distro) Tie(n distro.Node) distro.Tie {
 	if strings.EqualFold(server, balanced) || server == kubeletServer(n) {
 		return distro.Tie{}
 	}
+	at, _ := netip.ParseAddrPort(strings.TrimPrefix(server, "https://"))
 	return distro.Tie{
-		Setting: "the server in " + kubeletKubeconfig,
+		Setting: "the server in " + kubeletKubeconfig, Address: at.Addr(),
 		Leaving: slices.ContainsFunc(n.Leaving, func(address string) bool { return server == apiURL(address) }),
 	}
 }
