@@ -3,7 +3,7 @@
 // Package acceptance drives the built provider with the real CLIs against lab
 // hosts, and judges it by what the hosts and the cluster then say.
 //
-// ACCEPTANCE_SOAK=1 runs every scenario on every engine.
+// ACCEPTANCE_SOAK=1 runs every scenario, on each engine that it is written for.
 // ACCEPTANCE_KEEP_LAB=1 keeps the lab and the workspaces of a test that fails.
 package acceptance
 

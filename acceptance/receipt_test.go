@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -28,12 +27,8 @@ type audit struct {
 }
 
 func TestReceipts(t *testing.T) {
-	i := slices.IndexFunc(engines, func(e engine) bool { return e.distro == "k3s" })
-	if i < 0 {
-		t.Skip("receipts are tested on k3s")
-	}
 	t.Parallel()
-	a := &audit{site: newSite(t, engines[i], "receipt", lab.Options{Controllers: 1, Workers: 1}), read: map[string]string{}}
+	a := &audit{site: newSite(t, rancher("k3s"), "receipt", lab.Options{Controllers: 1, Workers: 1}), read: map[string]string{}}
 	a.applied = a.config().with(t, func(c *config) {
 		c.Provider.ReceiptPath = "receipts/{command}.json"
 		c.Cluster.Name = "atlantis"

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -31,6 +32,9 @@ type site struct {
 // newSite boots a lab that lasts as long as the test.
 func newSite(t *testing.T, e engine, name string, opts lab.Options) *site {
 	t.Helper()
+	if !slices.ContainsFunc(engines, func(chosen engine) bool { return chosen.distro == e.distro }) {
+		t.Skipf("runs on %s, and the packages given are another engine's", e.distro)
+	}
 	takeTurn(t, name)
 
 	s := &site{ctx: testContext(t), engine: e, witness: "c1"}
