@@ -58,7 +58,7 @@ test-unit:
 test-lab: build
 	go test -tags lab -p 1 -timeout 75m ./internal/lab/... ./acceptance/...
 
-# Every scenario on every engine, where test-lab takes a sample. RUN narrows it, as in RUN=TestImport.
+# Every scenario, on each engine that it is written for. RUN narrows it, as in RUN=TestImport.
 test-soak: build
 	ACCEPTANCE_SOAK=1 go test -count 1 -tags lab -timeout 12h -run '$(RUN)' ./acceptance/
 
