@@ -11,6 +11,13 @@ import (
 	"testing"
 )
 
+// kubectlOn asks one controller's own API server.
+func (s *site) kubectlOn(t *testing.T, host string, args ...string) (string, error) {
+	t.Helper()
+	admin := s.sh(t, host, `cat "$1"`, s.engine.adminKubeconfig)
+	return s.kubectlWith(t, admin, append([]string{"--server", "https://" + s.lab.Hosts[host].Address + ":6443"}, args...)...)
+}
+
 // kubectlWith runs kubectl on this machine.
 func (s *site) kubectlWith(t *testing.T, kubeconfig string, args ...string) (string, error) {
 	t.Helper()

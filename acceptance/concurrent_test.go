@@ -48,8 +48,7 @@ func TestTwoClustersAreAppliedAtOnce(t *testing.T) {
 	ws.apply(t, c)
 	ws.tryPlan(t, c, "-detailed-exitcode").mustSucceed(t)
 	for controller, want := range map[string]string{"c1": "node/c1 node/w1", "c2": "node/c2 node/w2"} {
-		admin := s.sh(t, controller, `cat "$1"`, s.engine.adminKubeconfig)
-		nodes, err := s.kubectlWith(t, admin, "--server", "https://"+s.lab.Hosts[controller].Address+":6443", "get", "nodes", "-o", "name")
+		nodes, err := s.kubectlOn(t, controller, "get", "nodes", "-o", "name")
 		must(t, err)
 		equal(t, "nodes of "+controller, strings.Join(strings.Fields(nodes), " "), want)
 	}

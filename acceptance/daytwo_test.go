@@ -108,13 +108,6 @@ func (y *years) refused(t *testing.T, edit func(*clusterBlock), patterns ...stri
 	y.ws.tryPlan(t, y.applied.with(t, func(c *config) { edit(&c.Cluster) })).mustRefuse(t, patterns...)
 }
 
-// kubectlOn asks one controller's own API server.
-func (y *years) kubectlOn(t *testing.T, host string, args ...string) (string, error) {
-	t.Helper()
-	admin := y.sh(t, host, `cat "$1"`, y.engine.adminKubeconfig)
-	return y.kubectlWith(t, admin, append([]string{"--server", "https://" + y.lab.Hosts[host].Address + ":6443"}, args...)...)
-}
-
 func (y *years) unit(host string) string {
 	if strings.HasPrefix(host, "c") {
 		return y.live.serverUnit
