@@ -31,6 +31,7 @@ func publicPhrases() []string {
 		"Cluster is gone", "Cluster is locked", "Controller has lost its credentials", "Controller is no longer an etcd member",
 		"Destroy refused", "Downgrade refused", "Drift outside the plan", "Every host would be removed", "Filesystem is mounted noexec",
 		"Held host keeps its configuration", "Host belongs to another cluster", "Host cannot be removed", "Host could not be observed",
+		"Host changed since the last refresh", "Host depends on a controller that is leaving",
 		"Host does not have its private address", "Host does not run systemd", "Host has no private address", "Host has no usable name",
 		"Host is not lost", "Host is not the node to be removed", "Host is the cluster's endpoint", "Host keeps how its engine is started",
 		"Host left alone", "Host rejoins in the next apply", "Host removed from the configuration but still in the cluster",
