@@ -56,7 +56,19 @@ func (l *life) labelsAndTaints(t *testing.T) {
 	equal(t, "label that fell back to the profile's", n.Metadata.Labels["zone"], "a")
 	equal(t, "operator's label", n.Metadata.Labels["owner"], "operator")
 	equal(t, "host's and operator's taints", n.taints(), "disk=slow:PreferNoSchedule owner=operator:PreferNoSchedule")
+	l.kubectl(t, "label", "node", firstNode, "feature.node.kubernetes.io/discovered=true")
 	l.ws.emptyPlan(t, l.applied)
+
+	c := l.applied.with(t, func(c *config) { c.Cluster.Hosts["w1"].Labels = map[string]string{"rack": "1"} })
+	l.ws.plan(t, c)
+	l.kubectl(t, "label", "node", firstNode, "rack=1")
+	l.ws.run("apply", planFile).mustRefuse(t, `\bw1\b`, "labels, taints, cordon or version changed since the last refresh")
+	l.kubectl(t, "label", "node", firstNode, "rack-")
+	l.ws.plan(t, c)
+	l.kubectl(t, "label", "node", "c1", "owner=operator")
+	l.ws.run("apply", planFile).mustSucceed(t)
+	l.applied = c
+	equal(t, "label of a plan that outlived an operator's", l.node(t, firstNode).Metadata.Labels["rack"], "1")
 }
 
 func (l *life) manifests(t *testing.T) {

@@ -22,7 +22,7 @@ func TestOnlyOurOwnLabelsAndTaintsAreRemoved(t *testing.T) {
 	}, &facts.Node{
 		Labels:      map[string]string{"same": "1", "changed": "1", "ours": "1", "theirs": "1"},
 		Taints:      []cluster.Taint{taint("same", "1"), taint("changed", "1"), taint("ours", ""), taint("theirs", "")},
-		Annotations: map[string]string{OwnedLabels: "same ours gone", OwnedTaints: "ours:NoSchedule"},
+		Annotations: map[string]string{facts.OwnedLabels: "same ours gone", facts.OwnedTaints: "ours:NoSchedule"},
 	})
 	want := "set label changed=2; set label empty=; remove label ours; remove taint ours:NoSchedule; set taint changed=2:NoSchedule"
 	if strings.Join(got.Changes, "; ") != want ||

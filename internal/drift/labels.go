@@ -9,13 +9,6 @@ import (
 	"terraform-provider-cargoship/internal/facts"
 )
 
-// These annotations list the labels and taints that we set on a Node. They are
-// written in the same request, and only what they list is ever removed.
-const (
-	OwnedLabels = "cargoship/labels"
-	OwnedTaints = "cargoship/taints"
-)
-
 // OurCordon is the annotation on a Node that we have cordoned.
 const OurCordon = "cargoship/cordoned"
 
@@ -38,7 +31,7 @@ func CompareLabels(want cluster.Settings, node *facts.Node) Labels {
 			out.Changes = append(out.Changes, "set label "+key+"="+want.Labels[key])
 		}
 	}
-	for _, key := range strings.Fields(node.Annotations[OwnedLabels]) {
+	for _, key := range strings.Fields(node.Annotations[facts.OwnedLabels]) {
 		_, wanted := want.Labels[key]
 		if _, present := node.Labels[key]; present && !wanted {
 			out.Remove = append(out.Remove, key)
@@ -46,7 +39,7 @@ func CompareLabels(want cluster.Settings, node *facts.Node) Labels {
 		}
 	}
 
-	owned := strings.Fields(node.Annotations[OwnedTaints])
+	owned := strings.Fields(node.Annotations[facts.OwnedTaints])
 	for _, have := range node.Taints {
 		i := slices.IndexFunc(want.Taints, func(t cluster.Taint) bool { return t.ID() == have.ID() })
 		switch {

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/drift"
+	"terraform-provider-cargoship/internal/facts"
 )
 
 // nodePatch is a JSON merge patch, in which a nil value deletes.
@@ -61,8 +62,8 @@ func (r *run) label(ctx context.Context, m *machine) error {
 			patch.Metadata.Labels[key] = nil
 		}
 		patch.Metadata.Annotations = map[string]*string{
-			drift.OwnedLabels: listOrNone(slices.Sorted(maps.Keys(m.Labels))),
-			drift.OwnedTaints: listOrNone(taints),
+			facts.OwnedLabels: listOrNone(slices.Sorted(maps.Keys(m.Labels))),
+			facts.OwnedTaints: listOrNone(taints),
 		}
 		return r.patchNode(ctx, m.NodeName, patch)
 	})

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
 )
 
 // Fingerprint is enough of a host's facts to tell that they have moved. It is
@@ -17,7 +19,10 @@ type Fingerprint struct {
 	Version    string `json:"version,omitempty"`
 	Services   string `json:"services,omitempty"`
 	Membership string `json:"membership,omitempty"`
-	Node       string `json:"node,omitempty"`
+	// Node covers the labels and taints that we set, the cordon and the version.
+	Node string `json:"node,omitempty"`
+	// Theirs covers those that people set. Automatic ones come and go, and are in neither.
+	Theirs string `json:"theirs,omitempty"`
 	// Drift names what the tasks that prepare a host have to repair.
 	Drift string `json:"drift,omitempty"`
 	// Files maps a path to its size, time and mode.
@@ -62,21 +67,16 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 		}
 	}
 	if node != nil {
-		f.Node, f.Settled = node.digest(), f.Settled && !node.Cordoned
+		f.Node, f.Theirs = node.digest(Ours, fmt.Sprint(node.Cordoned, node.Version)), node.digest(Theirs, "")
+		f.Settled = f.Settled && !node.Cordoned
 	}
 	return f
 }
 
-// digest leaves out the taints that Kubernetes sets and lifts by itself.
-func (n *Node) digest() string {
-	var taints []string
-	for _, t := range n.Taints {
-		if !strings.HasPrefix(t.Key, "node.kubernetes.io/") {
-			taints = append(taints, t.String())
-		}
-	}
-	slices.Sort(taints)
-	return Digest(fmt.Append(nil, n.Labels, taints, n.Cordoned, n.Version))[:12]
+func (n *Node) digest(origin Origin, more string) string {
+	labels, taints := n.Marks(origin)
+	slices.SortFunc(taints, func(a, b cluster.Taint) int { return strings.Compare(a.ID(), b.ID()) })
+	return Digest(fmt.Append(nil, labels, taints, more))[:12]
 }
 
 // Moved names the first fact that differs in now, or returns "".
@@ -100,7 +100,7 @@ func (f Fingerprint) Moved(now Fingerprint) string {
 			}
 		}
 	}
-	if f.Node != now.Node {
+	if f.Node != now.Node || f.Theirs != now.Theirs {
 		return "its Node's labels, taints, cordon or version"
 	}
 	return ""

@@ -8,8 +8,8 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/drift"
 	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/firewall"
 	"terraform-provider-cargoship/internal/prepare"
 )
@@ -75,38 +75,10 @@ func (s *search) describeHost(h *Host, about distro.Description) {
 // declaredOn picks the labels and taints that people have set on a Node. On one
 // that we installed, those are the ones marked as ours.
 func declaredOn(h *Host) (labels map[string]string, taints []cluster.Taint) {
-	found := h.Facts == nil || h.Facts.Adopted()
-	for key, value := range h.Node.Labels {
-		if found && !automatic(key) || slices.Contains(strings.Fields(h.Node.Annotations[drift.OwnedLabels]), key) {
-			if labels == nil {
-				labels = map[string]string{}
-			}
-			labels[key] = value
-		}
+	if h.Facts == nil || h.Facts.Adopted() {
+		return h.Node.Marks(facts.Ours, facts.Theirs)
 	}
-	for _, t := range h.Node.Taints {
-		if found && !automatic(t.Key) || slices.Contains(strings.Fields(h.Node.Annotations[drift.OwnedTaints]), t.ID()) {
-			taints = append(taints, t)
-		}
-	}
-	return labels, taints
-}
-
-// automatic reports whether a label or taint is one that Kubernetes, the engine
-// or a common add-on sets and lifts by itself.
-func automatic(key string) bool {
-	domain, name, prefixed := strings.Cut(key, "/")
-	switch {
-	case !prefixed:
-		return strings.HasSuffix(key, "ByClusterAutoscaler") || strings.HasSuffix(key, "OfClusterAutoscaler")
-	case domain == "node-role.kubernetes.io":
-		return slices.Contains([]string{"control-plane", "master", "etcd"}, name)
-	case domain == "topology.kubernetes.io", strings.HasSuffix(domain, "node-restriction.kubernetes.io"):
-		return false
-	}
-	return slices.ContainsFunc([]string{"kubernetes.io", "k8s.io", "k3s.io", "rke2.io", "cattle.io", "cilium.io"}, func(owner string) bool {
-		return domain == owner || strings.HasSuffix(domain, "."+owner)
-	})
+	return h.Node.Marks(facts.Ours)
 }
 
 // findLoadBalancer takes the name that nodes have for the control plane. A

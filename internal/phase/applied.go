@@ -11,7 +11,6 @@ import (
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/drift"
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -166,7 +165,7 @@ func (a Applied) node(r cluster.Remembered, ready bool) facts.Node {
 		Name: r.NodeName, InternalIP: r.PrivateAddress, Addresses: []string{r.PrivateAddress}, Ready: ready,
 		Labels: map[string]string{}, Taints: a.Taints,
 		Annotations: map[string]string{
-			drift.OwnedLabels: strings.Join(slices.Sorted(maps.Keys(a.Labels)), " "), drift.OwnedTaints: strings.Join(taints, " "),
+			facts.OwnedLabels: strings.Join(slices.Sorted(maps.Keys(a.Labels)), " "), facts.OwnedTaints: strings.Join(taints, " "),
 		},
 	}
 	maps.Copy(n.Labels, a.Labels)

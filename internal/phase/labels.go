@@ -2,7 +2,9 @@ package phase
 
 import (
 	"cmp"
+	"slices"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/drift"
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/step"
@@ -24,4 +26,18 @@ func labelNodes(v *View) []step.Step {
 		}
 	}
 	return steps
+}
+
+// claimsMarks reports whether h declares a label or taint that we have not set.
+// Only then can its plan depend on those that others set.
+func (h *Host) claimsMarks() bool {
+	labels, taints := cmp.Or(h.Node, &facts.Node{}).Marks(facts.Ours)
+	for key := range h.Labels {
+		if _, ours := labels[key]; !ours {
+			return true
+		}
+	}
+	return slices.ContainsFunc(h.Taints, func(want cluster.Taint) bool {
+		return !slices.ContainsFunc(taints, func(t cluster.Taint) bool { return t.ID() == want.ID() })
+	})
 }

@@ -51,7 +51,10 @@ func (p *Plan) Unmoved(refreshed map[facts.Key]facts.Fingerprint) error {
 	for _, h := range p.View.Hosts.Where((*Host).Dialable, not((*Host).IsNew), func(h *Host) bool { return h.Leftover == nil }) {
 		was, ok := refreshed[facts.KeyOf(h.Target)]
 		now := facts.FingerprintOf(h.Facts, h.Node)
-		relabelled := len(h.Labels)+len(h.Taints) > 0 && was.Node != now.Node
+		if !h.claimsMarks() {
+			now.Theirs = was.Theirs
+		}
+		relabelled := len(h.Labels)+len(h.Taints) > 0 && (was.Node != now.Node || was.Theirs != now.Theirs)
 		if !ok || (worker(h) && h.Facts != nil && changes[h.Key] == "" && was.Settled && !relabelled) {
 			continue
 		}

@@ -2,9 +2,11 @@ package phase_test
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"testing"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/facts"
 )
 
@@ -35,6 +37,45 @@ func TestARejoinDisruptsItsHostAndANewHostNone(t *testing.T) {
 	p := w.plan()
 	if !slices.Equal(p.Disrupted(), []string{"w1"}) || p.Headline() != `cargoship will change 2 of 4 hosts in "prod" (1 disrupted)` {
 		t.Errorf("disrupted %v: %s", p.Disrupted(), p.Headline())
+	}
+}
+
+// The plan labels c1 and w1 for the first time, and has labelled c2 before.
+func TestOnlyLabelsThatAPlanDependsOnVoidIt(t *testing.T) {
+	label := func(key string) func(*facts.Node) { return func(n *facts.Node) { n.Labels[key] = "x" } }
+	taint := func(key string) func(*facts.Node) {
+		return func(n *facts.Node) { n.Taints = append(n.Taints, cluster.Taint{Key: key, Effect: "NoSchedule"}) }
+	}
+	for _, c := range []struct {
+		name, host    string
+		change        func(*facts.Node)
+		stored, voids bool
+	}{
+		{"Kubernetes sets a label", "c1", label("beta.kubernetes.io/os"), false, false},
+		{"a network plugin sets a taint", "w1", taint("node.cilium.io/agent-not-ready"), false, false},
+		{"a person labels a host that declares none", "c3", label("owner"), true, false},
+		{"a person taints a host that has its own labels", "c2", taint("owner"), true, false},
+		{"a person changes our label", "c2", label("a"), true, true},
+		{"a person sets the planned label", "w1", label("a"), true, true},
+		{"a person sets the planned taint", "c1", taint("a"), true, true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			w := running(t, "c1", "c2", "c3", "w1")
+			w.host("c2").Labels = map[string]string{"a": "b"}
+			w.node("c2").Labels["a"], w.node("c2").Annotations[facts.OwnedLabels] = "b", "a"
+			refreshed := w.plan().View.Fingerprints()
+			w.host("w1").Labels = map[string]string{"a": "x"}
+			w.host("c1").Taints = []cluster.Taint{{Key: "a", Effect: "NoSchedule"}}
+			says(t, "the edit alone", w.plan().Unmoved(refreshed), "")
+
+			c.change(w.node(c.host))
+			if err := w.plan().Unmoved(refreshed); (err != nil) != c.voids {
+				t.Errorf("Unmoved: %v", err)
+			}
+			if same := reflect.DeepEqual(w.plan().View.Fingerprints(), refreshed); same == c.stored {
+				t.Errorf("the fingerprints are the same: %t", same)
+			}
+		})
 	}
 }
 

@@ -243,7 +243,7 @@ func (w *world) perform(v *phase.View, s step.Step) error {
 		}
 	case step.Label:
 		maps.Copy(w.node(s.Host).Labels, entry.Labels)
-		w.node(s.Host).Annotations[drift.OwnedLabels] = strings.Join(slices.Sorted(maps.Keys(entry.Labels)), " ")
+		w.node(s.Host).Annotations[facts.OwnedLabels] = strings.Join(slices.Sorted(maps.Keys(entry.Labels)), " ")
 	case step.Uncordon:
 		delete(w.node(s.Host).Annotations, drift.OurCordon)
 	case step.Record:
