@@ -26,6 +26,9 @@ func (c *config) secrets() clusterSecrets {
 	for name := range strings.FieldsSeq(authorities) {
 		files[name+".crt"], files[name+".key"] = content(c.tls(name+".crt")), content(c.tls(name+".key"))
 	}
+	if exists(c.tls(encryptionFile)) {
+		files[encryptionFile] = content(c.tls(encryptionFile))
+	}
 	return clusterSecrets{files, c.stored("token").password, c.stored("agent-token").password, c.critical()}
 }
 

@@ -27,6 +27,7 @@ type client struct {
 	urls           atomic.Pointer[[]string]
 	failures       atomic.Int64
 	user, password string
+	bearer         string
 }
 
 type statusError struct {
@@ -101,6 +102,8 @@ func (c *client) open(ctx context.Context, method, path string, in any) (io.Read
 	}
 	if c.user != "" {
 		req.SetBasicAuth(c.user, c.password)
+	} else if c.bearer != "" {
+		req.Header.Set("Authorization", "Bearer "+c.bearer)
 	}
 	resp, err := c.transport.RoundTrip(req)
 	if err != nil || resp.StatusCode >= http.StatusInternalServerError {

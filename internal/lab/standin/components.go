@@ -106,6 +106,8 @@ func (s *server) apiComponent() (component, error) {
 	var err error
 	if s.product == rke2 {
 		err = s.harden(flags)
+	} else {
+		err = s.encrypt(flags)
 	}
 	return s.component("kube-apiserver", flags), err
 }

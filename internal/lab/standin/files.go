@@ -5,6 +5,7 @@ package main
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,7 +28,7 @@ func write(path, text string) error {
 		return err
 	}
 	if err := os.WriteFile(path+".tmp", []byte(text), 0o600); err != nil {
-		return err
+		return errors.Join(err, os.RemoveAll(path+".tmp"))
 	}
 	return os.Rename(path+".tmp", path)
 }

@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
 	"errors"
@@ -99,6 +100,10 @@ func (n *node) enrol(ctx context.Context, url string, t token) error {
 	if n.supervisor, ca, err = dialSupervisor(ctx, url, t, "node"); err != nil {
 		return err
 	}
+	// A bootstrap token expires, and the certificate that it got then speaks for the node.
+	if pair, err := tls.LoadX509KeyPair(leaf+".crt", leaf+".key"); err == nil && t.isBootstrap() && time.Now().Before(pair.Leaf.NotAfter) {
+		n.supervisor.transport.TLSClientConfig.Certificates = []tls.Certificate{pair}
+	}
 	var cert []byte
 	if err := n.supervisor.post(ctx, n.route("client-kubelet.crt"), enrolment{n.name, password, public}, &cert); err != nil {
 		return err
@@ -108,6 +113,12 @@ func (n *node) enrol(ctx context.Context, url string, t token) error {
 	}
 	if n.api, err = certClient(caFile, leaf, n.apiURL()); err != nil || n.command == "server" {
 		return err
+	}
+	if t.isBootstrap() {
+		if n.supervisor, err = certClient(caFile, leaf, url); err != nil {
+			return err
+		}
+		n.supervisor.bearer = t.password
 	}
 	return n.learnServers(ctx)
 }

@@ -41,10 +41,19 @@ func runSnapshot(ctx context.Context, c *config) error {
 	switch verb := append(c.words, "")[0]; verb {
 	case "save":
 		name := fmt.Sprintf("%s-%s-%d", cmp.Or(c.get("name"), "on-demand"), c.name, time.Now().Unix())
-		if err := supervisor.post(ctx, "/db/snapshot", filepath.Join(c.snapshotDir(), name), nil); err != nil {
+		if c.on("etcd-snapshot-compress") {
+			name += ".zip"
+		}
+		if dir := c.snapshotDir(); dir != c.data("server/db/snapshots") && !exists(dir) {
+			return fmt.Errorf("failed to get etcd-snapshot-dir: stat %s: no such file or directory", dir)
+		}
+		var created []string
+		if err := supervisor.post(ctx, "/db/snapshot", filepath.Join(c.snapshotDir(), name), &created); err != nil {
 			return err
 		}
-		log.Printf(`time=%q level=info msg="Snapshot %s saved."`, time.Now().Format(time.RFC3339), name)
+		for _, name := range created {
+			log.Printf(`time=%q level=info msg="Snapshot %s saved."`, time.Now().Format(time.RFC3339), name)
+		}
 	case "delete":
 		for _, name := range c.words[1:] {
 			if err := os.Remove(filepath.Join(c.snapshotDir(), filepath.Base(name))); err != nil {
@@ -67,20 +76,29 @@ func runSnapshot(ctx context.Context, c *config) error {
 	return nil
 }
 
-func (s *server) saveSnapshot(ctx context.Context, path string) (string, error) {
+// saveSnapshot names what it has created. A file that cannot be written is only logged, so the command still succeeds.
+func (s *server) saveSnapshot(ctx context.Context, path string) ([]string, error) {
 	snap := snapshot{Version: snapshotVersion, Secrets: s.secrets()}
 	if err := s.etcd.post(ctx, "/v3/kv/range", object{"key": []byte{0}, "range_end": []byte{0}}, &snap); err != nil {
-		return "", err
+		return nil, err
 	}
-	return path, writeJSON(path, snap)
+	data, err := json.Marshal(snap)
+	if err != nil {
+		return nil, err
+	}
+	if err := writeSnapshot(path, data); err != nil {
+		log.Printf("Failed to take etcd snapshot: %v", err)
+		return []string{}, nil
+	}
+	return []string{filepath.Base(path)}, nil
 }
 
 // loadSnapshot takes the snapshot's CAs and sets the present data aside.
 func (s *server) loadSnapshot(ctx context.Context, path string) (snapshot, error) {
 	var snap snapshot
-	data, err := os.ReadFile(path)
+	data, err := readSnapshot(path)
 	if err != nil {
-		return snap, fmt.Errorf("etcd: snapshot path does not exist: %w", err)
+		return snap, fmt.Errorf("etcd: reading the snapshot: %w", err)
 	}
 	if err := json.Unmarshal(data, &snap); err != nil || snap.Version != snapshotVersion {
 		return snap, fmt.Errorf("%s is not a snapshot", path)

@@ -66,14 +66,15 @@ func (s *server) listen(context.Context) error {
 	return nil
 }
 
-// endpoint serves a JSON call to holders of the server token, and of the agent token if forAgents.
+// endpoint serves a JSON call to holders of the server token, and to agents if forAgents.
 func endpoint[In, Out any](s *server, forAgents bool, call func(context.Context, In) (Out, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		user, password, _ := r.BasicAuth()
 		host, _, _ := net.SplitHostPort(r.RemoteAddr)
 		allowed := user == "server" && password == s.stored("token").password ||
 			forAgents && user == "node" && (password == s.stored("agent-token").password || password == s.stored("token").password) ||
-			r.URL.Path == "/db/info" && net.ParseIP(host).IsLoopback()
+			r.URL.Path == "/db/info" && net.ParseIP(host).IsLoopback() ||
+			forAgents && s.knowsAgent(r)
 		if !allowed {
 			http.Error(w, "not authorized", http.StatusUnauthorized)
 			return

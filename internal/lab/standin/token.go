@@ -11,12 +11,41 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 )
 
 // token is a join token. caHash and user are empty in the short form.
+// A bootstrap token has no user, and ID.SECRET for its password.
 type token struct{ caHash, user, password string }
+
+var bootstrapForm = regexp.MustCompile(`^[a-z0-9]{6}\.[a-z0-9]{16}$`)
+
+func (t token) isBootstrap() bool { return t.user == "" && bootstrapForm.MatchString(t.password) }
+
+// knowsBootstrapToken reports whether the cluster holds a bootstrap token that may still be used.
+func (s *server) knowsBootstrapToken(ctx context.Context, text string) bool {
+	id, password, _ := strings.Cut(text, ".")
+	var secret resource
+	if !bootstrapForm.MatchString(text) || s.api.get(ctx, secretsPath+"/bootstrap-token-"+id, &secret) != nil {
+		return false
+	}
+	expires, err := time.Parse(time.RFC3339, string(secret.Data["expiration"]))
+	current := secret.Data["expiration"] == nil || err == nil && time.Now().Before(expires)
+	return current && string(secret.Data["token-secret"]) == password && string(secret.Data["usage-bootstrap-authentication"]) == "true"
+}
+
+// knowsAgent admits the holder of a bootstrap token, and a kubelet's certificate for as long as its Node exists.
+func (s *server) knowsAgent(r *http.Request) bool {
+	if certs := r.TLS.PeerCertificates; len(certs) > 0 {
+		if name, isNode := strings.CutPrefix(certs[0].Subject.CommonName, "system:node:"); isNode && s.api.get(r.Context(), nodesPath+name, nil) == nil {
+			return true
+		}
+	}
+	bearer, _ := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	return s.knowsBootstrapToken(r.Context(), bearer)
+}
 
 func parseToken(text string) (token, error) {
 	rest, long := strings.CutPrefix(strings.TrimSpace(text), "K10")
@@ -24,6 +53,9 @@ func parseToken(text string) (token, error) {
 		return token{password: rest}, nil
 	}
 	hash, credentials, _ := strings.Cut(rest, "::")
+	if bootstrapForm.MatchString(credentials) {
+		return token{caHash: hash, password: credentials}, nil
+	}
 	user, password, ok := strings.Cut(credentials, ":")
 	if !ok {
 		return token{}, errors.New("invalid token format")
@@ -74,6 +106,10 @@ func dialSupervisor(ctx context.Context, url string, t token, user string) (*cli
 		return nil, "", fmt.Errorf("token CA hash does not match the Cluster CA certificate hash: %s != %s", t.caHash, digest(ca))
 	}
 	supervisor := newClient(ca, nil, url)
-	supervisor.user, supervisor.password = cmp.Or(t.user, user), t.password
+	if t.isBootstrap() {
+		supervisor.bearer = t.password
+	} else {
+		supervisor.user, supervisor.password = cmp.Or(t.user, user), t.password
+	}
 	return supervisor, ca, nil
 }
