@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"time"
 
 	"terraform-provider-cargoship/internal/bundle"
@@ -55,7 +56,7 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 
 	var result engine.Result
 	var err error
-	if len(planned.Reviewed) > 0 || m.Kubeconfig.IsUnknown() || len(m.nodeFacts()) < len(m.Hosts) {
+	if len(planned.Reviewed) > 0 || m.Kubeconfig.IsUnknown() || slices.ContainsFunc(slices.Collect(maps.Values(m.nodeFacts())), nodeModel.pending) {
 		result, err = r.apply(ctx, rec, m, prior, planned, diags)
 	}
 	if err == nil {
@@ -151,7 +152,9 @@ func (m *clusterModel) settle(result engine.Result, prior *clusterModel) error {
 		m.UnreachableHosts = stringList(unobserved(v))
 	}
 	nodes := currentNodes(v, prior.nodeFacts())
-	maps.Copy(nodes, m.nodeFacts())
+	for key, planned := range m.nodeFacts() {
+		nodes[key] = planned.filledFrom(nodes[key])
+	}
 	m.Nodes = nodesValue(nodes)
 	if m.Kubeconfig.IsUnknown() {
 		if result.Credentials.ClientKey == "" {

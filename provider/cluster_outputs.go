@@ -15,7 +15,6 @@ import (
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/phase"
-	"terraform-provider-cargoship/internal/step"
 )
 
 func (o outputsModel) setIn(ctx context.Context, plan *tfsdk.Plan, diags *diag.Diagnostics) {
@@ -113,42 +112,9 @@ func plannedOutputs(c *config, prior *clusterModel, plan *phase.Plan) outputsMod
 	o := openOutputs(c, prior, v.Input)
 	o.Changes, o.DisruptedHosts = stringMap(plan.Changes()), stringList(plan.Disrupted())
 
-	moves, leaves := map[string]bool{}, map[string]bool{}
-	for _, s := range plan.Steps() {
-		moves[s.Host] = moves[s.Host] || s.Kind == step.Configure || s.Kind == step.Upgrade || s.Kind == step.Start && s.Restarts
-		leaves[s.Host] = leaves[s.Host] || s.Kind == step.Remove || s.Kind == step.Forget
-	}
-	recalled := prior.nodeFacts()
-	nodes := currentNodes(v, recalled)
-	for _, h := range v.Hosts {
-		switch {
-		case h.Leaving() && leaves[h.Key]:
-			gone := phase.Host{Host: h.Host}
-			gone.Removed = true
-			// A plan without hosts cannot know that there is anything to remove.
-			if nodes[h.Key] = factsOf(&gone); v.Imagined {
-				nodes[h.Key] = pendingNode(h)
-			}
-		case h.IsNew(), moves[h.Key], h.Dialable() && !sameMachine(c, prior, h):
-			nodes[h.Key] = pendingNode(h)
-		case h.Known != nil:
-			n := recalled[h.Known.Key]
-			n.Address = textOrNull(h.Place())
-			nodes[h.Key] = n
-		}
-	}
-	o.Nodes = nodesValue(nodes)
+	o.Nodes = nodesValue(plannedNodes(c, prior, plan))
 	if prior != nil {
 		o.UnreachableHosts = stringList(v.Hosts.Where(func(h *phase.Host) bool { return h.Err != nil && !h.IsNew() }).Keys())
 	}
 	return o
-}
-
-// sameMachine reports whether nothing was edited that a host's entry in nodes comes from.
-func sameMachine(c *config, prior *clusterModel, h *phase.Host) bool {
-	if h.Known == nil {
-		return prior.nodeFacts()[h.Key].Address.ValueString() == h.Place()
-	}
-	was, now := prior.Hosts[h.Known.Key], c.Hosts[h.Key]
-	return h.Known.Place == h.Place() && was.HostKey.Equal(now.HostKey) && was.Hostname.Equal(now.Hostname)
 }

@@ -68,7 +68,8 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		diags.AddWarning("Hosts were not compared", "drift_detection is \"manifest\", so this plan compares the configuration with what was last applied. "+
 			"It says nothing about what is on the hosts now.")
 	} else {
-		in.Seen = r.observeForPlan(ctx, in, stored)
+		refreshed := r.takeRefreshed(in.Memory.UID)
+		in.Seen, in.Resumed = r.observeForPlan(ctx, in, stored, refreshed), refreshed == nil
 	}
 
 	if r.unknown || !c.plannable(prior, in.Spec) {
@@ -77,7 +78,11 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 			warn(diags, plan.Warnings)
 			fail(diags, "", err, hint)
 		}
-		openOutputs(c, prior, in).setIn(ctx, &resp.Plan, diags)
+		out := openOutputs(c, prior, in)
+		if !c.unknown["hosts"] {
+			out.Nodes = nodesValue(openNodes(c, prior, phase.Survey(in)))
+		}
+		out.setIn(ctx, &resp.Plan, diags)
 		return
 	}
 
@@ -115,7 +120,7 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 
 // observeForPlan probes whatever the refresh did not hand over. A joined host
 // that the refresh missed stays unobserved, as the reviewer saw it.
-func (r *clusterResource) observeForPlan(ctx context.Context, in phase.Input, stored private) facts.Snapshot {
+func (r *clusterResource) observeForPlan(ctx context.Context, in phase.Input, stored private, refreshed facts.Snapshot) facts.Snapshot {
 	if r.unknown {
 		return nil
 	}
@@ -127,7 +132,7 @@ func (r *clusterResource) observeForPlan(ctx context.Context, in phase.Input, st
 			seen[key] = facts.Observation{Err: errors.New("it did not answer at the last refresh")}
 		}
 	}
-	maps.Copy(seen, r.takeRefreshed(in.Memory.UID))
+	maps.Copy(seen, refreshed)
 	for _, h := range in.Spec.Hosts {
 		if h.Replaced { // the refresh insisted on the old machine's key
 			delete(seen, facts.KeyOf(h.Target))

@@ -90,7 +90,8 @@ func pendingNode(h *phase.Host) nodeModel {
 	return n
 }
 
-func (n nodeModel) pending() bool { return n.NodeName.IsUnknown() }
+// pending reports whether a plan has left any fact for the apply to fill in.
+func (n nodeModel) pending() bool { return n != n.filledFrom(nodeModel{}) }
 
 func nodesValue(nodes map[string]nodeModel) types.Map {
 	typ := nodeType()
@@ -105,7 +106,7 @@ func nodesValue(nodes map[string]nodeModel) types.Map {
 	return types.MapValueMust(typ, entries)
 }
 
-// knownNodes reads the entries of a nodes attribute that are known.
+// knownNodes reads the entries of a nodes attribute. In a plan, their facts may be unknown.
 func knownNodes(value types.Map) map[string]nodeModel {
 	nodes := map[string]nodeModel{}
 	for key, entry := range value.Elements() {
@@ -117,9 +118,7 @@ func knownNodes(value types.Map) map[string]nodeModel {
 		for name, field := range n.texts() {
 			*field = values[name].(types.String)
 		}
-		if !n.pending() {
-			nodes[key] = n
-		}
+		nodes[key] = n
 	}
 	return nodes
 }
@@ -134,11 +133,13 @@ func (m *clusterModel) nodeFacts() map[string]nodeModel {
 
 // currentNodes is what is true of each host now. One that was not seen as a
 // member of this cluster keeps what was recalled, which may yet refuse a plan.
+// Only a run, whose plan was checked, changes which Node an entry stands for.
 func currentNodes(v *phase.View, recalled map[string]nodeModel) map[string]nodeModel {
 	nodes := map[string]nodeModel{}
 	for _, h := range v.Hosts {
 		n := factsOf(h)
-		switch member := h.Joined && v.Owns(h); {
+		itself := h.Known == nil || v.Final || h.NodeName == h.Known.NodeName
+		switch member := h.Joined && v.Owns(h) && itself; {
 		case member, h.Removed:
 		case h.Known != nil:
 			n = recalled[h.Known.Key]

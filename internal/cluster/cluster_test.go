@@ -56,10 +56,10 @@ func TestATaintIsWrittenAsItWasRead(t *testing.T) {
 	}
 }
 
-func TestRecallGoesByAddressAndThenByKey(t *testing.T) {
+func TestRecallGoesByKeyAndThenByAVacatedAddress(t *testing.T) {
 	memory := Memory{Hosts: []Remembered{{Key: "a", Place: "one"}, {Key: "b", Place: "two"}}}
 	for entries, want := range map[string]string{
-		"x=ONE": "a", "a=two b=one": "b a", "a=three": "a", "a=": "a", "x=": "-", "a=three x=one": "- a",
+		"x=ONE": "a", "a=two b=one": "a b", "a=three": "a", "a=": "a", "x=": "-", "a=three x=one": "a -",
 	} {
 		var hosts []Host
 		for entry := range strings.FieldsSeq(entries) {

@@ -36,27 +36,31 @@ type Remembered struct {
 // Exists reports whether state holds a cluster.
 func (m Memory) Exists() bool { return m.UID != "" }
 
-// Recall pairs hosts with what is remembered of them, by host key. An entry
-// goes to the host with its key and address, else to the one at its address, so
-// that a renamed key keeps its past, and else to the one with its key.
+// Recall pairs hosts with what is remembered of them, by host key. A key that
+// state knows keeps its own past, whatever its address is now. The past of a key
+// that is gone goes to a new key at its address, which is how a key is renamed.
 func (m Memory) Recall(hosts []Host) map[string]*Remembered {
-	out, taken := map[string]*Remembered{}, map[*Remembered]bool{}
-	for _, identity := range []func(key, place string) string{
-		func(key, place string) string { return key + "\x00" + place },
-		func(_, place string) string { return place },
-		func(key, _ string) string { return key },
-	} {
-		index := map[string]*Remembered{}
-		for i := range m.Hosts {
-			if r := &m.Hosts[i]; !taken[r] {
-				index[identity(r.Key, strings.ToLower(r.Place))] = r
-			}
+	byKey := map[string]*Remembered{}
+	for i := range m.Hosts {
+		byKey[m.Hosts[i].Key] = &m.Hosts[i]
+	}
+	out := map[string]*Remembered{}
+	for _, h := range hosts {
+		if r := byKey[h.Key]; r != nil && !h.Removed {
+			out[h.Key] = r
 		}
-		for _, h := range hosts {
-			id := identity(h.Key, strings.ToLower(h.Place()))
-			if r := index[id]; r != nil && id != "" && !taken[r] && out[h.Key] == nil && !h.Removed {
-				out[h.Key], taken[r] = r, true
-			}
+		delete(byKey, h.Key)
+	}
+	vacated := map[string]*Remembered{}
+	for i := range m.Hosts {
+		if r := &m.Hosts[i]; byKey[r.Key] != nil && r.Place != "" {
+			vacated[strings.ToLower(r.Place)] = r
+		}
+	}
+	for _, h := range hosts {
+		if place := strings.ToLower(h.Place()); vacated[place] != nil && out[h.Key] == nil && !h.Removed {
+			out[h.Key] = vacated[place]
+			delete(vacated, place)
 		}
 	}
 	return out

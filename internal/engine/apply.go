@@ -165,6 +165,7 @@ func (e Engine) locked(ctx context.Context, req Request, needed func(cluster.Hos
 	}
 
 	in.Seen = e.observe(ctx, links, req.Spec.Hosts, in.Seen)
+	in.Seen = e.awaitReplaced(ctx, links, in)
 	in.Seen = e.examine(ctx, links, in)
 	if ctx.Err() != nil {
 		return fmt.Errorf("stopped before any host was changed: %w", context.Cause(ctx))

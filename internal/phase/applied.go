@@ -1,6 +1,7 @@
 package phase
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -111,15 +112,27 @@ func Imagine(in Input, applied map[string]Applied) Input {
 	}
 	view := &facts.Cluster{UID: in.Memory.UID, Nodes: []facts.Node{}}
 	known, gone := in.Memory.Recall(in.Spec.Hosts), map[string]bool{}
+	// Machines are supposed to be where they were, whatever entry points there now.
+	occupants := map[string]*cluster.Remembered{}
+	for _, h := range in.Spec.Hosts {
+		if r := known[h.Key]; r != nil {
+			gone[r.NodeName] = h.State == cluster.Lost || h.Replaced
+		}
+	}
+	for i, r := range in.Memory.Hosts {
+		if !gone[r.NodeName] {
+			occupants[strings.ToLower(r.Place)] = &in.Memory.Hosts[i]
+		}
+	}
 	for _, h := range in.Spec.Hosts {
 		r := known[h.Key]
 		if r == nil {
 			continue
 		}
-		gone[r.NodeName] = h.State == cluster.Lost || h.Replaced
 		if !h.Dialable() || h.Replaced {
 			continue
 		}
+		r = cmp.Or(occupants[strings.ToLower(h.Place())], r)
 		o := facts.Observation{Err: errors.New("state does not say what was last applied to it; a plan with drift_detection = \"live\" compares it")}
 		if a, ok := applied[r.NodeName]; ok {
 			o = facts.Observation{Host: a.imagine(in.Memory, *r), Cluster: view}

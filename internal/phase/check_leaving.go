@@ -43,9 +43,6 @@ func checkLeaving(v *View) {
 		switch {
 		case !v.wipes(h) && !v.forgets(h):
 			v.warnings.Addf(h.Key, "Nothing to remove", "no Node, etcd member or installed engine matches it, so nothing is done. Correct its entry, or delete it.")
-		case v.wipes(h) && h.Known != nil && h.NodeName != h.Known.NodeName:
-			v.refusals.Addf(h.Key, "Host is not the node to be removed",
-				"the machine at %s is Node %q, and this entry was %q. Correct its address, or use state = \"lost\" if its machine is gone.", h.Target.Address, h.NodeName, h.Known.NodeName)
 		case v.forgets(h) && alive(h):
 			v.refusals.Addf(h.Key, "Host is not lost",
 				"its Node %q is still Ready, or its etcd member healthy. If the machine is up, give its address with state = \"absent\". If it has just gone, plan again in a minute.", h.NodeName)

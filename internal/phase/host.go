@@ -1,6 +1,7 @@
 package phase
 
 import (
+	"fmt"
 	"slices"
 
 	"terraform-provider-cargoship/internal/cluster"
@@ -86,6 +87,14 @@ func not(test func(*Host) bool) func(*Host) bool { return func(h *Host) bool { r
 
 // IsNew reports whether the host's place in a plan comes from configuration alone.
 func (h *Host) IsNew() bool { return h.IsPresent() && (h.Known == nil || h.Replaced) }
+
+// named adds the Node's name to a verb where the key would mislead.
+func (h *Host) named(verb string) string {
+	if h.NodeName == "" || h.NodeName == h.Key {
+		return verb
+	}
+	return fmt.Sprintf("%s Node %q", verb, h.NodeName)
+}
 
 // Record is the host's record, or nil.
 func (h *Host) Record() *record.Record {

@@ -40,11 +40,18 @@ func join(hosts Hosts) []step.Step {
 	for _, h := range hosts {
 		s := step.Step{Kind: step.Join, Host: h.Key, Note: "join as " + string(h.Role), Disrupts: h.Known != nil}
 		if h.Supersedes() || h.Replaced {
-			s.Note = step.DropsMembership + ", " + s.Note
+			s.Note = h.dropsMembership() + ", " + s.Note
 		}
 		steps = append(steps, s)
 	}
 	return steps
+}
+
+func (h *Host) dropsMembership() string {
+	if h.Known == nil || h.Known.NodeName == h.Key {
+		return step.DropsMembership
+	}
+	return fmt.Sprintf("%s as Node %q", step.DropsMembership, h.Known.NodeName)
 }
 
 // postponeRejoins leaves out the hosts that would join afresh while the control

@@ -10,8 +10,8 @@ import (
 // rely on what earlier ones establish.
 func checks() [][]func(*View) {
 	return [][]func(*View){
-		{checkAnswers, checkOwnership, checkDistinct},
-		{checkRemoved, checkLeaving, checkPackage, setAsideLeftovers},
+		{checkAnswers, checkOwnership, checkContinuity, checkDistinct},
+		{checkRemoved, checkReplaced, checkLeaving, checkPackage, setAsideLeftovers},
 		{checkEngineConfig, checkMachines, checkClocks, checkJoined, checkFixed, compare},
 		{checkBinary, checkOverrides, assess, postponeRejoins, assessPreparation, checkVersions, checkDisks},
 	}

@@ -42,7 +42,7 @@ func (p *Plan) Changes() map[string]string {
 		case v.Creating():
 			changes[h.Key] = fmt.Sprintf("install %s as %s", v.Version, h.Role)
 		case h.Replaced:
-			changes[h.Key] = fmt.Sprintf("replace: %s, install %s and join as %s (only adopt, if still the member)", step.DropsMembership, v.Version, h.Role)
+			changes[h.Key] = fmt.Sprintf("replace: %s, install %s and join as %s (only adopt, if still the member)", h.dropsMembership(), v.Version, h.Role)
 		case v.Package == nil:
 			changes[h.Key] = fmt.Sprintf("adopt as %s", h.Role)
 		default:

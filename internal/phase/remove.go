@@ -13,9 +13,9 @@ func (h *Host) membership() string {
 	case h.Node != nil:
 		return fmt.Sprintf("delete Node %q", h.Node.Name)
 	case h.Member != nil:
-		return "delete its etcd member"
+		return fmt.Sprintf("delete the etcd member of Node %q", h.NodeName)
 	}
-	return "no Node is left"
+	return fmt.Sprintf("Node %q is gone already", h.NodeName)
 }
 
 // forgetLost takes machines that are gone out of the cluster, through a survivor.
@@ -33,7 +33,7 @@ func leftover(h *Host) bool { return h.Leftover != nil }
 func finishRemovals(v *View) []step.Step {
 	var steps []step.Step
 	for _, h := range v.Hosts.Where(present, leftover) {
-		steps = append(steps, step.Step{Kind: step.Remove, Host: h.Key, Note: step.FinishesRemoval + ": wipe", Disrupts: !h.IsNew()})
+		steps = append(steps, step.Step{Kind: step.Remove, Host: h.Key, Note: step.FinishesRemoval + ": " + h.named("wipe"), Disrupts: !h.IsNew()})
 	}
 	return steps
 }

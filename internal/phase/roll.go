@@ -100,7 +100,7 @@ func (v *View) change(h *Host) step.Step {
 	}
 	switch {
 	case s.Drains:
-		s.Note = h.changeNote(v, "drain, restart")
+		s.Note = h.changeNote(v, h.named("drain")+", restart")
 	case s.Restarts:
 		s.Note = h.changeNote(v, "restart")
 	default:

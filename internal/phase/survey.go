@@ -36,16 +36,29 @@ func Survey(in Input) *View {
 		if h.succeeds() {
 			name, address = h.Known.NodeName, h.Known.PrivateAddress
 			h.Node = cmp.Or(index.named(name), h.Node)
+		} else if h.Node != nil {
+			name = h.Node.Name
 		}
-		if i := slices.IndexFunc(v.Cluster.Members, func(m facts.Member) bool { return m.Is(name, address) }); i >= 0 {
-			h.Member = &v.Cluster.Members[i]
-		}
+		h.Member = v.memberOf(name, address)
+		h.Replaced = h.Replaced || v.succeeded(h)
 		if controller(h) && h.Leaving() {
 			v.leaving = append(v.leaving, h.Address)
 		}
 	}
 	v.Leader = v.chooseLeader()
 	return v
+}
+
+// memberOf finds a node's etcd member. Addresses are reused, so one that is
+// named after another Node is never taken for it.
+func (v *View) memberOf(name, address string) *facts.Member {
+	for i, m := range v.Cluster.Members {
+		anothers := func(n facts.Node) bool { return n.Name != name && m.Is(n.Name, "") }
+		if m.Is(name, "") || m.Is("", address) && !slices.ContainsFunc(v.Cluster.Nodes, anothers) {
+			return &v.Cluster.Members[i]
+		}
+	}
+	return nil
 }
 
 // succeeds reports whether the entry stands for the Node that state recalls,

@@ -33,7 +33,7 @@ func uninstall(role func(*Host) bool) func(*View) []step.Step {
 	return func(v *View) []step.Step {
 		var steps []step.Step
 		for _, h := range v.Hosts.Where(role, v.Owns) {
-			steps = append(steps, step.Step{Kind: step.Uninstall, Host: h.Key, Note: "uninstall", Disrupts: true})
+			steps = append(steps, step.Step{Kind: step.Uninstall, Host: h.Key, Note: h.named("uninstall"), Disrupts: true})
 		}
 		return steps
 	}

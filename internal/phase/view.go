@@ -25,7 +25,10 @@ type Input struct {
 	Final bool
 	// Imagined is set when Seen comes from Imagine.
 	Imagined bool
-	Now      time.Time
+	// Resumed is set when no refresh came before, as when a saved plan is applied.
+	// That apply may itself have just destroyed a machine.
+	Resumed bool
+	Now     time.Time
 }
 
 // View is desired and observed state, paired host by host.

@@ -33,7 +33,7 @@ func publicPhrases() []string {
 		"Held host keeps its configuration", "Host belongs to another cluster", "Host cannot be removed", "Host could not be observed",
 		"Host changed since the last refresh", "Host depends on a controller that is leaving",
 		"Host does not have its private address", "Host does not run systemd", "Host has no private address", "Host has no usable name",
-		"Host is not lost", "Host is not the node to be removed", "Host is the cluster's endpoint", "Host keeps how its engine is started",
+		"Host is not lost", "Host reaches another node", "Replaced machine is still running", "Host is the cluster's endpoint", "Host keeps how its engine is started",
 		"Host left alone", "Host rejoins in the next apply", "Host removed from the configuration but still in the cluster",
 		"Host's clock is wrong", "Kubelet would be newer than an API server", "Kubelet would be outside the supported skew",
 		"New host could not be observed", "No controller serves the cluster", "No controller stays to carry out the removal",
@@ -56,7 +56,7 @@ func publicPhrases() []string {
 		// The notes of steps.
 		"join as controller", "join as worker", "join as controller+worker", "drop its earlier membership", "serve at",
 		"wait for the Node", "mark the cluster as created", "snapshot the datastore", "drain, restart", "no restart", "restart",
-		"delete Node", "its etcd member", "no Node is left", "wipe", "renew certificates", "finish an interrupted restart",
+		"delete Node", "its etcd member", "is gone already", "wipe", "renew certificates", "finish an interrupted restart",
 		"lift the cordon of an interrupted run",
 	}
 	for _, title := range phase.Titles() {

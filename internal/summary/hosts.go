@@ -2,8 +2,8 @@ package summary
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,8 +31,13 @@ type group struct {
 	hosts  []string
 }
 
-// nodeName is all that differs between the removals of like hosts.
-var nodeName = regexp.MustCompile(`delete Node "[^"]*"`)
+// label names a host for a reviewer, with its Node where the key would mislead.
+func (c change) label(key string) string {
+	if node := c.before.Nodes[key].Name; node != "" && node != key {
+		return c.secrets.hide(fmt.Sprintf("%s (Node %s)", key, node))
+	}
+	return c.secrets.hide(key)
+}
 
 // steps groups the hosts that a create or an update changes.
 func (c change) steps() []group {
@@ -48,9 +53,10 @@ func (c change) steps() []group {
 	}
 	hosts := map[kind][]string{}
 	for _, key := range slices.Sorted(maps.Keys(notes)) {
-		note := nodeName.ReplaceAllString(notes[key], "delete its Node")
+		// The name that the label gives is all that differs between like hosts.
+		note := strings.ReplaceAll(notes[key], fmt.Sprintf("Node %q", cmp.Or(c.before.Nodes[key].Name, key)), "its Node")
 		k := kind{effectOf(c.after.Hosts[key].State, note, disrupted[key]), c.secrets.hide(note)}
-		hosts[k] = append(hosts[k], c.secrets.hide(key))
+		hosts[k] = append(hosts[k], c.label(key))
 	}
 	var groups []group
 	for k, keys := range hosts {
@@ -86,7 +92,10 @@ func (c change) uninstalls() []group {
 	if len(keys) == 0 {
 		return nil
 	}
-	return []group{{wipe, "uninstall without draining; all of the cluster's data is deleted", c.secrets.hideAll(keys)}}
+	for i, key := range keys {
+		keys[i] = c.label(key)
+	}
+	return []group{{wipe, "uninstall without draining; all of the cluster's data is deleted", keys}}
 }
 
 // hostsWith lists the hosts whose effect is in a range.

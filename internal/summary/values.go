@@ -29,7 +29,8 @@ type hostValues struct {
 }
 
 type nodeValues struct {
-	Removed bool `json:"removed"`
+	Name    string `json:"node_name"`
+	Removed bool   `json:"removed"`
 }
 
 // members lists the hosts that have not been removed, by key.

@@ -1,0 +1,121 @@
+package provider
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/step"
+)
+
+// plannedNodes is nodes after a whole plan. Whatever the apply cannot change
+// stays known, since the CLI replaces resources that depend on an unknown value.
+func plannedNodes(c *config, prior *clusterModel, plan *phase.Plan) map[string]nodeModel {
+	upgrades, leaves := map[string]bool{}, map[string]bool{}
+	for _, s := range plan.Steps() {
+		leaves[s.Host] = leaves[s.Host] || s.Kind == step.Remove || s.Kind == step.Forget
+		upgrades[s.Host] = upgrades[s.Host] || s.Kind == step.Upgrade || s.Kind == step.Start && s.Restarts
+	}
+	v, recalled := plan.View, prior.nodeFacts()
+	nodes := currentNodes(v, recalled)
+	for _, h := range v.Hosts {
+		switch {
+		case h.Leaving() && leaves[h.Key] && v.Imagined: // it cannot know that there is anything to remove
+			nodes[h.Key] = pendingNode(h)
+		case h.Leaving() && leaves[h.Key]:
+			gone := phase.Host{Host: h.Host}
+			gone.Removed = true
+			nodes[h.Key] = factsOf(&gone)
+		case h.Known != nil:
+			nodes[h.Key] = lastingNode(c, prior, v, h, recalled[h.Known.Key], upgrades[h.Key] && h.Work.Upgrade)
+		case h.IsNew(), h.Dialable() && recalled[h.Key].Address.ValueString() != h.Place():
+			nodes[h.Key] = pendingNode(h)
+		}
+	}
+	return nodes
+}
+
+// openNodes is nodes when the steps cannot be planned yet, and so any host may be upgraded.
+func openNodes(c *config, prior *clusterModel, v *phase.View) map[string]nodeModel {
+	recalled, nodes := prior.nodeFacts(), map[string]nodeModel{}
+	for _, h := range v.Hosts {
+		undecided := slices.ContainsFunc(c.unknownIn[h.Key], func(name string) bool { return tellsMachine(name) || name == "state" || name == "role" })
+		if h.Known != nil && !h.Leaving() && !undecided {
+			nodes[h.Key] = lastingNode(c, prior, v, h, recalled[h.Known.Key], true)
+			continue
+		}
+		n := pendingNode(h)
+		if n.Removed = types.BoolUnknown(); undecided {
+			n.Address, n.Role = types.StringUnknown(), types.StringUnknown()
+		}
+		nodes[h.Key] = n
+	}
+	return nodes
+}
+
+// lastingNode is the entry of a host that state recalls as was, and that stays in the cluster.
+func lastingNode(c *config, prior *clusterModel, v *phase.View, h *phase.Host, was nodeModel, upgrades bool) nodeModel {
+	unknown, n := types.StringUnknown(), was
+	n.Address = textOrNull(h.Place())
+	before, now := prior.Hosts[h.Known.Key], c.Hosts[h.Key]
+	switch {
+	case h.Replaced:
+		// Whether it joins afresh or turns out to be the member, it has the name and address that are stated.
+		n = pendingNode(h)
+		if strings.EqualFold(h.Hostname, h.Known.NodeName) {
+			n.NodeName = was.NodeName
+		}
+		if h.PrivateAddress == h.Known.PrivateAddress {
+			n.PrivateAddress = was.PrivateAddress
+		}
+		return n
+	case !h.Dialable():
+		return n
+	case h.IsPresent() && !h.Joined && h.Facts != nil:
+		seen := factsOf(h)
+		seen.NodeName = textOrNull(h.NodeName)
+		n, upgrades = n.sharedWith(seen), true
+	}
+	if upgrades {
+		n.EngineVersion = unknown
+	}
+	var seen nodeModel
+	if h.Facts != nil && !v.Imagined {
+		seen = factsOf(h)
+	}
+	rerouted := h.Known.Place != h.Place() || !before.HostKey.Equal(now.HostKey)
+	if rerouted && !seen.HostKey.Equal(was.HostKey) {
+		n.HostKey = unknown
+	}
+	if !before.Hostname.Equal(now.Hostname) && !seen.Hostname.Equal(was.Hostname) {
+		n.Hostname = unknown
+	}
+	return n
+}
+
+// sharedWith is n with each fact unknown that differs in other.
+func (n nodeModel) sharedWith(other nodeModel) nodeModel {
+	theirs := other.texts()
+	for name, field := range n.texts() {
+		if !field.Equal(*theirs[name]) {
+			*field = types.StringUnknown()
+		}
+	}
+	return n
+}
+
+// filledFrom is n with each unknown fact taken from now.
+func (n nodeModel) filledFrom(now nodeModel) nodeModel {
+	theirs := now.texts()
+	for name, field := range n.texts() {
+		if field.IsUnknown() {
+			*field = *theirs[name]
+		}
+	}
+	if n.Removed.IsUnknown() {
+		n.Removed = now.Removed
+	}
+	return n
+}
