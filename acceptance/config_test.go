@@ -122,6 +122,7 @@ type hostBlock struct {
 	User        string            `json:"user,omitempty"`
 	KeyPath     string            `json:"key_path,omitempty"`
 	Transport   string            `json:"transport,omitempty"`
+	Bastion     *login            `json:"bastion,omitempty"`
 	Hostname    string            `json:"hostname,omitempty"`
 	Profile     string            `json:"profile,omitempty"`
 	Environment map[string]string `json:"environment,omitempty"`

@@ -54,33 +54,46 @@ func versionOf(age string) string {
 // Package returns the path of an offline package, built with the product's own builder.
 // The distro is "upstream", or "k3s" or "rke2" for the stand-in engine; age is "old" or "new".
 func Package(ctx context.Context, distro, age string) (string, error) {
+	source, err := sourceOf(ctx, distro, age)
+	if err != nil {
+		return "", err
+	}
+	return source.build(ctx, "package", func(ctx context.Context, src, out, registry string) error {
+		_, err := bundle.Create(ctx, bundle.CreateOptions{Dir: src, Output: out, RegistryOverrides: map[string]string{imageRegistry: registry}})
+		return err
+	})
+}
+
+// packageSource is all that a package is made from.
+type packageSource struct {
+	distro, version string
+	// definition is distro.yaml and the files beside it, by name.
+	definition map[string]string
+	images     map[string]image
+	recipe     []string
+}
+
+func sourceOf(ctx context.Context, distro, age string) (packageSource, error) {
 	version := versionOf(age)
 	if version == "" || !slices.Contains(Distros(), distro) {
-		return "", fmt.Errorf("the lab has no package %q %q: choose upstream, k3s or rke2, and old or new", distro, age)
+		return packageSource{}, fmt.Errorf("the lab has no package %q %q: choose upstream, k3s or rke2, and old or new", distro, age)
 	}
 	if distro != "upstream" {
-		return standinPackage(ctx, distro, age)
+		return standinSource(ctx, distro, age)
 	}
 	p, err := gatherParts(ctx, version)
 	if err != nil {
-		return "", err
+		return packageSource{}, err
 	}
 	images, err := kubernetesImages(ctx, version, p)
 	if err != nil {
-		return "", err
+		return packageSource{}, err
 	}
 	definition, err := renderDefinition(version, p, slices.Sorted(maps.Keys(images)))
 	if err != nil {
-		return "", fmt.Errorf("writing the package definition: %w", err)
+		return packageSource{}, fmt.Errorf("writing the package definition: %w", err)
 	}
-	recipe := []string{fmt.Sprint(definition), fmt.Sprint(p), imageCode}
-	dir, err := cached(ctx, "package-upstream-"+version, recipe, func(dir string) error {
-		return buildPackage(ctx, dir, definition, images)
-	})
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(dir, "cargoship-lab-upstream-amd64-"+version+".tar.zst"), nil
+	return packageSource{distro, version, definition, images, []string{fmt.Sprint(definition), fmt.Sprint(p), imageCode}}, nil
 }
 
 func gatherParts(ctx context.Context, version string) (parts, error) {
@@ -151,21 +164,26 @@ func renderDefinition(version string, p parts, images []string) (map[string]stri
 	return files, nil
 }
 
-func buildPackage(ctx context.Context, dir string, definition map[string]string, images map[string]image) error {
-	src := filepath.Join(dir, "src")
-	if err := writeTree(src, definition); err != nil {
-		return err
-	}
-	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
-	defer server.Close()
-	addr := server.Listener.Addr().String()
-	if err := pushImages(ctx, addr, images); err != nil {
-		return err
-	}
-	_, err := bundle.Create(ctx, bundle.CreateOptions{
-		Dir:               src,
-		Output:            dir,
-		RegistryOverrides: map[string]string{imageRegistry: addr},
+// A builder makes a package in out from the definition in src, with its images from the registry at that address.
+type builder func(ctx context.Context, src, out, registry string) error
+
+// build returns the path of the package, which is cached under a name that starts with kind.
+func (s packageSource) build(ctx context.Context, kind string, create builder) (string, error) {
+	dir, err := cached(ctx, kind+"-"+s.distro+"-"+s.version, s.recipe, func(dir string) error {
+		src := filepath.Join(dir, "src")
+		if err := writeTree(src, s.definition); err != nil {
+			return err
+		}
+		server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
+		defer server.Close()
+		addr := server.Listener.Addr().String()
+		if err := pushImages(ctx, addr, s.images); err != nil {
+			return err
+		}
+		return create(ctx, src, dir, addr)
 	})
-	return err
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, "cargoship-lab-"+s.distro+"-amd64-"+s.version+".tar.zst"), nil
 }

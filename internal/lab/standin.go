@@ -47,24 +47,18 @@ func Definition(ctx context.Context, distro, age, dir string) error {
 	return writeTree(dir, files)
 }
 
-func standinPackage(ctx context.Context, distro, age string) (string, error) {
+func standinSource(ctx context.Context, distro, age string) (packageSource, error) {
 	s, err := gatherStandin(ctx, distro, age)
 	if err != nil {
-		return "", err
+		return packageSource{}, err
 	}
 	s.Image = PauseImage
 	files, err := s.definition()
 	if err != nil {
-		return "", err
+		return packageSource{}, err
 	}
 	pause := image{files: map[string]string{"pause": s.pause}, entrypoint: []string{"/pause"}}
-	dir, err := cached(ctx, "package-"+distro+"-"+s.Version, []string{fmt.Sprint(files), imageCode}, func(dir string) error {
-		return buildPackage(ctx, dir, files, map[string]image{PauseImage: pause})
-	})
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(dir, "cargoship-lab-"+distro+"-amd64-"+s.Version+".tar.zst"), nil
+	return packageSource{distro, s.Version, files, map[string]image{PauseImage: pause}, []string{fmt.Sprint(files), imageCode}}, nil
 }
 
 func gatherStandin(ctx context.Context, distro, age string) (standin, error) {
