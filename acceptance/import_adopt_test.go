@@ -41,6 +41,10 @@ func (a *adoption) firstPackage(t *testing.T) {
 			p.mustWarn(t, "not switched on")
 		}
 	})
+	if a.fixture.data != "" {
+		a.mustLackServerToken(t, "w2", "server-"+joinSecret)
+		a.mustOutliveBootstrapToken(t, a.ws, a.applied, "w2")
+	}
 }
 
 func (a *adoption) upgrade(t *testing.T) {

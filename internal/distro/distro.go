@@ -22,7 +22,7 @@ import (
 // with_leaf_certificates, with_config_files, probe_networks and probe_inheritance.
 type Distro interface {
 	facts.Detector
-	// Actions is shell that defines admin_kubeconfig, engine_files,
+	// Actions is shell that defines admin_kubeconfig, engine_files, engine_snapshots,
 	// remove_member, load_images, pause_engine, snapshot, stop_engine and
 	// whatever the methods below call.
 	Actions() string
@@ -47,6 +47,9 @@ type Distro interface {
 	Needs(n Node) Needs
 	// Fixed lists the settings of n that a live cluster cannot change.
 	Fixed(n Node) []record.Setting
+	// Migrations lists those of them that are Movable, where the files of n tell
+	// their values. next is the host with the files that it is to get.
+	Migrations(n Node, next *facts.Host) []Migration
 	// Unapplied names declared keys that are not in effect on a joined host,
 	// although its rendered files are as they should be.
 	Unapplied(n Node) []string
@@ -70,6 +73,8 @@ type Change struct {
 	Upgrade, Renew bool
 	// Untie ends the host's Tie.
 	Untie bool
+	// Via is zero if no controller gives access to the cluster.
+	Via Peer
 }
 
 // Tie is a host's dependence on one server. It is zero if there is none.

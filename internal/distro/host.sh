@@ -168,12 +168,3 @@ hold_engine() {
 	printf '[Service]\nRestart=no\n' >"/run/systemd/system/${units%% *}.service.d/cargoship.conf"
 	systemctl daemon-reload
 }
-
-snapshots_kept=5
-
-# keep_snapshot takes a file or directory, and the ending for its name.
-keep_snapshot() {
-	private_dir $home/snapshots
-	mv "$1" "$home/snapshots/$(date -u +%Y%m%dT%H%M%SZ)$2"
-	printf '%s\n' "$home"/snapshots/* | sort -r | tail -n +$((snapshots_kept + 1)) | while read -r old; do rm -rf "$old"; done
-}

@@ -13,6 +13,9 @@ import (
 //go:embed host.sh
 var hostLibrary string
 
+//go:embed snapshots.sh
+var snapshotLibrary string
+
 // sessions bounds the commands running on one host. A hundred joining workers
 // all ask the same controller, and sshd allows ten sessions by default.
 const sessions = 4
@@ -26,7 +29,7 @@ type Shell struct {
 
 // NewShell returns a shell with d's functions, and any others, defined.
 func NewShell(conn remote.Conn, d Distro, libraries ...string) Shell {
-	parts := append([]string{facts.Library, d.Detection(), hostLibrary, d.Actions()}, libraries...)
+	parts := append([]string{facts.Library, d.Detection(), hostLibrary, snapshotLibrary, d.Actions()}, libraries...)
 	return Shell{conn, strings.Join(parts, "\n") + "\nuse_" + d.Name() + "\nset -e\n", make(chan struct{}, sessions)}
 }
 
@@ -57,10 +60,19 @@ func (s Shell) Pipe(ctx context.Context, stdin io.Reader, function string, args 
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
+	return remote.Output(ctx, s.conn, s.script(function, args), stdin)
+}
+
+// Stream calls a function, and writes what it prints to out, however much that is.
+func (s Shell) Stream(ctx context.Context, out io.Writer, function string, args ...string) error {
+	return s.conn.Run(ctx, remote.Command{Script: s.script(function, args), Stdout: out})
+}
+
+func (s Shell) script(function string, args []string) string {
 	var script strings.Builder
 	script.WriteString(s.prelude + function)
 	for _, arg := range args {
 		script.WriteString(" " + remote.Quote(arg))
 	}
-	return remote.Output(ctx, s.conn, script.String(), stdin)
+	return script.String()
 }

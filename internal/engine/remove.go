@@ -20,6 +20,9 @@ func (r *run) remove(ctx context.Context, m *machine, s step.Step) error {
 		m.record = m.Leftover.Clone()
 		defer func() { m.record = fresh }()
 	}
+	if err := r.handOver(ctx, m); err != nil {
+		return err
+	}
 	if s.Drains {
 		if err := r.drain(ctx, m); err != nil {
 			return err
@@ -51,6 +54,10 @@ func (r *run) remove(ctx context.Context, m *machine, s step.Step) error {
 		}
 	}
 	if err := r.evict(ctx, m); err != nil {
+		return err
+	}
+	// The engine may have taken another on its schedule since.
+	if err := r.handOver(ctx, m); err != nil {
 		return err
 	}
 	return r.uninstall(ctx, m)

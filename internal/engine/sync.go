@@ -68,6 +68,9 @@ func (r *run) sync(ctx context.Context, m *machine, s step.Step) error {
 		return err
 	}
 	change := distro.Change{Configure: r.Follows(m.Host), Upgrade: m.Work.Upgrade, Renew: m.Work.Renew, Untie: m.Work.Tie.Setting != ""}
+	if r.leader != nil {
+		change.Via = distro.Peer{Shell: r.leader.sh, Address: r.leader.Address}
+	}
 	if err := r.bounded(ctx, func(ctx context.Context) error { return r.Distro.Restart(ctx, m.sh, r.NodeOf(m.Host), change) }); err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"terraform-provider-cargoship/internal/step"
 )
 
+const movesSnapshots = "move its snapshots to a controller that stays, "
+
 func (h *Host) membership() string {
 	switch {
 	case h.Node != nil && h.Member != nil:
@@ -33,7 +35,11 @@ func leftover(h *Host) bool { return h.Leftover != nil }
 func finishRemovals(v *View) []step.Step {
 	var steps []step.Step
 	for _, h := range v.Hosts.Where(present, leftover) {
-		steps = append(steps, step.Step{Kind: step.Remove, Host: h.Key, Note: step.FinishesRemoval + ": " + h.named("wipe"), Disrupts: !h.IsNew()})
+		note := h.named("wipe")
+		if h.Leftover.Role.IsController() && v.Leader != nil && v.Leader.Joined {
+			note = movesSnapshots + note
+		}
+		steps = append(steps, step.Step{Kind: step.Remove, Host: h.Key, Note: step.FinishesRemoval + ": " + note, Disrupts: !h.IsNew()})
 	}
 	return steps
 }
@@ -48,6 +54,9 @@ func removeAbsent(role func(*Host) bool) func(*View) []step.Step {
 			s := step.Step{Kind: step.Remove, Host: h.Key, Group: h.Profile, Note: h.membership() + ", wipe", Disrupts: true}
 			if s.Drains = v.Spec.Drain.Enabled && h.Node != nil; s.Drains {
 				s.Note = "drain, " + s.Note
+			}
+			if controller(h) {
+				s.Note = movesSnapshots + s.Note
 			}
 			steps = append(steps, s)
 		}

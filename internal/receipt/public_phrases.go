@@ -57,6 +57,7 @@ func publicPhrases() []string {
 		"join as controller", "join as worker", "join as controller+worker", "drop its earlier membership", "serve at",
 		"wait for the Node", "mark the cluster as created", "snapshot the datastore", "drain, restart", "no restart", "restart",
 		"delete Node", "its etcd member", "is gone already", "wipe", "renew certificates", "finish an interrupted restart",
+		"move its snapshots to a controller that stays",
 		"lift the cordon of an interrupted run",
 	}
 	for _, title := range phase.Titles() {

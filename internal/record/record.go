@@ -107,6 +107,8 @@ type Setting struct {
 	Name   string `json:"name"`
 	Value  string `json:"value"`
 	Secret bool   `json:"secret,omitempty"`
+	// Movable is set when a procedure by hand can change it.
+	Movable bool `json:"movable,omitempty"`
 }
 
 // Kind says what a file is for.

@@ -4,13 +4,10 @@ package kubeadm
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	_ "embed"
-	"encoding/json"
 	"fmt"
 	"path"
 	"strings"
-	"time"
 
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/facts"
@@ -107,7 +104,7 @@ func (Distro) Join(ctx context.Context, sh distro.Shell, n distro.Node, via dist
 	if err != nil {
 		return err
 	}
-	token, err := mintToken(ctx, via.Shell, n.Spec.Timeout)
+	token, err := distro.MintToken(ctx, via.Shell, "kubeadm", n.Spec.Timeout)
 	if err != nil {
 		return fmt.Errorf("creating a join token: %w", err)
 	}
@@ -130,25 +127,4 @@ func (Distro) Join(ctx context.Context, sh distro.Shell, n distro.Node, via dist
 		}
 	}
 	return sh.Do(ctx, "job join", string(config), string(discovery), string(authority), kubeletServer(n))
-}
-
-// mintToken makes a bootstrap token for one join. It expires by the
-// controller's clock as well as ours, given the skew that a plan allows.
-func mintToken(ctx context.Context, controller distro.Shell, wait time.Duration) (string, error) {
-	random := strings.ToLower(rand.Text())
-	id, secret := random[:6], random[6:22]
-	body, err := json.Marshal(yamldoc.Map{
-		"metadata": yamldoc.Map{"name": "bootstrap-token-" + id},
-		"type":     "bootstrap.kubernetes.io/token",
-		"stringData": yamldoc.Map{
-			"token-id": id, "token-secret": secret,
-			"expiration":                     time.Now().Add(wait + 5*time.Minute).UTC().Format(time.RFC3339),
-			"usage-bootstrap-authentication": "true",
-			"auth-extra-groups":              "system:bootstrappers:kubeadm:default-node-token",
-		},
-	})
-	if err != nil {
-		return "", err
-	}
-	return id + "." + secret, controller.Feed(ctx, body, "kube", "create", "--raw", "/api/v1/namespaces/kube-system/secrets", "-f", "-")
 }

@@ -33,6 +33,9 @@ func (Distro) Fixed(n distro.Node) []record.Setting {
 		}
 		settings = append(settings, record.Setting{Name: key[0], Value: value})
 	}
+	for _, m := range movables(fragment) {
+		settings = append(settings, record.Setting{Name: m.Name(), Value: configured(fragment, m), Movable: true})
+	}
 	return settings
 }
 

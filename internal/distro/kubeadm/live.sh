@@ -15,10 +15,20 @@ journal() {
 
 # snapshot takes the node's name.
 snapshot() {
+	saved=$etcd_dir/cargoship-snapshot.db
+	trap 'rm -rf "$saved" "$saved.part" $unchecked' EXIT
+	rm -rf "$saved" $unchecked
 	kube -n kube-system exec "etcd-$1" -- etcdctl --cacert $pki/etcd/ca.crt --cert $pki/etcd/healthcheck-client.crt \
-		--key $pki/etcd/healthcheck-client.key snapshot save "$etcd_dir/cargoship-snapshot.db"
-	keep_snapshot "$etcd_dir/cargoship-snapshot.db" .db
+		--key $pki/etcd/healthcheck-client.key snapshot save "$saved"
+	[ -f "$saved" ] || no_snapshot "etcdctl wrote nothing to $etcd_dir"
+	mv "$saved" $unchecked
+	sync $unchecked
+	is_whole $unchecked || no_snapshot "the file that etcdctl wrote to $etcd_dir is incomplete"
+	keep_snapshot .db
 }
+
+# kubeadm takes no snapshots of its own.
+engine_snapshots() { :; }
 
 asked() { case $2 in *"$1"*) ;; *) return 1 ;; esac }
 

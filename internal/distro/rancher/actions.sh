@@ -68,15 +68,21 @@ initialise() {
 	start_engine "$1"
 }
 
-# join_token prints a token in the long form, which makes a joiner check the CA.
-join_token() { cat "$data_dir/server/$1"; }
+# join_tokens prints the server token and the agent token, which is the same unless one was set.
+join_tokens() {
+	token=$(cat "$data_dir/server/token")
+	printf '%s\n' "$token"
+	if [ -e "$data_dir/server/agent-token" ]; then cat "$data_dir/server/agent-token"; else printf '%s\n' "$token"; fi
+}
+
+keep_token() { printf %s "$2" | write_private "$etc/$1"; }
 
 # join takes the seconds to wait, the role, the agent token and a server's token.
 join() {
 	use_role "$2"
 	[ -n "$joined" ] || forget_cluster
-	printf %s "$3" | write_private $etc/agent-token
-	[ -z "$4" ] || printf %s "$4" | write_private $etc/token
+	keep_token agent-token "$3"
+	[ -z "$4" ] || keep_token token "$4"
 	start_engine "$1"
 }
 
@@ -124,25 +130,64 @@ restart() {
 	start_engine "$1"
 }
 
+etcd_snapshot() {
+	verb=$1 && shift
+	"$binary" etcd-snapshot "$verb" --data-dir "$data_dir" "$@"
+}
+
+# saved_snapshots prints the paths of ours, wherever the engine is set to put them.
+saved_snapshots() {
+	listed=$(etcd_snapshot ls --etcd-s3=false) || return
+	printf '%s\n' "$listed" | sed -n 's|^cargoship-[^ ]*  *file://\(.*-[0-9][0-9]*\)  *[0-9][0-9]*  *[^ ]* *$|\1|p'
+}
+
 # snapshot takes the node's name, and prunes only what it has saved under that.
+# The engine exits with 0 when etcd fails to write the file, so the file is what
+# counts. It is not compressed, since a host has nothing to look into a zip with.
 snapshot() {
 	if [ "$datastore" = sqlite ]; then
 		copy_database
 		return
 	fi
-	"$binary" etcd-snapshot save --data-dir "$data_dir" --name cargoship
-	"$binary" etcd-snapshot ls --data-dir "$data_dir" | sed -n "s/^\(cargoship-$1-\([0-9][0-9]*\)[^ -]*\) .*/\2 \1/p" | sort -ru | tail -n +$((snapshots_kept + 1)) |
-		while read -r _ name; do "$binary" etcd-snapshot delete --data-dir "$data_dir" "$name"; done
+	earlier=$(saved_snapshots)
+	etcd_snapshot save --name cargoship --etcd-snapshot-compress=false
+	saved=$(saved_snapshots | grep -vxF "${earlier:-/}" | tail -n 1)
+	[ -n "$saved" ] || no_snapshot "$product etcd-snapshot save left no new file in its snapshot directory"
+	if ! is_whole "$saved"; then
+		etcd_snapshot delete "${saved##*/}" || :
+		no_snapshot "$saved was incomplete"
+	fi
+	etcd_snapshot ls | sed -n "s/^\(cargoship-$1-\([0-9][0-9]*\)\(\.zip\)\{0,1\}\) .*/\2 \1/p" | grep -v " ${saved##*/}\$" | sort -ru |
+		tail -n +$snapshots_kept | while read -r _ name; do etcd_snapshot delete "$name"; done
 }
 
 # copy_database holds k3s still, so that the database and its log are of one moment.
 copy_database() {
-	copy=$home/snapshot.part
-	rm -rf $copy && private_dir $copy
-	trap 'systemctl kill --kill-who=main -s CONT "$units"; rm -rf $copy' EXIT
+	rm -rf $unchecked && private_dir $unchecked
+	trap 'systemctl kill --kill-who=main -s CONT "$units"; rm -rf $unchecked' EXIT
 	systemctl kill --kill-who=main -s STOP "$units"
-	cp -a "$data_dir"/server/db/state.db* "$data_dir/server/token" $copy
-	keep_snapshot $copy ''
+	for file in "$data_dir"/server/db/state.db* "$data_dir/server/token"; do
+		cp -pL "$file" $unchecked
+		[ "$(cksum <"$file")" = "$(cksum <"$unchecked/${file##*/}")" ] || no_snapshot "the copy of $file in $home is incomplete"
+	done
+	systemctl kill --kill-who=main -s CONT "$units"
+	[ "$(head -c 15 $unchecked/state.db)" = 'SQLite format 3' ] || no_snapshot "$data_dir/server/db/state.db is not a database"
+	sync $unchecked/*
+	keep_snapshot ''
+}
+
+# engine_snapshots takes the directories in the host's record, which outlasts the
+# engine's configuration. A directory of the user's choice may hold other things,
+# so only names of the engine's making count there.
+engine_snapshots() {
+	for dir in "$data_dir/server/db" "$@"; do
+		case $dir in */server/db) printf '%s\n' "$dir"/snapshots/* ;; esac
+	done
+	{ printf '%s\n' "$unit_command" && with_config_files grep -hs '' || :; } | tr -d "\"'" |
+		sed -n -e 's|^etcd-snapshot-dir: *\(/[^#]*[^# ]\).*|\1|p' -e 's|.*--etcd-snapshot-dir[=[:space:]][[:space:]]*\(/[^[:space:]]*\).*|\1|p' |
+		while IFS= read -r dir; do
+			printf '%s\n' "${dir%/}"/* | grep -E -e '-[0-9]{9,}(\.zip)?$' || :
+		done
 }
 
 # A name cannot be used again until its password has gone, which lags the Node.

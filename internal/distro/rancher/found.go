@@ -105,6 +105,13 @@ func (d Distro) found(h *facts.Host) settings {
 	return s
 }
 
+// running is what was found, with our own drop-in over it.
+func (d Distro) running(h *facts.Host) settings {
+	s := d.found(h)
+	s.read(h.Files[d.configFile(h)+".d/"+lastWord].Content)
+	return s
+}
+
 const (
 	// hostKeys are server keys that say nothing about any other server.
 	hostKeys = `advertise-* agent-token* cluster-init datastore-* write-kubeconfig*`
@@ -175,8 +182,7 @@ func (d Distro) wanted(n distro.Node) settings { return d.base(n).over(d.declare
 
 // Describe implements distro.Distro.
 func (d Distro) Describe(h *facts.Host) distro.Description {
-	out, s := distro.Description{Name: d.product}, d.found(h)
-	s.read(h.Files[d.configFile(h)+".d/"+lastWord].Content)
+	out, s := distro.Description{Name: d.product}, d.running(h)
 	if h.Engine.Controller {
 		// The first name beyond its own is most likely the shared one.
 		if i := slices.IndexFunc(s["tls-san"], func(name string) bool {

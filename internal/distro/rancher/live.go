@@ -3,6 +3,7 @@ package rancher
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -39,6 +40,9 @@ func (d Distro) Fixed(n distro.Node) []record.Setting {
 		}
 		fixed = append(fixed, s)
 	}
+	for _, m := range d.movables(n) {
+		fixed = append(fixed, record.Setting{Name: m.Name(), Value: wanted.valueOf(m), Movable: true})
+	}
 	return fixed
 }
 
@@ -49,8 +53,13 @@ func (Distro) Unapplied(distro.Node) []string { return nil }
 func (Distro) Tie(distro.Node) distro.Tie { return distro.Tie{} }
 
 // Restart implements distro.Distro.
-func (Distro) Restart(ctx context.Context, sh distro.Shell, n distro.Node, _ distro.Change) error {
-	return sh.Do(ctx, "restart", distro.Patience(n), side(n))
+func (d Distro) Restart(ctx context.Context, sh distro.Shell, n distro.Node, change distro.Change) error {
+	// The engine is stopped by now, and most restarts need no token.
+	unrenewed := d.renewToken(ctx, sh, n, change.Via)
+	if err := sh.Do(ctx, "restart", distro.Patience(n), side(n)); err != nil {
+		return errors.Join(err, unrenewed)
+	}
+	return nil
 }
 
 // withTheirs adds to our keys those that someone else put in config.yaml.

@@ -4,7 +4,6 @@ package rancher
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"path"
 	"strings"
 
@@ -96,34 +95,19 @@ func (Distro) Init(ctx context.Context, sh distro.Shell, n distro.Node) error {
 }
 
 // Join implements distro.Distro. An agent never sees the server token.
-func (Distro) Join(ctx context.Context, sh distro.Shell, n distro.Node, via distro.Peer) error {
-	read := func(name string) (string, error) {
-		out, err := via.Shell.Output(ctx, "join_token", name)
-		if err != nil {
-			return "", fmt.Errorf("reading the cluster's %s: %w", name, err)
-		}
-		return strings.TrimSpace(string(out)), nil
-	}
-	agentToken, err := read("agent-token")
+func (d Distro) Join(ctx context.Context, sh distro.Shell, n distro.Node, via distro.Peer) error {
+	t, err := readTokens(ctx, via)
 	if err != nil {
 		return err
 	}
-	serverToken := ""
 	if n.Host.Role.IsController() {
-		if serverToken, err = read("token"); err != nil {
-			return err
-		}
-		agentToken = password(agentToken)
+		return sh.Do(ctx, "join", distro.Patience(n), side(n), password(t.agent), t.server)
 	}
-	return sh.Do(ctx, "join", distro.Patience(n), side(n), agentToken, serverToken)
-}
-
-// password is the short form of a token, which is K10<CA hash>::<user>:<password> in full.
-func password(token string) string {
-	if _, credentials, long := strings.Cut(token, "::"); long && strings.HasPrefix(token, "K10") {
-		_, token, _ = strings.Cut(credentials, ":")
+	token, err := d.forWorker(ctx, t, n, via)
+	if err != nil {
+		return err
 	}
-	return token
+	return sh.Do(ctx, "join", distro.Patience(n), side(n), token, "")
 }
 
 // side is the engine's word for a host's role.

@@ -1,0 +1,4 @@
+package distro
+
+// Libraries is the shell that every engine's own builds on.
+var Libraries = hostLibrary + snapshotLibrary

@@ -1,0 +1,68 @@
+package kubeadm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// movables have for their defaults what kubeadm derives from a ClusterConfiguration.
+func movables(config yamldoc.Map) []distro.Movable {
+	field := func(name string) string {
+		value, _ := yamldoc.Get(config, strings.Split(name, ".")...).(string)
+		return value
+	}
+	derived := map[string]string{
+		"etcd-servers":             localEtcd,
+		"service-cluster-ip-range": cmp.Or(field("networking.serviceSubnet"), "10.96.0.0/12"),
+		"cluster-cidr":             field("networking.podSubnet"),
+		"data-dir":                 cmp.Or(field("etcd.local.dataDir"), "/var/lib/etcd"),
+	}
+	all := distro.MovableFlags()
+	for i, m := range all {
+		all[i].Default = cmp.Or(derived[m.Key], m.Default)
+	}
+	return all
+}
+
+const localEtcd = "https://127.0.0.1:2379"
+
+// meaning is what a flag's value comes to. kubeadm picks the family of etcd's loopback address by itself.
+func meaning(m distro.Movable, value string) string {
+	if m.Key == "etcd-servers" && value == "https://[::1]:2379" {
+		return localEtcd
+	}
+	return cmp.Or(value, m.Default)
+}
+
+// configured is the value that kubeadm gives a flag. Of a repeated one the last counts.
+func configured(config yamldoc.Map, m distro.Movable) string {
+	all, value := components(), ""
+	component := all[slices.IndexFunc(all, func(c [2]string) bool { return c[1] == m.Program })][0]
+	for _, a := range extraArgs(section(config, component)) {
+		if a.Name == m.Key {
+			value = a.Value
+		}
+	}
+	return meaning(m, value)
+}
+
+// Migrations implements distro.Distro. A restart writes the static pods anew,
+// and so drops a flag that was only edited into one.
+func (Distro) Migrations(n distro.Node, _ *facts.Host) []distro.Migration {
+	if !n.Host.Role.IsController() {
+		return nil
+	}
+	config := clusterFragment(n)
+	var all []distro.Migration
+	for _, m := range movables(config) {
+		if _, found := podCommand(n, m.Program); found {
+			all = append(all, distro.Migration{Movable: m, Running: meaning(m, podFlag(n, m.Program, m.Key)), Next: configured(config, m)})
+		}
+	}
+	return all
+}

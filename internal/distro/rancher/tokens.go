@@ -1,0 +1,66 @@
+package rancher
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"terraform-provider-cargoship/internal/distro"
+)
+
+// tokens are a cluster's, in the long form, which makes a joiner check the CA.
+type tokens struct{ server, agent string }
+
+func readTokens(ctx context.Context, via distro.Peer) (tokens, error) {
+	out, err := via.Shell.Output(ctx, "join_tokens")
+	if err != nil {
+		return tokens{}, fmt.Errorf("reading the cluster's tokens: %w", err)
+	}
+	server, agent, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	return tokens{strings.TrimSpace(server), strings.TrimSpace(agent)}, nil
+}
+
+// shared reports whether the agent token is the server token, which joins
+// controllers and decrypts the cluster's authorities. It is so unless one was set.
+func (t tokens) shared() bool { return password(t.agent) == password(t.server) }
+
+// forWorker is the least that lets a worker join. Once a bootstrap token has
+// expired, the kubelet's certificate admits the worker for as long as it has a Node.
+func (d Distro) forWorker(ctx context.Context, t tokens, n distro.Node, via distro.Peer) (string, error) {
+	if !t.shared() {
+		return t.agent, nil
+	}
+	token, err := distro.MintToken(ctx, via.Shell, d.product, n.Spec.Timeout)
+	if err != nil {
+		return "", fmt.Errorf("creating a join token: %w", err)
+	}
+	if authority, _, long := strings.Cut(t.server, "::"); long && strings.HasPrefix(authority, "K10") {
+		token = authority + "::" + token
+	}
+	return token, nil
+}
+
+// renewToken gives a new bootstrap token to a worker of ours that depends on
+// one. Its Node may be gone, or its certificate expired.
+func (d Distro) renewToken(ctx context.Context, sh distro.Shell, n distro.Node, via distro.Peer) error {
+	if n.Host.Role.IsController() || n.Facts.Adopted() || via.Address == "" {
+		return nil
+	}
+	t, err := readTokens(ctx, via)
+	if err != nil || !t.shared() {
+		return err
+	}
+	token, err := d.forWorker(ctx, t, n, via)
+	if err != nil {
+		return err
+	}
+	return sh.Do(ctx, "keep_token", "agent-token", token)
+}
+
+// password is the short form of a token, which is K10<CA hash>::<user>:<password> in full.
+func password(token string) string {
+	if _, credentials, long := strings.Cut(token, "::"); long && strings.HasPrefix(token, "K10") {
+		_, token, _ = strings.Cut(credentials, ":")
+	}
+	return token
+}
