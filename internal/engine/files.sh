@@ -7,8 +7,17 @@ displaced=$home/displaced
 
 write_record() { mkdir -p $home && write_private $home/record.json; }
 
+# has_sum takes a file and a SHA-256. It prefers openssl, which uses the
+# processor's SHA instructions where many builds of sha256sum do not.
+has_sum() {
+	[ -f "$1" ] || return 1
+	found=$(openssl dgst -sha256 -r <"$1" 2>/dev/null) || found=$(sha256sum <"$1") || return 1
+	[ "${found%% *}" = "$2" ]
+}
+
 # unstaged takes triples of staging name, target and SHA-256, and prints the
-# names to upload. It drops whatever else an earlier run staged.
+# names to upload. It drops whatever else an earlier run staged, and whatever
+# has changed since.
 unstaged() {
 	private_dir $staging
 	for file in "$staging"/*; do
@@ -16,22 +25,22 @@ unstaged() {
 		case " $* " in *" ${name%.sum} "*) ;; *) rm -f "$file" ;; esac
 	done
 	while [ $# -gt 0 ]; do
-		if [ ! -f "$staging/$1" ] && ! { [ -f "$2" ] && [ "$(sha256sum <"$2")" = "$3  -" ]; }; then
-			echo "$1"
+		if ! { [ -f "$staging/$1.sum" ] && read -r seal <"$staging/$1.sum" && has_sum "$staging/$1" "$seal"; }; then
+			rm -f "$staging/$1" "$staging/$1.sum"
+			has_sum "$2" "$3" || echo "$1"
 		fi
 		shift 3
 	done
 }
 
-# receive takes a staging name, and on stdin a file with a seal of 100 bytes.
-# The file gets that name only once it is whole and on disk.
+# receive takes a staging name, and on stdin a file followed by its SHA-256.
+# The file gets that name only once it has been read back whole and flushed.
 receive() {
 	part=$staging/$1.part
 	trap 'rm -f "$part"' EXIT
-	(umask 077 && cat >"$part") && seal=$(tail -c 100 "$part") && truncate -s -100 "$part" &&
-		[ "${seal%"${seal##*[! ]}"}" = "${seal%% *} $(cksum <"$part")" ] ||
+	(umask 077 && cat >"$part") && seal=$(tail -c 64 "$part") && truncate -s -64 "$part" && has_sum "$part" "$seal" ||
 		fail "the upload arrived incomplete or damaged; is the disk full?"
-	echo "${seal%% *}" >"$staging/$1.sum"
+	echo "$seal" >"$staging/$1.sum"
 	sync "$part" "$staging/$1.sum"
 	mv "$part" "$staging/$1"
 }

@@ -27,12 +27,14 @@ var (
 const (
 	// stallTimeout is how long an upload may move no data.
 	stallTimeout = 2 * time.Minute
+	// slowestHash, in bytes a second, is the least that a host is taken to manage.
+	slowestHash = 10 << 20
 	// uploadsAtOnce keeps the line to a host busy while it flushes and checks a file.
 	uploadsAtOnce = 2
 )
 
 // stagingName differs for each target and content, so that a later run can
-// trust a file that it finds staged.
+// use a file that it finds staged.
 func stagingName(f distro.File) string { return facts.Digest([]byte(f.Path + "\x00" + f.Source))[:32] }
 
 // stage uploads the files that the host has neither in place nor staged.
@@ -78,10 +80,15 @@ func (r *run) upload(ctx context.Context, m *machine, f distro.File) error {
 	defer cancel(nil)
 	watchdog := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("the host took no data for %s", stallTimeout)) })
 	defer watchdog.Stop()
-	_, err = m.sh.Pipe(ctx, sealed(watched{content, func(n int) {
+	var sent int64
+	body := watched{content, func(n int) {
+		sent += int64(n)
 		m.uploaded.Add(int64(n))
 		watchdog.Reset(stallTimeout)
-	}}, want), "receive", stagingName(f))
+	}}
+	// After the last byte, the host reads them all back.
+	end := watched{strings.NewReader(""), func(int) { watchdog.Reset(stallTimeout + time.Duration(sent/slowestHash)*time.Second) }}
+	_, err = m.sh.Pipe(ctx, io.MultiReader(sealed(body, want), end), "receive", stagingName(f))
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
