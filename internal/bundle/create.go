@@ -10,9 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -32,6 +29,8 @@ type CreateOptions struct {
 	RegistryOverrides map[string]string
 	// Progress gets a line for each file, image and warning.
 	Progress io.Writer
+	// Credentials are for the web servers that files come from.
+	Credentials Credentials
 	// Transport makes the requests for files and images, if it is set.
 	Transport http.RoundTripper
 }
@@ -42,23 +41,20 @@ func Create(ctx context.Context, opts CreateOptions) (string, error) {
 	if opts.Progress == nil {
 		opts.Progress = io.Discard
 	}
-	if opts.Transport == nil {
-		opts.Transport = remote.DefaultTransport
-	}
-	opts.Transport = stallGuard{next: opts.Transport, limit: 2 * time.Minute}
+	opts.Transport = guarded(opts.Transport)
 	if filepath.Base(opts.Dir) == definitionName {
 		opts.Dir = filepath.Dir(opts.Dir)
 	}
-	b := &builder{opts: opts, staged: map[string]stagedEntry{}, downloads: map[string]string{}}
+	b := &builder{opts: opts, staged: map[string]stagedEntry{}, downloads: map[string]localCopy{}}
 
 	source := filepath.Join(opts.Dir, definitionName)
 	def, err := b.readDefinition(source)
 	if err != nil {
-		return "", fmt.Errorf("reading %s: %w", source, err)
+		return "", discreetError{fmt.Errorf("reading %s: %w", source, err)}
 	}
 	output, err := b.build(ctx, def)
 	if err != nil {
-		return "", fmt.Errorf("building package %s: %w", def.Metadata.Name, err)
+		return "", discreetError{fmt.Errorf("building package %s: %w", def.Metadata.Name, err)}
 	}
 	return output, nil
 }
@@ -68,7 +64,7 @@ type builder struct {
 	opts      CreateOptions
 	scratch   *scratch
 	staged    map[string]stagedEntry // by entry path
-	downloads map[string]string      // the local copy of each URL
+	downloads map[string]localCopy   // by URL
 }
 
 // stagedEntry is an entry and the file on this machine that has its content,
@@ -89,6 +85,9 @@ func (b *builder) hold(path string, data []byte) {
 }
 
 func (b *builder) build(ctx context.Context, def Definition) (output string, err error) {
+	if err := def.checkPinned(); err != nil {
+		return "", err
+	}
 	output = outputPath(b.opts.Output, def)
 	if err := os.MkdirAll(filepath.Dir(output), 0o755); err != nil {
 		return "", fmt.Errorf("the output must be a directory, or a file ending in .tar.zst or .tar: %w", err)
@@ -111,7 +110,6 @@ func (b *builder) build(ctx context.Context, def Definition) (output string, err
 		return "", err
 	}
 	for i, chart := range def.Spec.Config.Charts {
-		def.Spec.Config.Charts[i].Source = withoutCredentials(chart.Source)
 		if err := b.stageChart(ctx, i, chart); err != nil {
 			return "", fmt.Errorf("spec.config.charts[%d] (%s): %w", i, withoutCredentials(chart.Source), err)
 		}
@@ -136,11 +134,7 @@ func (b *builder) build(ctx context.Context, def Definition) (output string, err
 func (b *builder) seal(def Definition) error {
 	checksums := formatChecksums(b.entries())
 	def.Metadata.AggregateChecksum = hexSum(checksums)
-	for _, files := range [][]FileSpec{def.Spec.Config.Files, def.Spec.Config.OS.Files} {
-		for i := range files {
-			files[i].Source = withoutCredentials(files[i].Source)
-		}
-	}
+	def.dropCredentials()
 	text, err := yamldoc.Marshal(def)
 	if err != nil {
 		return err
@@ -167,6 +161,23 @@ func (b *builder) seal(def Definition) error {
 		}
 	}
 	return nil
+}
+
+// dropCredentials leaves none in the definition that the package carries.
+func (d *Definition) dropCredentials() {
+	config := &d.Spec.Config
+	urls := []*string{&d.Metadata.URL, &d.Metadata.Source, &d.Metadata.Documentation}
+	for _, files := range [][]FileSpec{config.Files, config.OS.Files} {
+		for i := range files {
+			urls = append(urls, &files[i].Source, &files[i].ShasumFrom)
+		}
+	}
+	for i := range config.Charts {
+		urls = append(urls, &config.Charts[i].Source, &config.Charts[i].ShasumFrom)
+	}
+	for _, u := range urls {
+		*u = withoutCredentials(*u)
+	}
 }
 
 func (b *builder) entries() []Entry {

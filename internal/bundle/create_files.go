@@ -42,15 +42,27 @@ func (b *builder) stageFile(ctx context.Context, f declaredFile) error {
 	return err
 }
 
-// fetch returns the source's path on this machine.
-func (b *builder) fetch(ctx context.Context, f declaredFile) (string, error) {
+// locate downloads a URL, and resolves a path.
+func (b *builder) locate(ctx context.Context, source string, pinned bool) (localCopy, error) {
 	switch {
-	case strings.Contains(f.Source, "://"):
-		return b.download(ctx, f.Source, f.Shasum != "")
-	case filepath.IsAbs(f.Source):
-		return f.Source, nil
+	case IsRemote(source):
+		return b.download(ctx, source, pinned)
+	case filepath.IsAbs(source):
+		return localCopy{path: source}, nil
 	}
-	return filepath.Join(b.opts.Dir, filepath.FromSlash(f.Source)), nil
+	return localCopy{path: filepath.Join(b.opts.Dir, filepath.FromSlash(source))}, nil
+}
+
+func hashFile(ctx context.Context, name string) (string, error) {
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a regular file, so it can have no checksum", name)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	_, digest, err := copyHashed(ctx, io.Discard, file)
+	return digest, errors.Join(err, file.Close())
 }
 
 func (b *builder) stageDirectory(ctx context.Context, f declaredFile, dir string) error {

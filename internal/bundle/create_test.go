@@ -113,12 +113,13 @@ func TestAFailedBuildNamesTheCauseAndKeepsTheOldPackage(t *testing.T) {
 		"files: [{source: a.tar, target: /a, extractPath: a}]":                          `but it has "top/a"`,
 		"files: [{source: a.tar, target: /a, extractPath: link}]":                       "regular file",
 		"files: [{source: local, target: /a, extractPath: a}]":                          "not a whole tar",
-		"files: [{source: '" + plainServer.URL + "', target: /a}]":                      "http:// is not allowed",
-		"files: [{source: '" + server.URL + "', target: /a}]":                           "http:// is not allowed",
+		"files: [{source: '" + server.URL + "', target: /a}]":                           "no checksum",
+		"files: [{source: local, target: /a, shasumFrom: '" + plainServer.URL + "'}]":   "http:// is not allowed",
+		"files: [{source: local, target: /a, shasumFrom: '" + server.URL + "'}]":        "http:// is not allowed",
 		"files: [{source: '" + plainServer.URL + "', target: /a, shasum: " + sum + "}]": "404",
 		"os: {files: [{source: local, target: /a}]}":                                    "no selector.package",
-		"charts: [{name: c}]":                                                           "need the Helm controller",
-		"imageConfig: {images: [Not An Image]}":                                         "images[0]",
+		"charts: [{name: c}]":                   "need the Helm controller",
+		"imageConfig: {images: [Not An Image]}": "images[0]",
 	} {
 		dir, out := sourceDir(t, config), t.TempDir()
 		save(t, dir, "a.tar", tarOf(t, []member{{name: "top/a"}, {name: "link", kind: tar.TypeSymlink}}))

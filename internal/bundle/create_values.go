@@ -39,7 +39,7 @@ func (b *builder) stageValues(ctx context.Context, declared Values) (Values, err
 
 func (b *builder) stageChart(ctx context.Context, i int, chart Chart) error {
 	b.say("chart %s", chart.Name)
-	local, err := b.fetch(ctx, chart.file())
+	local, err := b.fetch(ctx, chart.source(i))
 	if err != nil {
 		return err
 	}

@@ -114,6 +114,7 @@ type Chart struct {
 	Source          string `yaml:"source"`
 	Version         string `yaml:"version,omitempty"`
 	Shasum          string `yaml:"shasum,omitempty"`
+	ShasumFrom      string `yaml:"shasumFrom,omitempty"`
 	TargetNamespace string `yaml:"targetNamespace,omitempty"`
 	CreateNamespace Flag   `yaml:"createNamespace,omitempty"`
 	Bootstrap       Flag   `yaml:"bootstrap,omitempty"`
@@ -172,6 +173,10 @@ type FileSpec struct {
 	Template    Flag     `yaml:"template,omitempty"`
 	IsDirectory Flag     `yaml:"isDirectory,omitempty"`
 	Selector    Selector `yaml:"selector,omitempty"`
+
+	// ShasumFrom is the URL or path of a checksum file that lists Source itself,
+	// even where Shasum is of the file extracted from it.
+	ShasumFrom string `yaml:"shasumFrom,omitempty"`
 
 	// The format has these fields and gives them no effect.
 	Perm     string   `yaml:"perm,omitempty"`

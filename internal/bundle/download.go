@@ -7,18 +7,21 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 )
 
-// errMalformedURL stands in for the parser's error, which may quote a password.
-var errMalformedURL = errors.New("not a well-formed URL; percent-encode any special character in a password")
-
 var errStalled = errors.New("the server sent nothing")
+
+// localCopy is a source on this machine.
+type localCopy struct {
+	path string
+	// digest is known for a download.
+	digest string
+}
 
 // download fetches a URL once, however many files come out of it. Plain HTTP
 // is good enough only when a checksum pins the result.
-func (b *builder) download(ctx context.Context, source string, pinned bool) (string, error) {
+func (b *builder) download(ctx context.Context, source string, pinned bool) (localCopy, error) {
 	key := fmt.Sprint(pinned, source)
 	if local, ok := b.downloads[key]; ok {
 		return local, nil
@@ -27,65 +30,31 @@ func (b *builder) download(ctx context.Context, source string, pinned bool) (str
 		if u.Scheme == "https" || (u.Scheme == "http" && pinned) {
 			return nil
 		}
-		return fmt.Errorf("%s:// is not allowed here; use https://, or http:// with a shasum", u.Scheme)
+		return fmt.Errorf("%s:// is not allowed here; use https://", u.Scheme)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, source, nil)
 	if err != nil {
-		return "", errMalformedURL
+		return localCopy{}, errMalformedURL
 	}
 	if err := allowed(request.URL); err != nil {
-		return "", err
+		return localCopy{}, err
 	}
-	// Otherwise a .tar.gz that is served with a Content-Encoding arrives unpacked.
-	request.Header.Set("Accept-Encoding", "identity")
-	client := http.Client{Transport: b.opts.Transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if len(via) >= 10 {
-			return errors.New("too many redirects")
-		}
-		return allowed(next.URL)
-	}}
-	response, err := client.Do(request)
-	if err != nil {
-		return "", fmt.Errorf("downloading: %w; check the network and HTTPS_PROXY, or fetch the file elsewhere and give its path as source", withoutURL(err))
+	response, err := webClient{transport: b.opts.Transport, credentials: b.opts.Credentials, allowed: allowed}.get(request)
+	if errors.Is(err, errPlainCredentials) {
+		return localCopy{}, err
+	} else if err != nil {
+		return localCopy{}, fmt.Errorf("downloading: %w; check the network and HTTPS_PROXY, or fetch the file elsewhere and give its path", err)
 	}
 	defer response.Body.Close() //nolint:errcheck // Only read from.
 	if response.StatusCode != http.StatusOK {
-		return "", fmt.Errorf("downloading: the server answered %s; check the URL, and the version in it", response.Status)
+		return localCopy{}, fmt.Errorf("downloading: %w", statusOf(response))
 	}
-	local := b.scratch.path("download-" + hexSum([]byte(key)))
-	if _, _, err := writeHashed(ctx, local, response.Body); err != nil {
-		return "", fmt.Errorf("downloading: %w", err)
+	local := localCopy{path: b.scratch.path("download-" + hexSum([]byte(key)))}
+	if _, local.digest, err = writeHashed(ctx, local.path, response.Body); err != nil {
+		return localCopy{}, fmt.Errorf("downloading: %w", err)
 	}
 	b.downloads[key] = local
 	return local, nil
-}
-
-// withoutCredentials drops the parts of a URL that carry passwords and tokens.
-func withoutCredentials(source string) string {
-	scheme, _, isURL := strings.Cut(source, "://")
-	if !isURL {
-		return source
-	}
-	u, err := url.Parse(source)
-	if err != nil || splitsPassword(u) {
-		return scheme + "://..."
-	}
-	u.User, u.RawQuery, u.Fragment = nil, "", ""
-	return u.String()
-}
-
-// splitsPassword reports whether u may have been meant as user:password@host,
-// with a character in the password that ends a URL's host early.
-func splitsPassword(u *url.URL) bool {
-	rest := strings.ReplaceAll(u.Path, "@sha256:", "") + u.RawQuery + u.Fragment
-	return (u.User != nil || strings.Contains(u.Host, ":")) && strings.Contains(rest, "@")
-}
-
-func withoutURL(err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return wrapped.Err
-	}
-	return err
 }
 
 // stallGuard ends a request whose server has gone quiet. A deadline would not

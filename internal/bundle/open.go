@@ -36,6 +36,8 @@ type Options struct {
 	// PublicKey is a cosign key in PEM form. If it is set, the package must be
 	// signed by it.
 	PublicKey string
+	// Credentials are for web servers. A registry's come from Docker's configuration.
+	Credentials Credentials
 	// Transport makes the requests for a URL or reference, if it is set.
 	Transport http.RoundTripper
 }
@@ -46,7 +48,7 @@ type Options struct {
 func Open(ctx context.Context, source string, opts Options) (*Package, error) {
 	p, err := open(ctx, source, opts)
 	if err != nil {
-		return nil, fmt.Errorf("reading package %s: %w", withoutCredentials(source), err)
+		return nil, discreetError{fmt.Errorf("reading package %s: %w", withoutCredentials(source), err)}
 	}
 	return p, nil
 }
@@ -58,7 +60,7 @@ func open(ctx context.Context, source string, opts Options) (p *Package, err err
 			return nil, err
 		}
 	}
-	if strings.Contains(source, "://") {
+	if IsRemote(source) {
 		p, err = openRemote(ctx, source, opts)
 	} else {
 		p, err = openFile(ctx, source, newCache(opts.CacheDir), opts.Reverify)

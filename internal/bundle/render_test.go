@@ -213,7 +213,7 @@ func TestTheBuilderPacksValuesChartsAndTheirImages(t *testing.T) {
     engine: {manifest: {coredns: {values: {}, enabled: "{{ .Values.dns }}", images: ["%[1]s/dns:1"]}}}
     charts:
       - {name: local, source: app.tgz}
-      - {name: far, version: 1.10, source: "https://%[1]s/chart?token=hunter2", images: ["%[1]s/app:1"]}`, host))
+      - {name: far, version: 1.10, source: "https://%[1]s/chart?token=hunter2", shasum: %[2]s, images: ["%[1]s/app:1"]}`, host, hexSum(chart)))
 	build := func() []byte {
 		output, err := Create(t.Context(), CreateOptions{Dir: dir, Output: t.TempDir() + "/p.tar", Transport: transport})
 		must(t, err)

@@ -46,7 +46,7 @@ func newOrigin(source string, opts Options) (origin, error) {
 	if u.Scheme == "oci" {
 		return newRegistryOrigin(u, transport)
 	}
-	return webOrigin{url: u, transport: transport}, nil
+	return webOrigin{url: u, client: webClient{transport: transport, credentials: opts.Credentials}}, nil
 }
 
 // openRemote brings the cached copy of a source up to date, and opens it.
@@ -68,7 +68,7 @@ func openRemote(ctx context.Context, source string, opts Options) (*Package, err
 		return nil, ctx.Err()
 	case err != nil && held != nil && isOutage(err):
 		held.Stale = fmt.Sprintf("%s could not be reached (%v). The cached copy from %s is used, and the source may have changed since.",
-			withoutCredentials(source), err, last.Confirmed.Format(time.RFC3339))
+			withoutCredentials(source), discreetError{err}, last.Confirmed.Format(time.RFC3339))
 		return held, nil
 	case err != nil && isOutage(err):
 		return nil, fmt.Errorf("the server could not be reached, and the cache has no copy: %w", err)

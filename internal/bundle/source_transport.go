@@ -16,11 +16,16 @@ import (
 
 var errPlainHTTP = errors.New("plain HTTP is allowed only on loopback; serve the package over HTTPS")
 
-func sourceTransport(next http.RoundTripper, host string) http.RoundTripper {
+// guarded is under every client of this package. Next may be nil.
+func guarded(next http.RoundTripper) http.RoundTripper {
 	if next == nil {
 		next = remote.DefaultTransport
 	}
-	return tlsGuard{next: stallGuard{next: next, limit: 2 * time.Minute}, local: cluster.IsLoopback(host)}
+	return redirectGuard{stallGuard{next: next, limit: 2 * time.Minute}}
+}
+
+func sourceTransport(next http.RoundTripper, host string) http.RoundTripper {
+	return tlsGuard{next: guarded(next), local: cluster.IsLoopback(host)}
 }
 
 // tlsGuard sees redirects and token servers too, and the registry client's own
@@ -43,7 +48,7 @@ func (g tlsGuard) RoundTrip(request *http.Request) (*http.Response, error) {
 func isOutage(err error) bool {
 	unavailable := func(code int) bool { return code >= 500 || code == http.StatusTooManyRequests }
 	if status, ok := errors.AsType[statusError](err); ok {
-		return unavailable(int(status))
+		return unavailable(status.code)
 	}
 	if answer, ok := errors.AsType[*transport.Error](err); ok {
 		return unavailable(answer.StatusCode)

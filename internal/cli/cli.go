@@ -8,6 +8,8 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"terraform-provider-cargoship/internal/redact"
 )
 
 const program = "terraform-provider-cargoship"
@@ -53,7 +55,7 @@ func Run(ctx context.Context, version string, args []string, stdin io.Reader, st
 		}
 		return exitFailed
 	}
-	_, _ = fmt.Fprintf(stderr, "Error: %v\nRun '%s --help' for usage.\n", err, command.CommandPath())
+	_, _ = fmt.Fprintf(stderr, "Error: %v\nRun '%s --help' for usage.\n", redact.URLs(err.Error()), command.CommandPath())
 	return exitUsage
 }
 

@@ -15,8 +15,12 @@ func createCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "create DIR",
 		Short: "Build a package from DIR/distro.yaml, and print its path",
+		Long:  "Build a package from DIR/distro.yaml, and print its path.\n\n" + credentialsHelp,
 		Args:  oneArgument("the directory that holds distro.yaml"),
-		RunE: func(command *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if opts.Credentials, err = bundle.CredentialsFromEnvironment(); err != nil {
+				return err
+			}
 			opts.Dir, opts.Progress = args[0], command.ErrOrStderr()
 			opts.Transport = downloadTransport(command.ErrOrStderr())
 			path, err := bundle.Create(command.Context(), opts)

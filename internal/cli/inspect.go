@@ -15,14 +15,22 @@ import (
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
+const credentialsHelp = "Credentials for web servers come from " + bundle.CredentialsVariable + `, as JSON:
+  {"files.example.com": {"username": "...", "password": "..."}}
+An entry may have "token" or "query" instead. Those for registries come from Docker's configuration.`
+
 func inspectCommand() *cobra.Command {
 	var keyFile string
 	command := &cobra.Command{
 		Use:   "inspect SOURCE",
 		Short: "Verify a package, and show what it holds",
+		Long:  "Verify a package, and show what it holds.\n\n" + credentialsHelp,
 		Args:  oneArgument("the path, https:// URL or oci:// reference of a package"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			opts := bundle.Options{Reverify: true, Transport: downloadTransport(command.ErrOrStderr())}
+			if opts.Credentials, err = bundle.CredentialsFromEnvironment(); err != nil {
+				return err
+			}
 			if command.Flags().Changed("public-key") {
 				if opts.PublicKey, err = readPublicKey(keyFile); err != nil {
 					return fmt.Errorf("reading --public-key: %w", err)

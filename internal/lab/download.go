@@ -50,9 +50,9 @@ func (d download) install(ctx context.Context, dir string) error {
 	if err := get(ctx, d.checksums, &list); err != nil {
 		return err
 	}
-	want, ok := checksumOf(name, list.String())
-	if !ok {
-		return fmt.Errorf("%s holds no SHA-256 of %s, so that file cannot be verified", d.checksums, name)
+	want, err := bundle.FindChecksum(list.String(), name)
+	if err != nil {
+		return fmt.Errorf("%s: %w, so that file cannot be verified", d.checksums, err)
 	}
 
 	file, err := os.CreateTemp(dir, "download")
@@ -84,28 +84,21 @@ func (d download) install(ctx context.Context, dir string) error {
 	return nil
 }
 
-// checksumOf finds a file's SHA-256 in the output of sha256sum, or in a list that is one bare sum.
-func checksumOf(name, list string) (string, bool) {
-	var sum string
-	if fields := strings.Fields(list); len(fields) == 1 {
-		sum = fields[0]
-	}
-	for line := range strings.Lines(list) {
-		// sha256sum marks a file that it read in binary mode with a star.
-		if fields := strings.Fields(line); len(fields) == 2 && path.Clean(strings.TrimPrefix(fields[1], "*")) == name {
-			sum = fields[0]
-		}
-	}
-	raw, err := hex.DecodeString(sum)
-	return hex.EncodeToString(raw), err == nil && len(raw) == sha256.Size
-}
-
 func get(ctx context.Context, url string, w io.Writer) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return err
 	}
-	resp, err := http.DefaultClient.Do(req)
+	// A release host redirects to signed URLs, which Referer would pass on.
+	client := *http.DefaultClient
+	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		next.Header.Del("Referer")
+		if len(via) >= 10 {
+			return errors.New("too many redirects")
+		}
+		return nil
+	}
+	resp, err := client.Do(req)
 	if err != nil {
 		return fmt.Errorf("downloading: %w", err)
 	}

@@ -119,26 +119,6 @@ func TestADownloadYieldsItsProgramsAndNothingElse(t *testing.T) {
 	}
 }
 
-func TestAChecksumIsFoundInEveryShapeOfList(t *testing.T) {
-	sum, other := sha("a"), sha("b")
-	for list, want := range map[string]bool{
-		sum:        true,
-		sum + "\n": true,
-		other + "  a.zip.sbom\n" + sum + "  a.zip\n" + other + "  data.zip\n": true,
-		sum + " *a.zip\r\n":                  true,
-		strings.ToUpper(sum) + "  ./a.zip\n": true,
-		"":                                   false,
-		"<html>":                             false,
-		sum + "  b.zip\n":                    false,
-		sum + "\n" + other + "\n":            false,
-		sum[:40] + "  a.zip\n":               false,
-	} {
-		if got, ok := checksumOf("a.zip", list); ok != want || ok && got != sum {
-			t.Errorf("%q gave %q, %v", list, got, ok)
-		}
-	}
-}
-
 func TestAFailedDownloadSaysWhyAndLeavesNoFile(t *testing.T) {
 	zipped, tarred := zipOf(t, "b"), tarGzOf(t, "b")
 	base := serve(t, map[string]string{

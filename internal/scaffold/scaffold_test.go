@@ -2,6 +2,9 @@ package scaffold
 
 import (
 	"archive/tar"
+	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -9,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,7 +48,51 @@ var tarballs = map[string]string{
 	"crictl-":      "crictl",
 }
 
-// newMirror serves the images, and files whose content is the URL they came from.
+// released is a file whose content, or that of its members, is the URL it came from.
+func released(url string) []byte {
+	for prefix, members := range tarballs {
+		if strings.HasPrefix(path.Base(url), prefix) {
+			var b bytes.Buffer
+			archive := tar.NewWriter(&b)
+			for member := range strings.FieldsSeq(members) {
+				_ = archive.WriteHeader(&tar.Header{Name: member, Size: int64(len(url))})
+				_, _ = io.WriteString(archive, url)
+			}
+			_ = archive.Close()
+			return b.Bytes()
+		}
+	}
+	return []byte(url)
+}
+
+// published is a checksum file, if a project has one at url, in that project's form.
+func published(url string) (list string, ok bool) {
+	dir, file := path.Split(url)
+	lines := func(names ...string) string {
+		var b strings.Builder
+		for _, name := range names {
+			fmt.Fprintf(&b, "%x  %s\n", sha256.Sum256(released(dir+name)), name)
+		}
+		return b.String()
+	}
+	arch := strings.TrimSuffix(strings.TrimPrefix(file, "sha256sum-"), ".txt")
+	switch stem := strings.TrimSuffix(file, path.Ext(file)); {
+	case arch != file && strings.Contains(dir, "/k3s/"):
+		return lines("k3s-airgap-images-"+arch+".tar", "k3s-airgap-images-"+arch+".tar.zst", strings.TrimSuffix("k3s-"+arch, "-amd64")), true
+	case arch != file && strings.Contains(dir, "/rke2/"):
+		return lines("rke2-images.linux-"+arch+".tar.zst", "rke2.linux-"+arch, "rke2.linux-"+arch+".tar.gz"), true
+	case file == "runc.sha256sum":
+		return "-----BEGIN PGP SIGNED MESSAGE-----\n\n" + lines("runc.amd64", "runc.arm64"), true
+	case strings.HasPrefix(file, "containerd-"):
+		return lines(stem), path.Ext(file) == ".sha256sum"
+	case strings.HasPrefix(file, "cni-plugins-"):
+		return lines(stem), path.Ext(file) == ".sha256"
+	default:
+		return lines(stem)[:64], path.Ext(file) == ".sha256"
+	}
+}
+
+// newMirror serves the images, the released files and their checksums.
 func newMirror(t *testing.T, images []string) mirror {
 	t.Helper()
 	t.Setenv("HOME", t.TempDir())
@@ -52,19 +100,12 @@ func newMirror(t *testing.T, images []string) mirror {
 	mux := http.NewServeMux()
 	mux.Handle("/v2/", registry.New(registry.Logger(log.New(io.Discard, "", 0))))
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		content := r.Host + r.URL.EscapedPath()
-		for prefix, members := range tarballs {
-			if strings.HasPrefix(path.Base(r.URL.Path), prefix) {
-				archive := tar.NewWriter(w)
-				for member := range strings.FieldsSeq(members) {
-					_ = archive.WriteHeader(&tar.Header{Name: member, Size: int64(len(content))})
-					_, _ = io.WriteString(archive, content)
-				}
-				_ = archive.Close()
-				return
-			}
+		url := r.Host + r.URL.EscapedPath()
+		if list, ok := published(url); ok {
+			_, _ = io.WriteString(w, list)
+		} else {
+			_, _ = w.Write(released(url))
 		}
-		_, _ = io.WriteString(w, content)
 	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
@@ -82,6 +123,17 @@ func newMirror(t *testing.T, images []string) mirror {
 		must(t, remote.WriteIndex(reference, index, remote.WithTransport(m)))
 	}
 	return m
+}
+
+// repinFlannel makes the one literal digest that of the mirror's file.
+func repinFlannel(t *testing.T, definition string) {
+	t.Helper()
+	text, err := os.ReadFile(definition)
+	must(t, err)
+	if m := regexp.MustCompile(`https://(\S+kube-flannel.yml)\s+shasum: (\w{64})`).FindSubmatch(text); m != nil {
+		text = bytes.Replace(text, m[2], fmt.Appendf(nil, "%x", sha256.Sum256(released(string(m[1])))), 1)
+		must(t, os.WriteFile(definition, text, 0o644))
+	}
 }
 
 func TestWhatInitWritesBuildsWithoutAWarning(t *testing.T) {
@@ -117,6 +169,7 @@ func TestWhatInitWritesBuildsWithoutAWarning(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), "new")
 			_, err := Init(Options{Distro: c.distro, Version: c.version, Architectures: []string{"arm64", "amd64"}, Dir: dir})
 			must(t, err)
+			repinFlannel(t, filepath.Join(dir, "distro.yaml"))
 			var progress strings.Builder
 			built, err := bundle.Create(t.Context(), bundle.CreateOptions{Dir: dir, Output: dir, Progress: &progress, Transport: newMirror(t, c.images)})
 			must(t, err)

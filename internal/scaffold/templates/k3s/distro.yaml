@@ -16,6 +16,7 @@ spec:
     files:
 {{- range .Architectures}}
       - source: {{$release}}/k3s-airgap-images-{{.}}.tar.zst
+        shasumFrom: {{$release}}/sha256sum-{{.}}.txt
         target: /var/lib/rancher/k3s/agent/images/k3s-airgap-images-{{.}}.tar.zst
         selector: {arch: [{{.}}]}
 {{- end}}
@@ -23,6 +24,7 @@ spec:
       files:
 {{- range .Architectures}}
         - source: {{$release}}/k3s{{if ne . "amd64"}}-{{.}}{{end}}
+          shasumFrom: {{$release}}/sha256sum-{{.}}.txt
           target: /usr/local/bin/k3s
           executable: true
           selector: {package: binary, arch: [{{.}}]}

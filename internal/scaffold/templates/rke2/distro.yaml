@@ -16,6 +16,7 @@ spec:
     files:
 {{- range .Architectures}}
       - source: {{$release}}/rke2-images.linux-{{.}}.tar.zst
+        shasumFrom: {{$release}}/sha256sum-{{.}}.txt
         target: /var/lib/rancher/rke2/agent/images/rke2-images.linux-{{.}}.tar.zst
         selector: {arch: [{{.}}]}
 {{- end}}
@@ -23,37 +24,45 @@ spec:
       files:
 {{- range .Architectures}}
         - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          shasumFrom: {{$release}}/sha256sum-{{.}}.txt
           extractPath: bin/rke2
           target: /usr/local/bin/rke2
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          shasumFrom: {{$release}}/sha256sum-{{.}}.txt
           extractPath: bin/rke2-killall.sh
           target: /usr/local/bin/rke2-killall.sh
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          shasumFrom: {{$release}}/sha256sum-{{.}}.txt
           extractPath: bin/rke2-uninstall.sh
           target: /usr/local/bin/rke2-uninstall.sh
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          shasumFrom: {{$release}}/sha256sum-{{.}}.txt
           extractPath: lib/systemd/system/rke2-server.service
           target: /usr/local/lib/systemd/system/rke2-server.service
           selector: {package: binary, arch: [{{.}}], profile: controller}
         - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          shasumFrom: {{$release}}/sha256sum-{{.}}.txt
           extractPath: lib/systemd/system/rke2-server.env
           target: /usr/local/lib/systemd/system/rke2-server.env
           selector: {package: binary, arch: [{{.}}], profile: controller}
         - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          shasumFrom: {{$release}}/sha256sum-{{.}}.txt
           extractPath: lib/systemd/system/rke2-agent.service
           target: /usr/local/lib/systemd/system/rke2-agent.service
           selector: {package: binary, arch: [{{.}}], profile: worker}
         - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          shasumFrom: {{$release}}/sha256sum-{{.}}.txt
           extractPath: lib/systemd/system/rke2-agent.env
           target: /usr/local/lib/systemd/system/rke2-agent.env
           selector: {package: binary, arch: [{{.}}], profile: worker}
         - source: {{$release}}/rke2.linux-{{.}}.tar.gz
+          shasumFrom: {{$release}}/sha256sum-{{.}}.txt
           extractPath: share/rke2/rke2-cis-sysctl.conf
           target: /usr/local/share/rke2/rke2-cis-sysctl.conf
           selector: {package: binary, arch: [{{.}}]}

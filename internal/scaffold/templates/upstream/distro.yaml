@@ -36,7 +36,9 @@ spec:
         - ghcr.io/flannel-io/flannel:v0.27.4
         - ghcr.io/flannel-io/flannel-cni-plugin:v1.8.0-flannel1
     files:
-      - source: https://github.com/flannel-io/flannel/releases/download/v0.27.4/kube-flannel.yml
+      # flannel publishes no checksums. This is the file at the commit of v0.27.4.
+      - source: https://raw.githubusercontent.com/flannel-io/flannel/20bdda0b238784fbfa623a1cf4c469645f531efa/Documentation/kube-flannel.yml
+        shasum: 2242ee218f3c3e724e4efe5f31826a3e38cfdabf334de41aee2b12b48fd4818d
         target: /etc/kubernetes/manifests-cni/kube-flannel.yml
         selector: {profile: controller}
     manifests:
@@ -45,57 +47,69 @@ spec:
       files:
 {{- range .Architectures}}
         - source: https://dl.k8s.io/release/{{$.Version}}/bin/linux/{{.}}/kubeadm
+          shasumFrom: https://dl.k8s.io/release/{{$.Version}}/bin/linux/{{.}}/kubeadm.sha256
           target: /usr/local/bin/kubeadm
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: https://dl.k8s.io/release/{{$.Version}}/bin/linux/{{.}}/kubelet
+          shasumFrom: https://dl.k8s.io/release/{{$.Version}}/bin/linux/{{.}}/kubelet.sha256
           target: /usr/local/bin/kubelet
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: https://dl.k8s.io/release/{{$.Version}}/bin/linux/{{.}}/kubectl
+          shasumFrom: https://dl.k8s.io/release/{{$.Version}}/bin/linux/{{.}}/kubectl.sha256
           target: /usr/local/bin/kubectl
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: https://github.com/kubernetes-sigs/cri-tools/releases/download/v1.{{$.Version.Minor}}.0/crictl-v1.{{$.Version.Minor}}.0-linux-{{.}}.tar.gz
+          shasumFrom: https://github.com/kubernetes-sigs/cri-tools/releases/download/v1.{{$.Version.Minor}}.0/crictl-v1.{{$.Version.Minor}}.0-linux-{{.}}.tar.gz.sha256
           extractPath: crictl
           target: /usr/local/bin/crictl
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: https://github.com/containerd/containerd/releases/download/v2.3.7/containerd-static-2.3.7-linux-{{.}}.tar.gz
+          shasumFrom: https://github.com/containerd/containerd/releases/download/v2.3.7/containerd-static-2.3.7-linux-{{.}}.tar.gz.sha256sum
           extractPath: bin/containerd
           target: /usr/local/bin/containerd
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: https://github.com/containerd/containerd/releases/download/v2.3.7/containerd-static-2.3.7-linux-{{.}}.tar.gz
+          shasumFrom: https://github.com/containerd/containerd/releases/download/v2.3.7/containerd-static-2.3.7-linux-{{.}}.tar.gz.sha256sum
           extractPath: bin/containerd-shim-runc-v2
           target: /usr/local/bin/containerd-shim-runc-v2
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: https://github.com/containerd/containerd/releases/download/v2.3.7/containerd-static-2.3.7-linux-{{.}}.tar.gz
+          shasumFrom: https://github.com/containerd/containerd/releases/download/v2.3.7/containerd-static-2.3.7-linux-{{.}}.tar.gz.sha256sum
           extractPath: bin/ctr
           target: /usr/local/bin/ctr
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: https://github.com/opencontainers/runc/releases/download/v1.4.4/runc.{{.}}
+          shasumFrom: https://github.com/opencontainers/runc/releases/download/v1.4.4/runc.sha256sum
           target: /usr/local/bin/runc
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: https://github.com/containernetworking/plugins/releases/download/v1.9.1/cni-plugins-linux-{{.}}-v1.9.1.tgz
+          shasumFrom: https://github.com/containernetworking/plugins/releases/download/v1.9.1/cni-plugins-linux-{{.}}-v1.9.1.tgz.sha256
           extractPath: bridge
           target: /opt/cni/bin/bridge
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: https://github.com/containernetworking/plugins/releases/download/v1.9.1/cni-plugins-linux-{{.}}-v1.9.1.tgz
+          shasumFrom: https://github.com/containernetworking/plugins/releases/download/v1.9.1/cni-plugins-linux-{{.}}-v1.9.1.tgz.sha256
           extractPath: host-local
           target: /opt/cni/bin/host-local
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: https://github.com/containernetworking/plugins/releases/download/v1.9.1/cni-plugins-linux-{{.}}-v1.9.1.tgz
+          shasumFrom: https://github.com/containernetworking/plugins/releases/download/v1.9.1/cni-plugins-linux-{{.}}-v1.9.1.tgz.sha256
           extractPath: loopback
           target: /opt/cni/bin/loopback
           executable: true
           selector: {package: binary, arch: [{{.}}]}
         - source: https://github.com/containernetworking/plugins/releases/download/v1.9.1/cni-plugins-linux-{{.}}-v1.9.1.tgz
+          shasumFrom: https://github.com/containernetworking/plugins/releases/download/v1.9.1/cni-plugins-linux-{{.}}-v1.9.1.tgz.sha256
           extractPath: portmap
           target: /opt/cni/bin/portmap
           executable: true
