@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"terraform-provider-cargoship/internal/cli"
 	"terraform-provider-cargoship/provider"
@@ -34,7 +34,7 @@ func run() int {
 		return cli.Run(ctx, version, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	}
 	quietenSDK()
-	if err := providerserver.Serve(context.Background(), provider.New(version), providerserver.ServeOpts{Address: address}); err != nil {
+	if err := tf6server.Serve(address, provider.Server(version)); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}

@@ -105,7 +105,7 @@ func (r *clusterResource) Delete(ctx context.Context, req resource.DeleteRequest
 }
 
 func (r *clusterResource) apply(ctx context.Context, rec *recording, m, prior *clusterModel, planned private, diags *diag.Diagnostics) (engine.Result, error) {
-	pkg, err := m.openPackage(ctx, bundle.Options{})
+	pkg, err := r.openPackage(ctx, m, bundle.Options{})
 	rec.Source, rec.Package, rec.Verified = m.Package.ValueString(), pkg, m.PackagePublicKey.ValueString() != ""
 	if err != nil {
 		return engine.Result{}, err

@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/facts"
@@ -50,7 +49,7 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	if prior != nil {
 		hint = destroyHint
 	}
-	pkg, err := c.openPackage(ctx, bundle.Options{MetadataOnly: true})
+	pkg, err := r.openForPlan(ctx, c)
 	if fail(diags, "", err, hint) {
 		return
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-cargoship/internal/bundle"
-	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/phase"
 )
 
@@ -53,28 +52,9 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 	}
 	digest := ""
 	// The plan reports a package that cannot be opened, if it is still wanted.
-	if pkg, err := m.openPackage(ctx, bundle.Options{MetadataOnly: true}); err == nil && pkg != nil {
+	if pkg, err := r.openPackage(ctx, m, bundle.Options{MetadataOnly: true}); err == nil && pkg != nil {
 		digest = pkg.Digest
 		closePackage(pkg)
 	}
 	r.refreshedAs(digest, fingerprints, stored).write(ctx, resp.Private, &resp.Diagnostics)
-}
-
-// openPackage verifies the configured package. It returns nil if there is none.
-func (m *clusterModel) openPackage(ctx context.Context, opts bundle.Options) (*bundle.Package, error) {
-	if m.Package.IsNull() {
-		return nil, nil
-	}
-	opts.PublicKey = m.PackagePublicKey.ValueString()
-	pkg, err := bundle.Open(ctx, m.Package.ValueString(), opts)
-	if err != nil {
-		return nil, cluster.Problems{{Summary: "Package cannot be used", Detail: err.Error(), Attribute: "package"}}
-	}
-	return pkg, nil
-}
-
-func closePackage(pkg *bundle.Package) {
-	if pkg != nil {
-		_ = pkg.Close() // a later run sweeps up what is left
-	}
 }

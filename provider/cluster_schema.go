@@ -80,7 +80,7 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			NestedObject: perHost(hostAttributes()),
 			Validators:   []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(stringvalidator.LengthAtLeast(1))},
 		},
-		"package":            optional("Path, `https://` URL or `oci://` reference of the package to install from. Default: none, which keeps what runs and can install no host.", stringvalidator.LengthAtLeast(1)),
+		"package":            optional("Path, `https://` URL or `oci://` reference of the package to install from. Its credentials go in the provider's `package_credentials`. Default: none, which keeps what runs and can install no host.", stringvalidator.LengthAtLeast(1), noUserInfo{}),
 		"load_balancer":      optional("Name or address in front of the controllers, without a port. Required with several controllers. Default: the only controller's `address`.", valid(cluster.CheckServerName)),
 		"tls_san":            listOf("More names and addresses for the API's certificate. Default: none.", cluster.CheckSAN),
 		"engine_config":      optional("YAML laid over the package's `engine.config`. Maps merge; lists and scalars replace. On kubeadm it is a `ClusterConfiguration` fragment, and its key `kubelet` a `KubeletConfiguration` fragment. Default: none.", validYAML()),

@@ -17,7 +17,7 @@ func placeOf(p cluster.Problem) (path.Path, bool) {
 	switch {
 	case len(p.Hosts) > 0:
 		return hostPath(p.Hosts[0]), true
-	case p.Attribute != "":
+	case p.Attribute != "" && p.Attribute != "package": // the CLI would quote the line, and a URL's query with it
 		return path.Root(p.Attribute), true
 	}
 	return path.Empty(), false

@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -15,11 +14,11 @@ import (
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-type packageDataSource struct{}
+type packageDataSource struct{ packages packageAccess }
 
-var _ datasource.DataSource = packageDataSource{}
+var _ datasource.DataSourceWithConfigure = (*packageDataSource)(nil)
 
-func newPackageDataSource() datasource.DataSource { return packageDataSource{} }
+func newPackageDataSource() datasource.DataSource { return &packageDataSource{} }
 
 type packageModel struct {
 	Source        types.String `tfsdk:"source"`
@@ -33,11 +32,11 @@ type packageModel struct {
 	DefaultValues types.String `tfsdk:"default_values"`
 }
 
-func (packageDataSource) Metadata(_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+func (*packageDataSource) Metadata(_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse) {
 	resp.TypeName = req.ProviderTypeName + "_package"
 }
 
-func (packageDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+func (*packageDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	text := func(description string) schema.StringAttribute {
 		return schema.StringAttribute{Computed: true, MarkdownDescription: description}
 	}
@@ -48,8 +47,8 @@ func (packageDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, r
 		MarkdownDescription: "Verifies a package and says what it holds. No host is contacted.",
 		Attributes: map[string]schema.Attribute{
 			"source": schema.StringAttribute{
-				Required: true, MarkdownDescription: "Path, `https://` URL or `oci://` reference of the package.",
-				Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
+				Required: true, MarkdownDescription: "Path, `https://` URL or `oci://` reference of the package. Its credentials go in the provider's `package_credentials`.",
+				Validators: []validator.String{stringvalidator.LengthAtLeast(1), noUserInfo{}},
 			},
 			"public_key": schema.StringAttribute{
 				Optional: true, MarkdownDescription: "Cosign public key in PEM form. The package must be signed by it. Default: no signature is checked.",
@@ -66,23 +65,32 @@ func (packageDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, r
 	}
 }
 
-func (packageDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+func (d *packageDataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
+	d.packages = settingsFrom(req.ProviderData).packages
+}
+
+// Read gives its diagnostics no path, for the CLI would quote the line, and a URL's query with it.
+func (d *packageDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var m packageModel
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &m)...); resp.Diagnostics.HasError() {
 		return
 	}
-	source := path.Root("source")
-	pkg, err := bundle.Open(ctx, m.Source.ValueString(), bundle.Options{PublicKey: m.PublicKey.ValueString(), MetadataOnly: true})
+	source := m.Source.ValueString()
+	pkg, err := bundle.Open(ctx, source, bundle.Options{PublicKey: m.PublicKey.ValueString(), Credentials: d.packages.credentials, MetadataOnly: true})
 	if err == nil {
 		defer closePackage(pkg)
 		err = m.describe(pkg)
 	}
 	if err != nil {
-		resp.Diagnostics.AddAttributeError(source, "Package cannot be used", err.Error())
+		detail := err.Error()
+		if d.packages.unknown && bundle.IsRemote(source) {
+			detail += "\n\nThe provider's package_credentials are not known yet. To read the package at apply, name what they come from in depends_on."
+		}
+		resp.Diagnostics.AddError("Package cannot be used", detail)
 		return
 	}
 	if pkg.Stale != "" {
-		resp.Diagnostics.AddAttributeWarning(source, "Package taken from the cache", pkg.Stale)
+		resp.Diagnostics.AddWarning("Package taken from the cache", pkg.Stale)
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
 }

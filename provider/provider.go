@@ -19,7 +19,10 @@ import (
 
 type cargoship struct{ version string }
 
-var _ provider.ProviderWithEphemeralResources = cargoship{}
+var (
+	_ provider.ProviderWithEphemeralResources = cargoship{}
+	_ provider.ProviderWithValidateConfig     = cargoship{}
+)
 
 // New returns the provider's constructor.
 func New(version string) func() provider.Provider {
@@ -37,7 +40,8 @@ func (cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provi
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Runs Kubernetes on machines reached over SSH, from an offline package. Nothing in this block reaches state.",
 		Attributes: map[string]schema.Attribute{
-			"ssh": sshAttribute("Connection defaults for every host. Default: each setting's own."),
+			"ssh":                 sshAttribute("Connection defaults for every host. Default: each setting's own."),
+			"package_credentials": packageCredentialsAttribute(),
 			"concurrency": schema.Int64Attribute{
 				Optional: true, MarkdownDescription: "Hosts contacted at once; 0 is unlimited. Default 128.",
 				Validators: []validator.Int64{int64validator.AtLeast(0)},
@@ -52,10 +56,15 @@ func (cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provi
 	}
 }
 
+func (cargoship) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
+	readPackageAccess(ctx, req.Config, &resp.Diagnostics)
+}
+
 func (p cargoship) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	s, diags := newSettings(ctx, req.Config)
 	resp.Diagnostics.Append(diags...)
 	s.version = p.version
+	s.packages = readPackageAccess(ctx, req.Config, &resp.Diagnostics).orEnvironment(&resp.Diagnostics)
 	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = s, s, s
 }
 

@@ -41,7 +41,8 @@ type recording struct {
 func (s *settings) record(command receipt.Command, spec *cluster.Spec, diags *diag.Diagnostics) *recording {
 	ssh := s.engine.SSH
 	rec := &recording{Run: receipt.Run{
-		Command: command, Version: s.version, Started: time.Now(), Spec: spec, Secrets: []string{ssh.PrivateKey, ssh.Passphrase, ssh.SudoPassword},
+		Command: command, Version: s.version, Started: time.Now(), Spec: spec,
+		Secrets: append(s.packages.credentials.Secrets(), ssh.PrivateKey, ssh.Passphrase, ssh.SudoPassword),
 	}}
 	if s.receiptPath == "" {
 		return rec

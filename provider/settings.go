@@ -32,12 +32,15 @@ type providerModel struct {
 	DriftDetection types.String `tfsdk:"drift_detection"`
 	ReceiptPath    types.String `tfsdk:"receipt_path"`
 	Progress       types.String `tfsdk:"progress"`
+	// PackageCredentials is read by readPackageAccess.
+	PackageCredentials types.Map `tfsdk:"package_credentials"`
 }
 
 // settings is the provider block, shared by its resources.
 type settings struct {
 	engine   engine.Engine
 	ssh      sshModel
+	packages packageAccess
 	progress string
 	// receiptPath is empty when no receipts are wanted. They name the version.
 	receiptPath, version string

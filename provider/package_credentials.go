@@ -1,0 +1,82 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cargoship/internal/bundle"
+)
+
+type credentialModel struct {
+	Username types.String `tfsdk:"username"`
+	Password types.String `tfsdk:"password"`
+	Token    types.String `tfsdk:"token"`
+	Query    types.String `tfsdk:"query"`
+}
+
+func packageCredentialsAttribute() schema.MapNestedAttribute {
+	secret := func(description string) schema.StringAttribute {
+		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description + " Default: none."}
+	}
+	return schema.MapNestedAttribute{
+		Optional: true,
+		MarkdownDescription: "Credentials for the web servers that packages come from, by `HOST` or `HOST:PORT`. Each goes only to its own server, over HTTPS or on loopback. " +
+			"They may be ephemeral. Default: the same as JSON in `" + bundle.CredentialsVariable + "`, else none.",
+		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+			"username": secret("User for HTTP basic authentication."),
+			"password": secret("That user's password."),
+			"token":    secret("A bearer token, in place of a user and password."),
+			"query":    secret("Parameters to add to the URL, such as those of a signed one: what follows its `?`."),
+		}},
+	}
+}
+
+// packageAccess is the provider's package_credentials.
+type packageAccess struct {
+	credentials bundle.Credentials
+	// unset and unknown both leave credentials empty.
+	unset, unknown bool
+}
+
+// readPackageAccess needs no other part of the block to be known. Its errors
+// have no path, for the CLI would quote the line.
+func readPackageAccess(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) packageAccess {
+	var attribute types.Map
+	diags.Append(config.GetAttribute(ctx, path.Root("package_credentials"), &attribute)...)
+	if attribute.IsNull() {
+		return packageAccess{unset: true}
+	}
+	if raw, err := attribute.ToTerraformValue(ctx); err != nil || !raw.IsFullyKnown() {
+		return packageAccess{unknown: true}
+	}
+	var entries map[string]*credentialModel
+	diags.Append(attribute.ElementsAs(ctx, &entries, false)...)
+	credentials := bundle.Credentials{}
+	for host, m := range entries {
+		if m != nil {
+			credentials[host] = bundle.Credential{Username: m.Username.ValueString(), Password: m.Password.ValueString(), Token: m.Token.ValueString(), Query: m.Query.ValueString()}
+		}
+	}
+	if err := credentials.Validate(); err != nil {
+		diags.AddError("Invalid package credentials", fmt.Sprintf("package_credentials: %v.", err))
+	}
+	return packageAccess{credentials: credentials}
+}
+
+// orEnvironment falls back on the variable that the subcommands read.
+func (a packageAccess) orEnvironment(diags *diag.Diagnostics) packageAccess {
+	if !a.unset {
+		return a
+	}
+	credentials, err := bundle.CredentialsFromEnvironment()
+	if err != nil {
+		diags.AddError("Invalid package credentials", err.Error()+".")
+	}
+	return packageAccess{credentials: credentials}
+}

@@ -1,0 +1,60 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+)
+
+// noUserInfo keeps a login out of an attribute that state stores. The CLI
+// validates again at plan and at apply, so it also sees a value that comes late.
+type noUserInfo struct{}
+
+var _ validator.String = noUserInfo{}
+
+func (noUserInfo) Description(context.Context) string { return "must hold no user or password" }
+
+func (v noUserInfo) MarkdownDescription(ctx context.Context) string { return v.Description(ctx) }
+
+// ValidateString gives its error no path, for the CLI would quote the line.
+func (noUserInfo) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	if bundle.HasUserInfo(req.ConfigValue.ValueString()) {
+		resp.Diagnostics.AddError("Credentials in a package URL", fmt.Sprintf("The URL in %s has a user or password, which would be stored in state. "+
+			"Take out the part from \"://\" to \"@\", and give it to the provider:\n\n"+
+			"  package_credentials = {\n    \"HOST\" = { username = \"USER\", password = var.password }\n  }\n\n"+
+			"For an oci:// reference, use `docker login` instead.", req.Path))
+	}
+}
+
+// openPackage verifies the cluster's package. It returns nil if there is none.
+func (s *settings) openPackage(ctx context.Context, m *clusterModel, opts bundle.Options) (*bundle.Package, error) {
+	if m.Package.IsNull() {
+		return nil, nil
+	}
+	opts.PublicKey, opts.Credentials = m.PackagePublicKey.ValueString(), s.packages.credentials
+	pkg, err := bundle.Open(ctx, m.Package.ValueString(), opts)
+	if err != nil {
+		return nil, cluster.Problems{{Summary: "Package cannot be used", Detail: err.Error(), Attribute: "package"}}
+	}
+	return pkg, nil
+}
+
+// openForPlan marks the package as unknown in c if it may be waiting for its credentials.
+func (s *settings) openForPlan(ctx context.Context, c *config) (*bundle.Package, error) {
+	pkg, err := s.openPackage(ctx, &c.clusterModel, bundle.Options{MetadataOnly: true})
+	if err != nil && s.packages.unknown && bundle.IsRemote(c.Package.ValueString()) {
+		c.unknown["package"] = true
+		return nil, nil
+	}
+	return pkg, err
+}
+
+func closePackage(pkg *bundle.Package) {
+	if pkg != nil {
+		_ = pkg.Close() // a later run sweeps up what is left
+	}
+}
