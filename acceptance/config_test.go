@@ -48,6 +48,7 @@ type sshBlock struct {
 	PrivateKey     string `json:"private_key,omitempty"`
 	Passphrase     string `json:"passphrase,omitempty"`
 	SudoPassword   string `json:"sudo_password,omitempty"`
+	Bastion        *login `json:"bastion,omitempty"`
 }
 
 type clusterBlock struct {

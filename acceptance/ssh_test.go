@@ -57,6 +57,7 @@ func TestSSHAsPeopleHaveIt(t *testing.T) {
 		{"silent host", a.silentHost},
 		{"unfit data directory", a.unfitDataDirectory},
 		{"shared bastion", a.sharedBastion},
+		{"pinned bastion", a.pinnedBastion},
 	} {
 		t.Run(scenario.name, func(t *testing.T) {
 			s.sshConfig(t, "")
@@ -72,6 +73,7 @@ type login struct {
 	Port      int    `json:"port,omitempty"`
 	User      string `json:"user,omitempty"`
 	Transport string `json:"transport,omitempty"`
+	HostKey   string `json:"host_key,omitempty"`
 	Bastion   *login `json:"bastion,omitempty"`
 }
 

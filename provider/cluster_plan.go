@@ -79,7 +79,7 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		}
 		out := openOutputs(c, prior, in)
 		if !c.unknown["hosts"] {
-			out.Nodes = nodesValue(openNodes(c, prior, phase.Survey(in)))
+			out.Nodes = nodesValue(openNodes(c, prior, phase.Survey(in), r.unknown))
 		}
 		out.setIn(ctx, &resp.Plan, diags)
 		return

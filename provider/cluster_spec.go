@@ -50,6 +50,7 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 	}
 	cluster.SortHosts(spec.Hosts)
 	known := prior.memory().Recall(spec.Hosts)
+	bastions := bastionKeysIn(nodes, prior.isPaused)
 	for i := range spec.Hosts {
 		h, was := &spec.Hosts[i], spec.Hosts[i].Key
 		if r := known[h.Key]; r != nil {
@@ -61,6 +62,7 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 		if node := nodes[was]; !h.Replaced && strings.EqualFold(node.Address.ValueString(), h.Place()) {
 			h.Target.SeenKey = node.HostKey.ValueString()
 		}
+		h.Target.SeenBastionKey = bastions.of(h.Target.Bastion, nodes[was])
 	}
 	return spec
 }

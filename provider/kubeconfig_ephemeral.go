@@ -51,8 +51,8 @@ func (*kubeconfigEphemeral) Schema(_ context.Context, _ ephemeral.SchemaRequest,
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "The administrator's credentials for a cluster, read from a controller for one run. They reach neither state nor plan.",
 		Attributes: map[string]schema.Attribute{
-			"nodes": schema.MapAttribute{
-				Required: true, ElementType: nodeType(), MarkdownDescription: "The cluster's `nodes`, or the controllers among them. They carry the pinned host keys.",
+			"nodes": schema.MapNestedAttribute{
+				Required: true, NestedObject: givenNode(), MarkdownDescription: "The cluster's `nodes`, or the controllers among them. They carry the pinned keys of hosts and bastions.",
 			},
 			"cluster_id": required("The cluster's `id`. It defers the read until the cluster exists, and a controller must prove to have it."),
 			"endpoint":   optional("URL of the API, such as the cluster's `endpoint`. Default: the name that the controller has for the control plane, else its own address.", validEndpoint()),
@@ -66,6 +66,20 @@ func (*kubeconfigEphemeral) Schema(_ context.Context, _ ephemeral.SchemaRequest,
 			"client_key":             secret("Its key, in PEM."),
 		},
 	}
+}
+
+// givenNode is an entry of nodes as an input. Each fact is optional, since the value
+// may come from the state of another workspace, which an earlier release wrote.
+func givenNode() schema.NestedAttributeObject {
+	object := schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{}}
+	for name, a := range nodeAttributes() {
+		if description := a.GetMarkdownDescription() + " Default: null."; a.GetType().Equal(types.BoolType) {
+			object.Attributes[name] = schema.BoolAttribute{Optional: true, MarkdownDescription: description}
+		} else {
+			object.Attributes[name] = schema.StringAttribute{Optional: true, MarkdownDescription: description}
+		}
+	}
+	return object
 }
 
 func (k *kubeconfigEphemeral) Open(ctx context.Context, req ephemeral.OpenRequest, resp *ephemeral.OpenResponse) {
@@ -116,6 +130,7 @@ func apiURL(endpoint string) string {
 // controllersIn lists the controllers among a cluster's nodes, each with its pinned key.
 func controllersIn(nodes map[string]nodeModel, ssh sshModel) []cluster.Host {
 	var hosts []cluster.Host
+	bastions := bastionKeysIn(nodes, func(string) bool { return false })
 	for _, key := range slices.Sorted(maps.Keys(nodes)) {
 		n, role := nodes[key], cluster.Role(nodes[key].Role.ValueString())
 		if !role.IsController() || !n.joined() || n.OS.IsNull() { // one that was never observed has no key to check
@@ -128,7 +143,7 @@ func controllersIn(nodes map[string]nodeModel, ssh sshModel) []cluster.Host {
 		} else if t.Port != 0 {
 			t.Port = sshPort
 		}
-		if n.HostKey.IsNull() {
+		if t.SeenBastionKey = bastions.of(t.Bastion, n); n.HostKey.IsNull() {
 			t = remote.Target{Endpoint: remote.Endpoint{Address: t.Address}, Transport: remote.Local}
 		}
 		hosts = append(hosts, cluster.Host{Key: key, Role: role, Target: t})

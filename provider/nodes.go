@@ -22,6 +22,7 @@ type nodeModel struct {
 	PrivateAddress types.String
 	EngineVersion  types.String
 	HostKey        types.String
+	BastionHostKey types.String
 	Removed        types.Bool
 }
 
@@ -39,6 +40,7 @@ func factsOf(h *phase.Host) nodeModel {
 	n.PrivateAddress = textOrNull(h.Address)
 	n.EngineVersion = textOrNull(h.Facts.Engine.Version.String())
 	n.HostKey = textOrNull(h.Facts.HostKey)
+	n.BastionHostKey = textOrNull(string(h.Facts.BastionKey))
 	if h.Joined {
 		n.NodeName = textOrNull(h.NodeName)
 	}
@@ -47,17 +49,18 @@ func factsOf(h *phase.Host) nodeModel {
 
 func nodeAttributes() attributes {
 	return attributes{
-		"address":         computed("The address connected to, with `:port` unless that is 22."),
-		"hostname":        computed("The configured `hostname`, or the machine's own."),
-		"node_name":       computed("Name of its Node; null until it has joined."),
-		"role":            computed("Its role."),
-		"os":              computed("`ID` from os-release."),
-		"os_version":      computed("`VERSION_ID` from os-release."),
-		"arch":            computed("Architecture, such as `amd64`."),
-		"private_address": computed("The address that other nodes use."),
-		"engine_version":  computed("Version of the engine on its disk; `v0.0.0` if there is none."),
-		"host_key":        computed("Its SSH host key, pinned at first use."),
-		"removed":         schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether it has been removed from the cluster."},
+		"address":          computed("The address connected to, with `:port` unless that is 22."),
+		"hostname":         computed("The configured `hostname`, or the machine's own."),
+		"node_name":        computed("Name of its Node; null until it has joined."),
+		"role":             computed("Its role."),
+		"os":               computed("`ID` from os-release."),
+		"os_version":       computed("`VERSION_ID` from os-release."),
+		"arch":             computed("Architecture, such as `amd64`."),
+		"private_address":  computed("The address that other nodes use."),
+		"engine_version":   computed("Version of the engine on its disk; `v0.0.0` if there is none."),
+		"host_key":         computed("Its SSH host key, pinned at first use."),
+		"bastion_host_key": computed("The SSH host key of its bastion, pinned at first use, as a line of `known_hosts`. Null without a bastion."),
+		"removed":          schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether it has been removed from the cluster."},
 	}
 }
 
@@ -70,6 +73,7 @@ func (n *nodeModel) texts() map[string]*types.String {
 	return map[string]*types.String{
 		"address": &n.Address, "hostname": &n.Hostname, "node_name": &n.NodeName, "role": &n.Role, "os": &n.OS, "os_version": &n.OSVersion,
 		"arch": &n.Arch, "private_address": &n.PrivateAddress, "engine_version": &n.EngineVersion, "host_key": &n.HostKey,
+		"bastion_host_key": &n.BastionHostKey,
 	}
 }
 

@@ -38,12 +38,16 @@ func plannedNodes(c *config, prior *clusterModel, plan *phase.Plan) map[string]n
 }
 
 // openNodes is nodes when the steps cannot be planned yet, and so any host may be upgraded.
-func openNodes(c *config, prior *clusterModel, v *phase.View) map[string]nodeModel {
+func openNodes(c *config, prior *clusterModel, v *phase.View, providerUnknown bool) map[string]nodeModel {
 	recalled, nodes := prior.nodeFacts(), map[string]nodeModel{}
 	for _, h := range v.Hosts {
 		undecided := slices.ContainsFunc(c.unknownIn[h.Key], func(name string) bool { return tellsMachine(name) || name == "state" || name == "role" })
 		if h.Known != nil && !h.Leaving() && !undecided {
-			nodes[h.Key] = lastingNode(c, prior, v, h, recalled[h.Known.Key], true)
+			n := lastingNode(c, prior, v, h, recalled[h.Known.Key], true)
+			if providerUnknown { // it may name any bastion
+				n.BastionHostKey = types.StringUnknown()
+			}
+			nodes[h.Key] = n
 			continue
 		}
 		n := pendingNode(h)
@@ -89,6 +93,7 @@ func lastingNode(c *config, prior *clusterModel, v *phase.View, h *phase.Host, w
 	if rerouted && !seen.HostKey.Equal(was.HostKey) {
 		n.HostKey = unknown
 	}
+	n.BastionHostKey = plannedBastionKey(h.Target.Bastion, n.BastionHostKey)
 	if !before.Hostname.Equal(now.Hostname) && !seen.Hostname.Equal(was.Hostname) {
 		n.Hostname = unknown
 	}

@@ -16,7 +16,7 @@ import (
 
 // Adding a name here publishes that fact in every user's state.
 func TestNodesHoldExactlyTheAllowedFacts(t *testing.T) {
-	allowed := []string{"address", "arch", "engine_version", "host_key", "hostname", "node_name", "os", "os_version", "private_address", "removed", "role"}
+	allowed := []string{"address", "arch", "bastion_host_key", "engine_version", "host_key", "hostname", "node_name", "os", "os_version", "private_address", "removed", "role"}
 	if got := slices.Sorted(maps.Keys(nodeAttributes())); !slices.Equal(got, allowed) {
 		t.Errorf("the schema has %v, want %v", got, allowed)
 	}
@@ -34,7 +34,7 @@ func TestFactsOfCopiesTheAllowedFactsAndNoOthers(t *testing.T) {
 		}},
 		NodeName: "node-1", Address: "10.0.0.1", Joined: true,
 		Facts: &facts.Host{
-			Hostname: "W1", OS: "debian", OSLike: secret, OSVersion: "12", Arch: "amd64", HostKey: "ssh-ed25519 AAAA",
+			Hostname: "W1", OS: "debian", OSLike: secret, OSVersion: "12", Arch: "amd64", HostKey: "ssh-ed25519 AAAA", BastionKey: "jump ssh-ed25519 BBBB",
 			Record: &record.Record{Declared: secret},
 			Files:  map[string]facts.File{secret: {SHA256: secret, Content: []byte(secret)}},
 			Engine: facts.Engine{Version: cluster.Version{Major: 1, Minor: 33, Patch: 4}, DataDir: secret, CA: secret},
@@ -47,6 +47,7 @@ func TestFactsOfCopiesTheAllowedFactsAndNoOthers(t *testing.T) {
 	want := map[string]string{
 		"address": "w1.example:2222", "hostname": "W1", "node_name": "node-1", "role": "worker", "os": "debian", "os_version": "12",
 		"arch": "amd64", "private_address": "10.0.0.1", "engine_version": "v1.33.4", "host_key": "ssh-ed25519 AAAA",
+		"bastion_host_key": "jump ssh-ed25519 BBBB",
 	}
 	node := knownNodes(value)["w1"]
 	for name, field := range node.texts() {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -88,6 +89,25 @@ func typeOf(a *tfprotov6.SchemaAttribute) string {
 	return strings.ReplaceAll(a.Type.String(), "tftypes.", "")
 }
 
+var objectField = regexp.MustCompile(`"(\w+)":(\w+)`)
+
+// takesMapOf reports whether a is a nested map that takes every value of typ, a map of flat objects.
+func takesMapOf(a *tfprotov6.SchemaAttribute, typ string) bool {
+	if typeOf(a) != "nested map" || !strings.HasPrefix(typ, "Map[Object[") {
+		return false
+	}
+	missing := map[string]string{}
+	for _, field := range objectField.FindAllStringSubmatch(typ, -1) {
+		missing[field[1]] = field[2]
+	}
+	for _, nested := range a.NestedType.Attributes {
+		if nested.Optional && missing[nested.Name] == typeOf(nested) {
+			delete(missing, nested.Name)
+		}
+	}
+	return len(missing) == 0
+}
+
 func useOf(a *tfprotov6.SchemaAttribute) string {
 	switch {
 	case a.Required:
@@ -117,7 +137,7 @@ func TestReleasedSchemaStillHolds(t *testing.T) {
 			switch a := now[name]; {
 			case a == nil:
 				t.Errorf("%s is gone", name)
-			case typeOf(a) != typ:
+			case typeOf(a) != typ && !takesMapOf(a, typ):
 				t.Errorf("%s was %s, and is %s", name, typ, typeOf(a))
 			case useOf(a) != use && useOf(a) != "optional":
 				t.Errorf("%s was %s, and is %s", name, use, useOf(a))

@@ -26,6 +26,8 @@ var probeMark = regexp.MustCompile(`(?m)^mark=(\w+)$`)
 
 func (talker) HostKey() string { return "" }
 
+func (talker) BastionKey() remote.BastionKey { return "" }
+
 func (c talker) Run(_ context.Context, cmd remote.Command) error {
 	_, err := io.WriteString(cmd.Stdout, strings.ReplaceAll(c.text, "\n@", "\n"+probeMark.FindStringSubmatch(cmd.Script)[1]+" "))
 	return err

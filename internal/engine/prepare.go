@@ -19,7 +19,7 @@ func (r *run) session(m *machine, task prepare.Task) prepare.Session {
 			// A dialer of its own, or it would share the connections that are open.
 			dialer, target := remote.NewDialer(r.engine.SSH), m.Target
 			defer dialer.Close()
-			target.SeenKey = m.conn.HostKey()
+			target.SeenKey, target.SeenBastionKey = m.conn.HostKey(), m.conn.BastionKey()
 			conn, err := dialer.Dial(ctx, target)
 			if err == nil {
 				_, err = remote.Output(ctx, conn, "true", nil)

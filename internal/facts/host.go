@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/remote"
 )
 
 // Host is what one probe found on one machine.
@@ -28,6 +29,7 @@ type Host struct {
 	DefaultInterface string
 	Disks            []Disk
 	HostKey          string
+	BastionKey       remote.BastionKey
 	Record           *record.Record
 	// Files are those that the record lists and the engine's configuration
 	// files, by path. One that does not exist has no entry.

@@ -77,7 +77,7 @@ func (p Prober) Observe(ctx context.Context, conn remote.Conn, witness bool) (Ob
 	if err != nil {
 		return Observation{}, err
 	}
-	h.HostKey = conn.HostKey()
+	h.HostKey, h.BastionKey = conn.HostKey(), conn.BastionKey()
 	if witness && h.Engine.APIReady {
 		return Observation{Host: h, Cluster: parseCluster(s)}, nil
 	}

@@ -21,7 +21,7 @@ type Key string
 
 // KeyOf returns the key of the host reached through t.
 func KeyOf(t remote.Target) Key {
-	// SeenKey is left out: it is an outcome of connecting, not a setting.
+	// The seen keys are left out: they are outcomes of connecting, not settings.
 	text := append(make([]byte, 0, 512), t.Transport...)
 	for _, e := range [...]remote.Endpoint{t.Endpoint, t.Bastion} {
 		text = strconv.AppendInt(append(text, 0), int64(e.Port), 10)

@@ -8,6 +8,7 @@ import (
 type bastionID struct {
 	Endpoint
 	transport Transport
+	seen      BastionKey
 }
 
 // A bastion is one attempt to connect to a jump host, shared by every dial
@@ -47,7 +48,11 @@ func (d *Dialer) jump(ctx context.Context, id bastionID) (link, error) {
 				previous.close()
 				b.key = previous.key
 			}
-			b.link, b.err = d.connect(d.ctx, Target{Endpoint: id.Endpoint, Transport: id.transport}, b.key)
+			var want trust
+			if want, b.err = d.bastionExpectation(id, b.key); b.err != nil {
+				return
+			}
+			b.link, b.err = d.logIn(d.ctx, Target{Endpoint: id.Endpoint, Transport: id.transport}, want)
 			if b.err == nil {
 				b.key = b.link.hostKey()
 			}

@@ -11,11 +11,12 @@ import (
 // conn is a Conn over as many links as the host's MaxSessions makes necessary,
 // which is normally one.
 type conn struct {
-	dialer *Dialer
-	target Target
-	key    string
-	ctx    context.Context
-	cancel context.CancelFunc
+	dialer     *Dialer
+	target     Target
+	key        string
+	bastionKey BastionKey
+	ctx        context.Context
+	cancel     context.CancelFunc
 
 	mu      sync.Mutex
 	links   []link
@@ -25,6 +26,8 @@ type conn struct {
 }
 
 func (c *conn) HostKey() string { return c.key }
+
+func (c *conn) BastionKey() BastionKey { return c.bastionKey }
 
 func (c *conn) Run(ctx context.Context, cmd Command) error {
 	if err := cmd.validate(); err != nil {

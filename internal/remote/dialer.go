@@ -71,7 +71,7 @@ func (d *Dialer) Dial(ctx context.Context, t Target) (Conn, error) {
 	if err != nil {
 		return nil, interrupted(ctx, err)
 	}
-	c := &conn{dialer: d, target: t, key: l.hostKey(), links: []link{l}}
+	c := &conn{dialer: d, target: t, key: l.hostKey(), bastionKey: bastionKeyOf(t.Bastion, l.viaKey()), links: []link{l}}
 	c.ctx, c.cancel = context.WithCancel(d.ctx)
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -135,15 +135,19 @@ func (d *Dialer) connect(ctx context.Context, t Target, sameKey string) (link, e
 	if t.Transport == Local {
 		return newLocalLink()
 	}
+	want, err := d.expectation(t, sameKey, "host_key")
+	if err != nil {
+		return nil, err
+	}
+	return d.logIn(ctx, t, want)
+}
+
+// logIn opens a link over SSH, within the connect timeout.
+func (d *Dialer) logIn(ctx context.Context, t Target, want trust) (l link, err error) {
 	timeout := fmt.Errorf("%w: no SSH login within %s; check the address, port and firewall, or raise connect_timeout", ErrUnreachable, d.opts.ConnectTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, d.opts.ConnectTimeout, timeout)
 	defer cancel()
 
-	want, err := d.expectation(t, sameKey)
-	if err != nil {
-		return nil, err
-	}
-	var l link
 	if t.Transport == OpenSSH {
 		l, err = d.dialOpenSSH(ctx, t, want)
 	} else {

@@ -42,31 +42,40 @@ func parsePin(text string) (pin, error) {
 type trust struct {
 	pin
 	mismatch string // what to say when the pin is not met
+	setting  string // the attribute that states a pin
 	strict   bool
+	// fallback is the one key to trust if known_hosts lists none.
+	fallback ssh.PublicKey
 
 	host                       string
 	keys, authorities, revoked []ssh.PublicKey
 }
 
 // expectation is the trust that follows from the configuration alone.
-func (d *Dialer) expectation(t Target, sameKey string) (trust, error) {
-	want := trust{strict: d.opts.Policy == Strict}
+func (d *Dialer) expectation(t Target, sameKey, setting string) (trust, error) {
+	want := trust{setting: setting, strict: d.opts.Policy == Strict}
 	var pinned string
 	switch {
 	case sameKey != "":
 		pinned, want.mismatch = sameKey, "the host's key changed during this run; find out why before running again"
 	case t.HostKey != "":
-		pinned, want.mismatch = t.HostKey, "the host's key does not match host_key; if the machine was replaced, update host_key"
+		pinned, want.mismatch = t.HostKey, "the host's key does not match "+setting+"; if the machine was replaced, update "+setting
 	case t.SeenKey != "" && !want.strict:
 		pinned, want.mismatch = t.SeenKey, "the host's key has changed since it was first seen; if the machine was replaced, change instance_id, and if only its key was, set host_key"
 	default:
 		return want, nil
 	}
 	var err error
-	if want.pin, err = parsePin(pinned); err != nil {
-		return want, fmt.Errorf("%w: the recorded key is %w", ErrHostKey, err)
+	want.pin, err = recordedPin(pinned)
+	return want, err
+}
+
+func recordedPin(text string) (pin, error) {
+	p, err := parsePin(text)
+	if err != nil {
+		return p, fmt.Errorf("%w: the recorded key is %w", ErrHostKey, err)
 	}
-	return want, nil
+	return p, nil
 }
 
 // consult adds what known_hosts says under name. A certificate must be valid for host.
@@ -84,8 +93,13 @@ func (t *trust) consult(known knownHosts, host, name string) {
 			t.authorities = append(t.authorities, entry.key)
 		}
 	}
-	if t.key != nil {
+	switch {
+	case t.key != nil:
 		t.keys = []ssh.PublicKey{t.key}
+	case len(t.keys) > 0:
+		t.fallback = nil
+	case t.fallback != nil:
+		t.keys = []ssh.PublicKey{t.fallback}
 	}
 }
 
@@ -112,13 +126,16 @@ func (t *trust) verify(shown ssh.PublicKey) error {
 		if cert.CertType == ssh.HostCert && new(ssh.CertChecker).CheckCert(t.host, cert) == nil {
 			return nil
 		}
-		cause = "the host's certificate has expired or is not for this address; sign a new one, or set host_key"
+		cause = "the host's certificate has expired or is not for this address; sign a new one, or set " + t.setting
 	case t.firstUse():
 		return nil
+	case t.fallback != nil:
+		cause = "the host's key has changed since it was first seen, and is now " + ssh.FingerprintSHA256(key) +
+			"; if its administrator confirms that key, set " + t.setting + " to it, or add it to known_hosts"
 	case len(t.keys) > 0:
-		cause = "the host's key differs from the one in known_hosts; if the machine was replaced, remove the entry with ssh-keygen -R, or set host_key"
+		cause = "the host's key differs from the one in known_hosts; if the machine was replaced, remove the entry with ssh-keygen -R, or set " + t.setting
 	default:
-		cause = `the host is not in known_hosts and host_key_policy is "strict"; add it there, or set host_key`
+		cause = `the host is not in known_hosts and host_key_policy is "strict"; add it there, or set ` + t.setting
 	}
 	return fmt.Errorf("%w: %s", ErrHostKey, cause)
 }
@@ -142,6 +159,9 @@ func (t *trust) algorithms() []string {
 		} else {
 			others = append(others, algorithm)
 		}
+	}
+	if t.fallback != nil { // an authority in known_hosts outranks it
+		return slices.Concat(certs, trusted, others)
 	}
 	return slices.Concat(trusted, certs, others)
 }

@@ -18,6 +18,7 @@ type nativeLink struct {
 	client  *ssh.Client
 	socket  *watchedConn
 	key     ssh.PublicKey
+	via     string
 	ended   chan struct{}
 	workers sync.WaitGroup
 }
@@ -112,6 +113,8 @@ func exitStatus(requests <-chan *ssh.Request) int {
 }
 
 func (l *nativeLink) hostKey() string { return keyText(l.key) }
+
+func (l *nativeLink) viaKey() string { return l.via }
 
 func (l *nativeLink) alive() bool { return !isClosed(l.ended) }
 

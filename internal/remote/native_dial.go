@@ -25,16 +25,15 @@ func (d *Dialer) dialNative(ctx context.Context, t Target, want trust) (link, er
 	if err != nil {
 		return nil, err
 	}
-	dial := dialTCP
+	l, dial := &nativeLink{ended: make(chan struct{})}, dialTCP
 	if t.Bastion != (Endpoint{}) {
-		via, err := d.jump(ctx, bastionID{t.Bastion, Native})
+		via, err := d.jump(ctx, bastionID{t.Bastion, Native, t.SeenBastionKey})
 		if err != nil {
 			return nil, err
 		}
-		dial = via.(*nativeLink).forward
+		l.via, dial = via.hostKey(), via.(*nativeLink).forward
 	}
 
-	l := &nativeLink{ended: make(chan struct{})}
 	err = want.negotiate(func(algorithms []string) (ssh.PublicKey, error) {
 		address := net.JoinHostPort(t.Address, port)
 		socket, err := dial(ctx, address)

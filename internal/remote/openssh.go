@@ -25,6 +25,7 @@ var masterScript string
 type opensshLink struct {
 	dir   string
 	key   ssh.PublicKey
+	via   string
 	stop  context.CancelFunc
 	ended chan struct{}
 }
@@ -63,10 +64,11 @@ func (d *Dialer) dialOpenSSH(ctx context.Context, t Target, want trust) (_ link,
 	defer stopAgent()
 	options = append(options, d.masterArgs(config)...)
 	if t.Bastion != (Endpoint{}) {
-		via, err := d.jump(ctx, bastionID{t.Bastion, OpenSSH})
+		via, err := d.jump(ctx, bastionID{t.Bastion, OpenSSH, t.SeenBastionKey})
 		if err != nil {
 			return nil, err
 		}
+		l.via = via.hostKey()
 		options = append(options, "-o", "ProxyCommand="+via.(*opensshLink).proxyCommand())
 	}
 
@@ -173,6 +175,8 @@ func (l *opensshLink) exec(ctx context.Context, x *exchange) (int, error) {
 }
 
 func (l *opensshLink) hostKey() string { return keyText(l.key) }
+
+func (l *opensshLink) viaKey() string { return l.via }
 
 func (l *opensshLink) alive() bool { return !isClosed(l.ended) }
 

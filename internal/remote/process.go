@@ -50,5 +50,6 @@ func (localLink) exec(ctx context.Context, x *exchange) (int, error) {
 }
 
 func (localLink) hostKey() string { return "" }
+func (localLink) viaKey() string  { return "" }
 func (localLink) alive() bool     { return true }
 func (localLink) close()          {}

@@ -54,6 +54,9 @@ type Target struct {
 	// SeenKey is the key recorded at first use. Under AcceptNew, and without
 	// a HostKey, any other key is refused.
 	SeenKey string
+	// SeenBastionKey is the same for the bastion. It counts only if it fits
+	// Bastion, and known_hosts does not vouch for that.
+	SeenBastionKey BastionKey
 }
 
 // Options are the settings that all of a Dialer's connections share.
@@ -75,6 +78,8 @@ type Conn interface {
 	Run(ctx context.Context, cmd Command) error
 	// HostKey is the host's key in authorized_keys form; empty for Local.
 	HostKey() string
+	// BastionKey is the key of the target's bastion; empty if it has none.
+	BastionKey() BastionKey
 	// Close ends the connection and any Run on it.
 	Close() error
 }

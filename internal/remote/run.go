@@ -26,6 +26,8 @@ type link interface {
 	// exec runs bootstrap until it has exited and its output is drained.
 	exec(ctx context.Context, x *exchange) (status int, err error)
 	hostKey() string
+	// viaKey is the host key of the bastion that the link goes through, if any.
+	viaKey() string
 	alive() bool
 	close()
 }
