@@ -64,13 +64,17 @@ func (a *access) changedBastionKey(t *testing.T, ws *workspace, c config) {
 	ws.tryPlan(t, opening(earlierNodes), "-detailed-exitcode").mustSucceed(t)
 	ws.tryPlan(t, c.with(t, func(c *config) { c.Provider.SSH.HostKeyPolicy = "strict" })).mustWarn(t, `bastion \S+ host key not trusted: .*"strict"`)
 
-	for _, vouch := range []func(*config){
+	for i, vouch := range []func(*config){
 		func(c *config) { c.Provider.SSH.Bastion.HostKey = a.hostKey(t, "c1", "ed25519") },
 		func(c *config) {
 			c.Cluster.Hosts["w1"].Bastion = &login{Address: a.bastion, HostKey: a.hostKey(t, "c1", "ecdsa")}
 		},
 		func(*config) { a.knownHosts(t, a.knownBastion(t)) },
 	} {
+		// The sample shares the ways forward out between the transports.
+		if !soak() && transports[i%len(transports)] != c.Provider.SSH.Transport {
+			continue
+		}
 		a.rekeyBastion(t)
 		accepted := a.counter(t, "c1", "^Accepted ")
 		ws.tryApply(t, c).mustWarn(t, keyChanged)
