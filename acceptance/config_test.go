@@ -59,6 +59,7 @@ type clusterBlock struct {
 	TLSSAN              []string                 `json:"tls_san,omitempty"`
 	EngineConfig        string                   `json:"engine_config,omitempty"`
 	Manifests           map[string]string        `json:"manifests,omitempty"`
+	ManifestsWO         map[string]string        `json:"manifests_wo,omitempty"`
 	Profiles            map[string]nodeBlock     `json:"profiles,omitempty"`
 	Values              string                   `json:"values,omitempty"`
 	ValuesWO            string                   `json:"values_wo,omitempty"`

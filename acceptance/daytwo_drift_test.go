@@ -32,8 +32,8 @@ func (y *years) drift(t *testing.T) {
 		{"file missing", "w2", on("w2", "rm "+y.engine.registryFile), y.engine.registryFile + " (missing)", "test -s " + y.engine.registryFile, 1},
 		{"file mode", "w1", on("w1", "chmod 666 "+file), file + " (wrong mode)", "test $(stat -c %a " + file + ") != 666", 0},
 		{"manifest", "c1", on("c1", "echo '# x' >"+y.live.manifestFile), "manifests ~", "grep -q ConfigMap " + y.live.manifestFile, 0},
-		{"label", "w1", api("label", "node", "w1", "--overwrite", "tier=other"), "set label tier=web", ":", 0},
-		{"taint", "w1", api("taint", "node", "w1", "tier-"), "set taint tier=web:PreferNoSchedule", ":", 0},
+		{"label", "w1", api("label", "node", "w1", "--overwrite", "tier=other"), "set label tier", ":", 0},
+		{"taint", "w1", api("taint", "node", "w1", "tier-"), "set 1 taint", ":", 0},
 		{"membership", "w2", api("delete", "node", "w2"), "register its Node", ":", 1},
 	}
 	if y.engine.distro == kubeadm.distro {
@@ -92,7 +92,7 @@ func (y *years) manifestMode(t *testing.T) {
 	mustSay(t, "an upgrade", plan(func(c *clusterBlock) { c.Package = y.release(t, "new") }).Changes["w1"], " -> ", "drain, restart")
 	mustSay(t, "a removal", plan(func(c *clusterBlock) { c.Hosts["w2"].State = "absent" }).Changes["w2"], "wipe")
 	edit := func(c *clusterBlock) { c.Hosts["w1"].Labels["zone"] = "a" }
-	equal(t, "changes", toJSON(t, plan(edit).Changes), `{"w1":"set label zone=a"}`)
+	equal(t, "changes", toJSON(t, plan(edit).Changes), `{"w1":"set label zone"}`)
 
 	// Together, since a server's boot waits for quorum.
 	var booting errgroup.Group

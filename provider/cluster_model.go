@@ -24,6 +24,7 @@ type clusterModel struct {
 	EngineConfigWO      types.String             `tfsdk:"engine_config_wo"`
 	Registries          map[string]registryModel `tfsdk:"registries"`
 	Manifests           map[string]types.String  `tfsdk:"manifests"`
+	ManifestsWO         map[string]types.String  `tfsdk:"manifests_wo"`
 	Profiles            map[string]profileModel  `tfsdk:"profiles"`
 	ModifyHosts         types.Bool               `tfsdk:"modify_hosts"`
 	ModifyFirewall      types.Bool               `tfsdk:"modify_firewall"`
@@ -109,6 +110,7 @@ func readPlan(ctx context.Context, plan tfsdk.Plan, config tfsdk.Config, diags *
 func (m *clusterModel) withoutSecrets() *clusterModel {
 	public := *m
 	public.ValuesWO, public.EngineConfigWO, public.Registries = types.StringNull(), types.StringNull(), maps.Clone(m.Registries)
+	public.ManifestsWO = nil
 	for name, r := range public.Registries {
 		r.PasswordWO, r.TokenWO = types.StringNull(), types.StringNull()
 		public.Registries[name] = r

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-cargoship/internal/cluster"
@@ -27,7 +25,7 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		return
 	}
 	if req.Plan.Raw.IsNull() {
-		planDestroy(ctx, prior, stored, resp)
+		r.planDestroy(ctx, prior, stored, resp)
 		return
 	}
 	c := readConfig(ctx, req.Config, diags)
@@ -48,6 +46,9 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	hint := ""
 	if prior != nil {
 		hint = destroyHint
+		for _, applied := range stored.Applied {
+			applied.NameObjects(plainMap(prior.Manifests))
+		}
 	}
 	pkg, err := r.openForPlan(ctx, c)
 	if fail(diags, "", err, hint) {
@@ -157,28 +158,4 @@ func editedAttributes(plan, state tftypes.Value) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(name string) bool {
 		return outputs[name] != nil || now[name].Equal(was[name])
 	})
-}
-
-// planDestroy refuses to let a cluster go unless state says how.
-func planDestroy(ctx context.Context, prior *clusterModel, stored private, resp *resource.ModifyPlanResponse) {
-	switch prior.OnDestroy {
-	case types.StringValue(destroyForget):
-		resp.Diagnostics.AddWarning("cargoship will forget "+prior.Name.String(), "The cluster leaves state and keeps running. No host is contacted.")
-	case types.StringValue(destroyUninstall):
-		nodes := prior.nodeFacts()
-		hosts := slices.DeleteFunc(slices.Sorted(maps.Keys(prior.Hosts)), func(key string) bool { return nodes[key].Removed.ValueBool() })
-		resp.Diagnostics.AddWarning("cargoship will uninstall "+prior.Name.String(),
-			"The engine and all of the cluster's data are wiped, without draining, from each of these hosts that proves to be part of it: "+strings.Join(hosts, ", ")+".")
-	default:
-		fail(&resp.Diagnostics, "", destroyRefusal(prior), "")
-		return
-	}
-	stored.Destroy = true
-	stored.write(ctx, resp.Private, &resp.Diagnostics)
-}
-
-func destroyRefusal(prior *clusterModel) error {
-	return cluster.Problems{{Summary: "Destroy refused", Detail: "The cluster " + prior.Name.String() + " has on_destroy = \"refuse\", the default, so nothing was changed.\n\n" +
-		"If its block was deleted or renamed by mistake, restore it or add a moved block. To let it go, first apply on_destroy = \"uninstall\" " +
-		"to wipe its hosts, or on_destroy = \"forget\" to leave it running."}}
 }

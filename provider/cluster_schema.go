@@ -89,7 +89,8 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		"values":             optional("YAML laid over the package's values. Default: none.", validYAML()),
 		"values_wo":          writeOnly("YAML laid over `values`, for those that are secret.", validSecretYAML()),
 		"registries":         registriesAttribute(),
-		"manifests":          mapOf("Kubernetes YAML by name, applied before other nodes join or are waited for. Dropping an entry, or an object from one, deletes those objects. Default: none.", cluster.CheckName, validManifest()),
+		"manifests":          mapOf("Kubernetes YAML by name, applied before other nodes join or are waited for. Dropping an entry, or an object from one, deletes those objects, except Namespaces, volumes, claims and CRDs. A Secret with data belongs in `manifests_wo`. Default: none.", cluster.CheckName, validManifest(cluster.CheckNoSecrets)),
+		"manifests_wo":       secretManifestsAttribute(),
 		"profiles": schema.MapNestedAttribute{
 			Optional: true, MarkdownDescription: "Settings that hosts share, by name. Default: none.",
 			NestedObject: schema.NestedAttributeObject{Attributes: profileAttributes()},
@@ -113,14 +114,21 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 	resp.Schema = schema.Schema{MarkdownDescription: "A Kubernetes cluster on machines reached over SSH.", Attributes: attrs}
 }
 
+func secretManifestsAttribute() schema.MapAttribute {
+	a := mapOf("More `manifests`, for those that hold secrets. Their text is stored in neither state nor plan; the names of entries and of their objects are. Default: none.",
+		cluster.CheckName, validManifest(cluster.CheckSecrets))
+	a.WriteOnly, a.Sensitive = true, true
+	return a
+}
+
 // settingAttributes are those that a host and a profile both have.
 func settingAttributes() attributes {
 	return attributes{
 		"ports":          portsAttribute(),
 		"firewall_rules": rulesAttribute(),
 		"hold_version":   flag("Leave the engine's version alone when `package` changes, within the supported skew. Default `false`."),
-		"node_labels":    mapOf("Node labels, kept through the API. A host's merge with its profile's. Default: none.", cluster.CheckLabelKey, cluster.CheckLabelValue),
-		"node_taints":    listOf("Node taints, as `key=value:Effect`. A host's replace its profile's. Default: none.", parses(cluster.ParseTaint)),
+		"node_labels":    mapOf("Node labels, kept through the API. A host's merge with its profile's. Default: none.", cluster.CheckLabelKey, unquoted(cluster.CheckLabelValue)),
+		"node_taints":    listOf("Node taints, as `key=value:Effect`. A host's replace its profile's. Default: none.", unquoted(parses(cluster.ParseTaint))),
 		"engine_config":  optional("YAML laid over the cluster's `engine_config`, the profile's before the host's. On kubeadm only the key `kubelet` can be set here. Default: none.", validYAML()),
 	}
 }

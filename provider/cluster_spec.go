@@ -19,7 +19,7 @@ const defaultTimeout = 10 * time.Minute
 func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 	spec := &cluster.Spec{
 		Name: m.Name.ValueString(), LoadBalancer: m.LoadBalancer.ValueString(), TLSSAN: plainList(m.TLSSAN),
-		EngineConfig: parsedYAML(m.EngineConfig), Manifests: plainMap(m.Manifests),
+		EngineConfig: parsedYAML(m.EngineConfig), Manifests: plainMap(m.Manifests), SecretManifests: plainMap(m.ManifestsWO),
 		Values: parsedYAML(m.Values), SecretValues: parsedYAML(m.ValuesWO), SecretEngineConfig: parsedYAML(m.EngineConfigWO),
 		Registries:       m.registries(),
 		WaitForNodeReady: boolOr(m.WaitForNodeReady, true), Timeout: durationOr(m.Timeout, defaultTimeout),

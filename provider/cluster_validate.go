@@ -26,6 +26,7 @@ func (*clusterResource) ValidateConfig(ctx context.Context, req resource.Validat
 	c.validateControllers(&resp.Diagnostics)
 	c.validateDistinct(&resp.Diagnostics)
 	c.validateRegistries(&resp.Diagnostics)
+	c.validateManifests(&resp.Diagnostics)
 	for _, key := range slices.Sorted(maps.Keys(c.Hosts)) {
 		h := c.Hosts[key]
 		h.validateTaints(hostPath(key), &resp.Diagnostics)
@@ -45,6 +46,14 @@ func (*clusterResource) ValidateConfig(ctx context.Context, req resource.Validat
 	}
 	if len(c.TrustedSources) > 0 {
 		c.needsFirewall(path.Root("trusted_sources"), &resp.Diagnostics)
+	}
+}
+
+func (c *config) validateManifests(diags *diag.Diagnostics) {
+	for _, name := range slices.Sorted(maps.Keys(c.Manifests)) {
+		if _, twice := c.ManifestsWO[name]; twice {
+			diags.AddAttributeError(path.Root("manifests").AtMapKey(name), "Duplicate manifest", fmt.Sprintf("manifests and manifests_wo both have an entry %q. Rename one of them.", name))
+		}
 	}
 }
 
@@ -107,9 +116,9 @@ func (c *config) validateDistinct(diags *diag.Diagnostics) {
 
 func (s settingsModel) validateTaints(at path.Path, diags *diag.Diagnostics) {
 	seen := map[string]bool{}
-	for _, t := range s.settings().Taints {
+	for i, t := range s.settings().Taints {
 		if seen[t.ID()] {
-			diags.AddAttributeError(at.AtName("node_taints"), "Duplicate taint", fmt.Sprintf("A node takes %s only once. Keep one of them.", t.ID()))
+			diags.AddAttributeError(at.AtName("node_taints"), "Duplicate taint", fmt.Sprintf("%s[%d] has the key and effect of an earlier taint, and a node takes those only once. Keep one of them.", at.AtName("node_taints"), i))
 		}
 		seen[t.ID()] = true
 	}

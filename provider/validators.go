@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
@@ -44,30 +46,58 @@ func validDuration() valid {
 	}
 }
 
-func validYAML() valid {
+var (
+	// quotation is what a check repeats of its input: in Go's quotes, or in the YAML parser's.
+	quotation  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|` + "`[^`]*`")
+	lineNumber = regexp.MustCompile(`line \d+`)
+)
+
+// unquoted is a check of free text whose error repeats none of it. The CLI does
+// not tell a provider which values are sensitive.
+func unquoted(check valid) valid {
 	return func(s string) error {
+		err := check(s)
+		if err == nil {
+			return nil
+		}
+		return errors.New(quotation.ReplaceAllStringFunc(err.Error(), func(quoted string) string {
+			inner := strings.TrimSuffix(quoted[1:len(quoted)-1], "...")
+			if len(inner) > 1 && (strings.Contains(s, inner) || strings.Contains(strconv.Quote(s), inner)) {
+				return "the value"
+			}
+			return quoted
+		}))
+	}
+}
+
+func validYAML() valid {
+	return unquoted(func(s string) error {
 		_, err := yamldoc.Parse([]byte(s))
 		return err
-	}
+	})
 }
 
 // validSecretYAML gives the line alone, since a parser's message may quote the text.
 func validSecretYAML() valid {
 	return func(s string) error {
 		if err := validYAML()(s); err != nil {
-			return fmt.Errorf("it is not a YAML mapping %s(its text is secret, so no more is shown)", regexp.MustCompile(`line \d+`).FindString(err.Error())+" ")
+			return fmt.Errorf("it is not a YAML mapping %s(its text is secret, so no more is shown)", lineNumber.FindString(err.Error())+" ")
 		}
 		return nil
 	}
 }
 
-func validManifest() valid {
+// validManifest accepts Kubernetes objects whose Secrets pass the check.
+func validManifest(secrets valid) valid {
 	return func(s string) error {
 		objects, err := cluster.Objects([]byte(s))
-		if err == nil && len(objects) == 0 {
+		switch {
+		case err != nil:
+			return unquoted(func(string) error { return err })(s)
+		case len(objects) == 0:
 			return errors.New("the manifest declares no object; give it one, or take the entry out")
 		}
-		return err
+		return secrets(s)
 	}
 }
 

@@ -2,8 +2,11 @@ package cluster
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path"
+	"slices"
+	"strings"
 
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -18,30 +21,75 @@ type Object struct {
 
 // Objects lists what a manifest declares, looking inside lists.
 func Objects(manifest []byte) ([]Object, error) {
-	docs, err := yamldoc.ParseAll(manifest)
+	docs, err := documents(manifest)
 	if err != nil {
 		return nil, err
 	}
 	var objects []Object
-	for i := 0; i < len(docs); i++ {
-		if items, ok := docs[i]["items"].([]any); ok && docs[i]["kind"] == "List" {
-			for _, item := range items {
-				doc, _ := item.(yamldoc.Map)
-				docs = append(docs, doc)
-			}
-			continue
-		}
-		text := func(keys ...string) string {
-			s, _ := yamldoc.Get(docs[i], keys...).(string)
-			return s
-		}
-		o := Object{text("apiVersion"), text("kind"), text("metadata", "namespace"), text("metadata", "name")}
+	for i, doc := range docs {
+		o := objectOf(doc)
 		if o.APIVersion == "" || o.Kind == "" || o.Name == "" {
 			return nil, fmt.Errorf("document %d is not a Kubernetes object: it needs apiVersion, kind and metadata.name", i+1)
 		}
 		objects = append(objects, o)
 	}
 	return objects, nil
+}
+
+// documents are those of a manifest, with the items of each list in its place.
+func documents(manifest []byte) ([]yamldoc.Map, error) {
+	docs, err := yamldoc.ParseAll(manifest)
+	var flat []yamldoc.Map
+	for i := 0; i < len(docs); i++ {
+		items, isList := docs[i]["items"].([]any)
+		if !isList || !strings.HasSuffix(objectOf(docs[i]).Kind, "List") {
+			flat = append(flat, docs[i])
+			continue
+		}
+		for _, item := range items {
+			doc, _ := item.(yamldoc.Map)
+			docs = append(docs, doc)
+		}
+	}
+	return flat, err
+}
+
+func objectOf(doc yamldoc.Map) Object {
+	text := func(keys ...string) string {
+		s, _ := yamldoc.Get(doc, keys...).(string)
+		return s
+	}
+	return Object{text("apiVersion"), text("kind"), text("metadata", "namespace"), text("metadata", "name")}
+}
+
+// Document is a manifest that names the object, and says nothing else of it.
+func (o Object) Document() []byte {
+	text, _ := json.Marshal(yamldoc.Map{ // it holds only text
+		"apiVersion": o.APIVersion, "kind": o.Kind, "metadata": yamldoc.Map{"name": o.Name, "namespace": o.Namespace},
+	})
+	return text
+}
+
+func (o Object) String() string { return o.Kind + " " + path.Join(o.Namespace, o.Name) }
+
+func (o Object) is(group string, kinds ...string) bool {
+	return strings.TrimSuffix(o.identity().APIVersion, "/") == group && slices.Contains(kinds, o.Kind)
+}
+
+// HoldsData reports whether deleting the object would take data along that no manifest can bring back.
+func (o Object) HoldsData() bool {
+	return o.is("", "Namespace", "PersistentVolumeClaim", "PersistentVolume") || o.is("apiextensions.k8s.io", "CustomResourceDefinition")
+}
+
+// IsChart reports whether the object is a Helm release of k3s or RKE2, which goes when it does.
+func (o Object) IsChart() bool { return o.is("helm.cattle.io", "HelmChart") }
+
+// ShapesChart reports whether a change to the object upgrades the Helm release of its name.
+func (o Object) ShapesChart() bool { return o.is("helm.cattle.io", "HelmChart", "HelmChartConfig") }
+
+// Without is the objects that are not among others.
+func Without(objects, others []Object) []Object {
+	return slices.DeleteFunc(slices.Clone(objects), func(o Object) bool { return slices.ContainsFunc(others, o.Same) })
 }
 
 // Same reports whether o and p are one object, whichever API version names it.

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"encoding/base64"
+	"fmt"
 	"slices"
 
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -20,6 +21,8 @@ func (s *Spec) Secrets() []string {
 			if len(v) >= minSecret {
 				secrets = append(secrets, v)
 			}
+		case int, int64, uint64, float64:
+			collect(fmt.Sprint(v))
 		case []any:
 			for _, item := range v {
 				collect(item)
@@ -32,6 +35,9 @@ func (s *Spec) Secrets() []string {
 	}
 	collect(s.SecretValues)
 	collect(s.SecretEngineConfig)
+	for _, manifest := range s.SecretManifests {
+		collect(payloads(manifest))
+	}
 	for _, r := range s.Registries {
 		collect([]any{r.Access.Password, r.Access.Token, r.Access.BasicAuth()})
 	}
@@ -75,6 +81,10 @@ func (s *Spec) Public() *Spec {
 	}
 	public := *s
 	public.SecretValues, public.SecretEngineConfig = hide(s.SecretValues).(yamldoc.Map), hide(s.SecretEngineConfig).(yamldoc.Map)
+	public.SecretManifests = map[string]string{}
+	for name, manifest := range s.SecretManifests {
+		public.SecretManifests[name] = outline(manifest, standIn)
+	}
 	public.Registries = slices.Clone(s.Registries)
 	for i := range public.Registries {
 		for _, secret := range []*string{&public.Registries[i].Access.Password, &public.Registries[i].Access.Token} {

@@ -32,8 +32,9 @@ type Spec struct {
 	SecretValues       yamldoc.Map
 	// Registries are in name order.
 	Registries []Registry
-	// Manifests maps a name to Kubernetes YAML.
+	// Manifests maps a name to Kubernetes YAML, and so does SecretManifests, which is write-only.
 	Manifests           map[string]string
+	SecretManifests     map[string]string
 	WaitForNodeReady    bool
 	Timeout             time.Duration
 	AllowUnmanagedNodes bool

@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
-	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/record"
 )
@@ -37,6 +35,11 @@ type File struct {
 	Why string
 	// Backup is set when the datastore must be saved before the file takes effect.
 	Backup bool
+	// Shown stands for the path where that holds a value from the configuration.
+	Shown string
+	// Watched is set on a manifest that the engine would apply by itself, deleting
+	// whatever an earlier text held and this one lacks.
+	Watched bool
 }
 
 // Rendered makes a file from its content.
@@ -109,41 +112,10 @@ func (d *Desired) addPackage(distro Distro, n Node) error {
 	}
 	for _, f := range rendered {
 		f.Secret = f.Secret || len(n.Spec.SecretValues)+len(n.Spec.SecretEngineConfig) > 0 ||
-			slices.ContainsFunc(n.Spec.Secrets(), func(s string) bool { return bytes.Contains(f.Content, []byte(s)) })
+			slices.ContainsFunc(n.Shared.secrets(n.Spec), func(s string) bool { return bytes.Contains(f.Content, []byte(s)) })
 		if d.File(f.Path) == nil { // a packaged file wins over a generated one
 			d.Files = append(d.Files, f)
 		}
-	}
-	return nil
-}
-
-func (d *Desired) addManifests(distro Distro, n Node) error {
-	if n.Package != nil {
-		for _, path := range n.Package.Manifests {
-			f := d.File(path)
-			if f == nil {
-				return fmt.Errorf("the package lists the manifest %s, but sends no such file to controllers", path)
-			}
-			d.Manifests = append(d.Manifests, record.Manifest{File: path, Source: f.Source, Packaged: true})
-		}
-	}
-	packaged := len(d.Files)
-	for _, name := range slices.Sorted(maps.Keys(n.Spec.Manifests)) {
-		path := distro.ManifestPath(n, name)
-		if d.File(path) != nil {
-			return fmt.Errorf("the manifest %q and the package both need %s; rename the manifest", name, path)
-		}
-		d.Files = append(d.Files, Rendered(path, record.KindManifest, 0o600, []byte(n.Spec.Manifests[name])))
-	}
-	for i, f := range d.Files {
-		if f.Kind != record.KindManifest {
-			continue
-		}
-		objects, err := cluster.Objects(f.Content)
-		if err != nil {
-			return fmt.Errorf("%s: %w", f.Path, err)
-		}
-		d.Manifests = append(d.Manifests, record.Manifest{File: f.Path, Source: f.Source, Objects: objects, Packaged: i < packaged})
 	}
 	return nil
 }

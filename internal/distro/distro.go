@@ -39,6 +39,8 @@ type Distro interface {
 	// Prunable reports whether a manifest has a name of the kind that we write.
 	// It is deleted only if the host's record lists it as well.
 	Prunable(manifest string) bool
+	// Watches reports whether the engine applies a file by itself, unless the same path with ".skip" exists.
+	Watches(n Node, file string) bool
 	// Relocate is where a packaged file goes on n.
 	Relocate(n Node, target string) string
 	// Directories lists where the engine keeps its data on n.
@@ -137,4 +139,6 @@ type Directories struct {
 	// Shared may be another program's, and are wiped only if the host did not
 	// have them before.
 	Shared []string
+	// Volumes are where the engine's own provisioner keeps volume data.
+	Volumes []string
 }

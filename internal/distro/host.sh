@@ -52,6 +52,16 @@ write_private() {
 
 apply_manifest() { kube apply --server-side --force-conflicts --field-manager cargoship -f "$1"; }
 
+# object_ids prints the UIDs of the objects of a manifest that exist.
+object_ids() { kube get --ignore-not-found --no-headers -o custom-columns=:.metadata.uid -f "$1"; }
+
+# delete_object takes a manifest of one object, and the UIDs of those that must stay.
+delete_object() {
+	id=$(printf %s "$1" | object_ids -)
+	case " $2 " in *" $id "*) return 0 ;; esac
+	[ -z "$id" ] || printf %s "$1" | kube delete --ignore-not-found --wait=false -f -
+}
+
 delete_node() { kube delete node --ignore-not-found --timeout=30s -- "$1"; }
 
 # unit_journal puts first the latest fatal lines, which an engine's other logs soon bury.
@@ -88,9 +98,22 @@ wipe() {
 	done
 }
 
+# wipe_sparing takes paths to leave as they are, a line each, and the directories to wipe.
+wipe_sparing() {
+	spared=$1 && shift
+	wipe "$@"
+}
+
+# occupied prints the real path of each argument that holds anything.
+occupied() {
+	for path; do
+		[ ! -e "$path" ] || [ -z "$(ls -A -- "$path")" ] || readlink -f -- "$path"
+	done
+}
+
 wipe_inside() {
 	[ "$1" != / ] || fail "refusing to wipe /"
-	mounts=$(mounts_below "$1/")
+	mounts=$(mounts_below "$1/")$newline${spared-}
 	for child in "$1"/* "$1"/.[!.]* "$1"/..?*; do
 		case "$newline$mounts$newline" in
 		*"$newline$child$newline"*) ;;

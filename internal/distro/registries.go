@@ -19,7 +19,9 @@ func registryCAs(n Node) []File {
 	for _, r := range n.Spec.Registries {
 		for _, endpoint := range r.Endpoints() {
 			if r.Access.CA != "" {
-				files = append(files, Rendered(CAPath(endpoint), record.KindConfig, 0o600, []byte(r.Access.CA)))
+				f := Rendered(CAPath(endpoint), record.KindConfig, 0o600, []byte(r.Access.CA))
+				f.Shown = "the CA for " + r.Name
+				files = append(files, f)
 			}
 		}
 	}

@@ -24,7 +24,7 @@ func TestOnlyOurOwnLabelsAndTaintsAreRemoved(t *testing.T) {
 		Taints:      []cluster.Taint{taint("same", "1"), taint("changed", "1"), taint("ours", ""), taint("theirs", "")},
 		Annotations: map[string]string{facts.OwnedLabels: "same ours gone", facts.OwnedTaints: "ours:NoSchedule"},
 	})
-	want := "set label changed=2; set label empty=; remove label ours; remove taint ours:NoSchedule; set taint changed=2:NoSchedule"
+	want := "set label changed; set label empty; remove label ours; remove 1 taint; set 1 taint"
 	if strings.Join(got.Changes, "; ") != want ||
 		fmt.Sprint(got.Set, got.Remove, got.Taints) != "map[changed:2 empty:] [ours] [same=1:NoSchedule theirs:NoSchedule changed=2:NoSchedule]" {
 		t.Errorf("%+v", got)

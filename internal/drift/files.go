@@ -39,6 +39,9 @@ type File struct {
 	Secret bool
 	// InEffect is set when a missing file only restates what the engine runs with.
 	InEffect bool
+	// Edited is set when what we want is what we last wrote, so that whatever
+	// else the file holds was put there on the host.
+	Edited bool
 }
 
 // Files compares a host's files with those it should have. A file is stale
@@ -63,6 +66,7 @@ func Files(want []distro.File, h *facts.Host, prunable ...record.Kind) []File {
 		case !sameContent(w, have, known):
 			add(File{
 				Want: w, Reason: OutOfSync, Have: have.Content, Keys: changedKeys(w, have.Content), Secret: w.Secret || known != nil && known.Secret,
+				Edited: known != nil && known.Source == w.Source,
 			})
 		case have.Mode != w.Mode:
 			add(File{Want: w, Reason: WrongMode})

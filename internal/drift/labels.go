@@ -18,7 +18,8 @@ type Labels struct {
 	Remove []string
 	// Taints is the whole list that the Node should have.
 	Taints []cluster.Taint
-	// Changes says all that in words, and is empty when nothing differs.
+	// Changes says all that in words, and is empty when nothing differs. It holds
+	// no value, which may be sensitive; a taint is one value, its key included.
 	Changes []string
 }
 
@@ -28,7 +29,7 @@ func CompareLabels(want cluster.Settings, node *facts.Node) Labels {
 	for _, key := range slices.Sorted(maps.Keys(want.Labels)) {
 		if have, ok := node.Labels[key]; !ok || have != want.Labels[key] {
 			out.Set[key] = want.Labels[key]
-			out.Changes = append(out.Changes, "set label "+key+"="+want.Labels[key])
+			out.Changes = append(out.Changes, "set label "+key)
 		}
 	}
 	for _, key := range strings.Fields(node.Annotations[facts.OwnedLabels]) {
@@ -39,12 +40,13 @@ func CompareLabels(want cluster.Settings, node *facts.Node) Labels {
 		}
 	}
 
+	removed, set := 0, 0
 	owned := strings.Fields(node.Annotations[facts.OwnedTaints])
 	for _, have := range node.Taints {
 		i := slices.IndexFunc(want.Taints, func(t cluster.Taint) bool { return t.ID() == have.ID() })
 		switch {
 		case i < 0 && slices.Contains(owned, have.ID()):
-			out.Changes = append(out.Changes, "remove taint "+have.String())
+			removed++
 		case i < 0, want.Taints[i].Value == have.Value:
 			out.Taints = append(out.Taints, have)
 		}
@@ -52,8 +54,14 @@ func CompareLabels(want cluster.Settings, node *facts.Node) Labels {
 	for _, t := range want.Taints {
 		if !slices.ContainsFunc(out.Taints, func(kept cluster.Taint) bool { return kept.ID() == t.ID() }) {
 			out.Taints = append(out.Taints, t)
-			out.Changes = append(out.Changes, "set taint "+t.String())
+			set++
 		}
+	}
+	if removed > 0 {
+		out.Changes = append(out.Changes, "remove "+Count(removed, "taint"))
+	}
+	if set > 0 {
+		out.Changes = append(out.Changes, "set "+Count(set, "taint"))
 	}
 	return out
 }

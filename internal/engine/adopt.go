@@ -18,7 +18,8 @@ import (
 )
 
 // Examine looks on adopted hosts for the files that a package would place there
-// for the first time. It changes nothing, and otherwise dials no host.
+// for the first time, and asks where the cluster keeps data if the plan deletes
+// anything. It changes nothing, and otherwise dials no host.
 func (e Engine) Examine(ctx context.Context, in phase.Input) facts.Snapshot {
 	links := e.newLinks()
 	defer links.close()
@@ -50,6 +51,9 @@ func (e Engine) examine(ctx context.Context, links *links, in phase.Input) facts
 		})
 	}
 	_ = group.Wait() // failures are in the observations
+	if in.Seen = out; phase.AsksForData(in) {
+		addData(ctx, links, in.Spec.Hosts, out)
+	}
 	return out
 }
 

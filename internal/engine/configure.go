@@ -33,7 +33,9 @@ func (r *run) configure(ctx context.Context, m *machine) error {
 func (r *run) install(ctx context.Context, m *machine) error {
 	files := keep(m.Want.Files, func(f distro.File) bool {
 		known := m.record.File(f.Path)
-		return known == nil || known.Source != f.Source || m.differs(f.Path)
+		// The engine would act on a chart at once, so until its data is safe it is left to the step for manifests.
+		early := m.Joined && f.Kind == record.KindManifest && !m.protected
+		return !early && (known == nil || known.Source != f.Source || m.differs(f.Path))
 	})
 	if err := r.claim(ctx, m, files); err != nil {
 		return err
@@ -71,8 +73,15 @@ func (r *run) install(ctx context.Context, m *machine) error {
 // claim lists files in the record before they exist, so that an uninstall
 // finds them wherever a run stops, and keeps a copy of any that they replace.
 func (r *run) claim(ctx context.Context, m *machine, files []distro.File) error {
-	var fresh []string
+	var fresh, skips []string
 	for _, f := range files {
+		// Only a cluster's first start takes a manifest from the engine: nothing is there yet to prune.
+		if f.Watched && (m.Joined || m != r.leader || f.Secret) {
+			skips = append(skips, f.Path+".skip")
+		}
+		if f.Watched && m.record.Manifest(f.Path) == nil && f.Packaged != nil {
+			m.record.Manifests = append(m.record.Manifests, record.Manifest{File: f.Path, Packaged: true})
+		}
 		if m.record.File(f.Path) == nil {
 			_, exists := m.Facts.Files[f.Path]
 			found := exists && m.record.Adopted
@@ -87,6 +96,11 @@ func (r *run) claim(ctx context.Context, m *machine, files []distro.File) error 
 	}
 	if _, err := r.call(ctx, m, "displace", fresh...); err != nil {
 		return fmt.Errorf("keeping a copy of the files to be replaced: %w", err)
+	}
+	if len(skips) > 0 {
+		if _, err := r.call(ctx, m, "mark", skips...); err != nil {
+			return fmt.Errorf("taking manifests out of the engine's hands: %w", err)
+		}
 	}
 	return r.save(ctx, m)
 }

@@ -55,6 +55,9 @@ displace() {
 	done
 }
 
+# mark makes empty files.
+mark() { for path; do make_dir "${path%/*}" && : >"$path" && sync "$path"; done; }
+
 absent() { for path; do [ -e "$path" ] || echo "$path"; done; }
 
 # place takes triples of staging name, target and mode, and prints each file's
@@ -83,6 +86,7 @@ place() {
 remove_files() {
 	for path; do
 		rm -f -- "$path" "${path%/*}/.cargoship-part"
+		case $path in */server/manifests/*) [ -e "$displaced$path" ] || rm -f -- "$path.skip" ;; esac
 		[ -e "$displaced$path" ] || [ -L "$displaced$path" ] || continue
 		mkdir -p "${path%/*}/"
 		cp -a "$displaced$path" "$path"

@@ -26,11 +26,7 @@ func (r *run) session(m *machine, task prepare.Task) prepare.Session {
 			}
 			return err
 		},
-		Warn: func(summary, detail string) {
-			r.warningsMu.Lock()
-			defer r.warningsMu.Unlock()
-			r.warnings.Addf(m.Key, summary, "%s", detail)
-		},
+		Warn: func(summary, detail string) { r.warn(m, summary, detail) },
 	}
 }
 

@@ -35,6 +35,9 @@ func (r *run) remove(ctx context.Context, m *machine, s step.Step) error {
 			return errors.Join(err, r.uncordon(ctx, m))
 		}
 	}
+	if err := r.spareVolumes(ctx, m); err != nil {
+		return err
+	}
 	if err := r.beginRemoval(ctx, m); err != nil {
 		return err
 	}

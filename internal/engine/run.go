@@ -48,6 +48,8 @@ type machine struct {
 	version cluster.Version
 	// removed is set once it is out of the cluster for good.
 	removed bool
+	// protected is set once Helm has been told to keep the data of its changed charts.
+	protected bool
 }
 
 // differs reports whether the plan found a file to be not as it should.
@@ -72,6 +74,12 @@ func (e Engine) newRun(plan *phase.Plan, links *links, events func(step.Event)) 
 		}
 	}
 	return r
+}
+
+func (r *run) warn(m *machine, summary, detail string) {
+	r.warningsMu.Lock()
+	defer r.warningsMu.Unlock()
+	r.warnings.Addf(m.Key, summary, "%s", detail)
 }
 
 // bounded makes one call within the cluster's timeout.

@@ -37,6 +37,7 @@ func (r *run) start(ctx context.Context, m *machine) error {
 // record says that a restart is owed from before the first file moves until
 // the host is back, so that no interruption can lose it.
 func (r *run) sync(ctx context.Context, m *machine, s step.Step) error {
+	_ = r.protectReleases(ctx, m) // this step may be what mends the API; the one for manifests insists
 	if !s.Restarts {
 		return r.refresh(ctx, m)
 	}

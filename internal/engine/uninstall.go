@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"terraform-provider-cargoship/internal/remote"
 )
@@ -21,16 +22,17 @@ func (r *run) uninstall(ctx context.Context, m *machine) error {
 	if m.record.Adopted { // what our files had replaced there was the engine's too
 		again = m.record.Directories
 	}
+	wipe := "job wipe_sparing " + remote.Quote(strings.Join(m.record.Volumes, "\n"))
 	for _, part := range []struct {
 		doing, function string
 		args            []string
 	}{
 		{"stopping the engine", "job stop_engine", m.record.Directories},
 		{"removing packages", "job remove_packages " + remote.Quote(m.record.Method), m.record.Packages},
-		{"wiping the engine's directories", "job wipe", m.record.Directories},
+		{"wiping the engine's directories", wipe, m.record.Directories},
 		{"removing files", "remove_files", files},
 		{"removing the files that it was found with", "remove_found", m.record.Found},
-		{"wiping the engine's directories", "job wipe", again},
+		{"wiping the engine's directories", wipe, again},
 	} {
 		// A host that was only sent files has no engine of ours to stop.
 		if len(part.args) == 0 {

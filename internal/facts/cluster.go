@@ -18,6 +18,8 @@ type Cluster struct {
 	Members []Member
 	// BlockingBudgets names the disruption budgets that allow no eviction.
 	BlockingBudgets []string
+	// Data is nil unless a plan that deletes something has asked for it.
+	Data *Data
 }
 
 // Node is a Kubernetes Node.

@@ -81,6 +81,18 @@ func (v *View) Applied(prior map[string]Applied, unfinished []string) map[string
 	return out
 }
 
+// NameObjects gives the manifests that were stored without their objects those
+// of the texts that they were made from.
+func (a Applied) NameObjects(texts map[string]string) {
+	for i, m := range a.Manifests {
+		for _, text := range texts {
+			if m.Objects == nil && m.Source == facts.Digest([]byte(text)) {
+				a.Manifests[i].Objects, _ = cluster.Objects([]byte(text)) // it was applied
+			}
+		}
+	}
+}
+
 // take notes the wanted manifests, and with all set the other files too.
 func (a *Applied) take(want distro.Desired, all bool) {
 	a.Files = slices.DeleteFunc(slices.Clone(a.Files), func(f AppliedFile) bool { return all || f.Kind == record.KindManifest })
@@ -89,10 +101,7 @@ func (a *Applied) take(want distro.Desired, all bool) {
 			a.Files = append(a.Files, AppliedFile{f.Path, f.Kind, f.Mode, f.Source})
 		}
 	}
-	a.Manifests = nil
-	for _, m := range want.Manifests {
-		a.Manifests = append(a.Manifests, record.Manifest{File: m.File, Source: m.Source, Packaged: m.Packaged})
-	}
+	a.Manifests = want.Manifests
 }
 
 func (v *View) inputs() bundle.Inputs {
@@ -164,7 +173,7 @@ func (a Applied) imagine(memory cluster.Memory, r cluster.Remembered) *facts.Hos
 	}
 	for _, f := range a.Files {
 		h.Files[f.Path] = facts.File{Mode: f.Mode, SHA256: f.Source}
-		h.Record.Files = append(h.Record.Files, record.File{Kind: f.Kind, Path: f.Path})
+		h.Record.Files = append(h.Record.Files, record.File{Kind: f.Kind, Path: f.Path, Source: f.Source})
 	}
 	return h
 }

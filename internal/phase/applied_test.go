@@ -49,7 +49,7 @@ func TestAPlanWithoutHostsShowsWhatTheConfigurationChanges(t *testing.T) {
 				{name: "a skipped minor", change: version("1.35.0"), refusal: "skips a minor"},
 				{name: "a setting", change: newSAN, steps: "stage c1 c2 c3; sync c1 c2 c3"},
 				{name: "a dropped label", change: func(w *world) { w.host("w2").Labels = nil }, steps: "label w2"},
-				{name: "a dropped manifest", change: func(w *world) { w.spec.Manifests = nil }, steps: "manifests c1 c2 c3"},
+				{name: "a dropped manifest", change: func(w *world) { w.spec.Manifests = nil }, steps: "manifests c1 c2 c3", warning: "declares Namespace apps any more"},
 				{name: "a secret alone", change: password("second-password")},
 				{name: "secrets_version", change: func(w *world) { w.spec.SecretsVersion = "2" }, steps: "stage c1 c2 c3 w1 w2; sync c1 c2 c3; sync w1 w2"},
 				{name: "a deleted host", change: func(w *world) { w.drop("w1") }, refusal: `Node "w1" (worker`},
@@ -69,6 +69,7 @@ func TestAppliedDoesNotDependOnAnySecret(t *testing.T) {
 			w := bareOf(t, d, "c1", "w1")
 			password(secret)(w)
 			w.spec.SecretEngineConfig = yamldoc.Map{"token": secret}
+			w.spec.SecretManifests = map[string]string{"login": "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: " + secret + "}}"}
 			if d.Name() != "k3s" {
 				w.spec.SecretEngineConfig = yamldoc.Map{"clusterName": secret}
 			}

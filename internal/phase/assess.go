@@ -103,7 +103,7 @@ func (v *View) assessFiles(h *Host) {
 		v.takeOver(h)
 	}
 	if len(names) > 4 {
-		names = append(names[:3], count(len(names)-3, "more file"))
+		names = append(names[:3], drift.Count(len(names)-3, "more file"))
 	}
 	if len(names) > 0 {
 		w.Reasons = append(w.Reasons, "update "+list(names))

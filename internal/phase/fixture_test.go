@@ -1,6 +1,7 @@
 package phase_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -183,6 +184,7 @@ func (w *world) input() phase.Input {
 		} else if o.Host.Engine.APIReady && !asked {
 			c := w.cluster
 			c.Nodes, c.Members = slices.Clone(c.Nodes), slices.Clone(c.Members)
+			c.Data = cmp.Or(c.Data, &facts.Data{})
 			o.Cluster, asked = &c, true
 		}
 		seen[facts.KeyOf(h.Target)] = o

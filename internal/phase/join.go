@@ -22,7 +22,7 @@ func configureHosts(v *View) []step.Step {
 // initialise starts the cluster, if there is none.
 func initialise(v *View) []step.Step {
 	if h := v.initialiser(); h != nil {
-		return each(Hosts{h}, step.Init, "serve at "+v.Spec.Endpoint())
+		return each(Hosts{h}, step.Init, "start the cluster")
 	}
 	return nil
 }

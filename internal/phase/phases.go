@@ -13,7 +13,7 @@ func checks() [][]func(*View) {
 		{checkAnswers, checkOwnership, checkContinuity, checkDistinct},
 		{checkRemoved, checkReplaced, checkLeaving, checkPackage, setAsideLeftovers},
 		{checkEngineConfig, checkMachines, checkClocks, checkJoined, checkFixed, compare},
-		{checkBinary, checkOverrides, assess, checkMigrations, postponeRejoins, assessPreparation, checkVersions, checkDisks},
+		{checkBinary, checkOverrides, assess, checkMigrations, postponeRejoins, assessPreparation, checkVersions, checkDisks, checkObjects, checkVolumes},
 	}
 }
 

@@ -122,7 +122,7 @@ func (p *Plan) diffs() string {
 	for _, h := range p.View.Hosts.Where(func(h *Host) bool { return h.Work.Install }) {
 		for _, f := range h.Files {
 			if diff := f.Diff(); diff != "" {
-				found.Addf(h.Key, f.Want.Path, "%s", diff)
+				found.Addf(h.Key, f.Name(), "%s", diff)
 			}
 		}
 	}

@@ -1,8 +1,6 @@
 package phase
 
 import (
-	"fmt"
-
 	"terraform-provider-cargoship/internal/step"
 )
 
@@ -22,7 +20,7 @@ func recordHosts(role func(*Host) bool) func(*View) []step.Step {
 					note += "; the next plan compares it with the package"
 				}
 			case h.Joined && r != nil && (r.ClusterName != v.Spec.Name || !r.Created):
-				note = fmt.Sprintf("record the cluster's name %q", v.Spec.Name)
+				note = "record the cluster's name"
 			default:
 				continue
 			}

@@ -1,8 +1,6 @@
 package phase
 
 import (
-	"slices"
-
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/step"
@@ -63,46 +61,4 @@ func (p *Plan) Unmoved(refreshed map[facts.Key]facts.Fingerprint) error {
 		}
 	}
 	return problems.Err()
-}
-
-// Trim drops the steps that go beyond a plan made without the hosts, and warns
-// of them. It returns the hosts that did not get all that was reviewed for them,
-// and refuses to drop what a reviewed removal depends on.
-func (p *Plan) Trim(reviewed []step.Step) (unfinished []string, err error) {
-	approved := func(s step.Step) bool {
-		return slices.ContainsFunc(reviewed, func(r step.Step) bool {
-			return r.Kind == s.Kind && (r.Host == s.Host || s.Kind == step.Snapshot) && (r.Disrupts || !s.Disrupts) && (r.Drains || !s.Drains)
-		})
-	}
-	var stranded cluster.Problems
-	for _, h := range p.View.Hosts.Where(func(h *Host) bool { return h.Work.Tie.Leaving && !approved(p.View.change(h)) }) {
-		stranded.Addf(h.Key, "Host depends on a controller that is leaving",
-			"%s names that controller, and moving it takes a restart that was not in the plan. Nothing was changed; plan again with drift_detection = \"live\".", h.Work.Tie.Setting)
-	}
-	if len(stranded) > 0 {
-		return nil, stranded
-	}
-	expected, isNew := map[string]bool{}, map[string]bool{}
-	for _, s := range reviewed {
-		expected[s.Host] = true
-	}
-	for _, h := range p.View.Hosts {
-		isNew[h.Key] = h.IsNew()
-	}
-	for i := range p.Batches {
-		p.Batches[i].Steps = slices.DeleteFunc(p.Batches[i].Steps, func(s step.Step) bool {
-			switch {
-			case isNew[s.Host], approved(s):
-				return false
-			case s.Kind == step.Stage: // it changes nothing, and serves whichever steps are left
-				return !expected[s.Host]
-			case expected[s.Host] && s.Kind != step.Label && s.Kind != step.Manifests:
-				unfinished = append(unfinished, s.Host)
-			}
-			p.Warnings.Addf(s.Host, "Drift outside the plan", "not repaired: %s. A plan with drift_detection = \"live\" shows and repairs it.", s.Note)
-			return true
-		})
-	}
-	p.Batches = slices.DeleteFunc(p.Batches, func(b step.Batch) bool { return len(b.Steps) == 0 })
-	return unfinished, nil
 }

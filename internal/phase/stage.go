@@ -34,16 +34,9 @@ func stageFiles(which func(*Host) bool) func(*View) []step.Step {
 				for _, f := range files {
 					size += f.Size
 				}
-				steps = append(steps, step.Step{Kind: step.Stage, Host: h.Key, Note: fmt.Sprintf("upload %s (%s)", count(len(files), "file"), drift.Size(size))})
+				steps = append(steps, step.Step{Kind: step.Stage, Host: h.Key, Note: fmt.Sprintf("upload %s (%s)", drift.Count(len(files), "file"), drift.Size(size))})
 			}
 		}
 		return steps
 	}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

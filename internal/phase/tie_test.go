@@ -61,5 +61,5 @@ func TestARemovalPlannedWithoutTheHostsStrandsNone(t *testing.T) {
 	reviewed, err := phase.Apply(phase.Imagine(w.input(), applied))
 	says(t, "refusal", err, "")
 	_, err = w.plan().Trim(reviewed.Steps())
-	says(t, "refusal to trim", err, "Host depends on a controller that is leaving. Host w1")
+	says(t, "refusal to trim", err, "Plan depends on a step that was not in it. Host w1")
 }

@@ -29,9 +29,10 @@ func publicPhrases() []string {
 		"A disruption budget allows no eviction", "A joined host keeps its name", "A joined host's private address cannot change",
 		"A joined host's role cannot change", "API servers would be too far apart", "Certificates expire soon", "Cluster already exists",
 		"Cluster is gone", "Cluster is locked", "Controller has lost its credentials", "Controller is no longer an etcd member",
-		"Destroy refused", "Downgrade refused", "Drift outside the plan", "Every host would be removed", "Filesystem is mounted noexec",
+		"Cluster's data could not be listed", "Deleting an object would delete data", "Host holds the only copy of a volume",
+		"Objects that hold data stay", "Volumes are gone with their host", "Volume data stays on the host", "Destroy refused", "Downgrade refused", "Drift outside the plan", "Every host would be removed", "Filesystem is mounted noexec",
 		"Held host keeps its configuration", "Host belongs to another cluster", "Host cannot be removed", "Host could not be observed",
-		"Host changed since the last refresh", "Host depends on a controller that is leaving",
+		"Host changed since the last refresh", "Plan depends on a step that was not in it", "Step added to the plan",
 		"Host does not have its private address", "Host does not run systemd", "Host has no private address", "Host has no usable name",
 		"Host is not lost", "Host reaches another node", "Replaced machine is still running", "Host is the cluster's endpoint", "Host keeps how its engine is started",
 		"Host left alone", "Host rejoins in the next apply", "Host removed from the configuration but still in the cluster",
@@ -54,7 +55,7 @@ func publicPhrases() []string {
 		"What was done so far is kept. Fix the cause and run again to go on from here",
 
 		// The notes of steps.
-		"join as controller", "join as worker", "join as controller+worker", "drop its earlier membership", "serve at",
+		"join as controller", "join as worker", "join as controller+worker", "drop its earlier membership", "start the cluster",
 		"wait for the Node", "mark the cluster as created", "snapshot the datastore", "drain, restart", "no restart", "restart",
 		"delete Node", "its etcd member", "is gone already", "wipe", "renew certificates", "finish an interrupted restart",
 		"move its snapshots to a controller that stays",

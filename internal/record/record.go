@@ -70,6 +70,8 @@ type Record struct {
 	// Directories are the engine's own, wiped when it is uninstalled.
 	Directories []string   `json:"directories,omitempty"`
 	Manifests   []Manifest `json:"manifests,omitempty"`
+	// Volumes are the paths with volume data that a removal leaves.
+	Volumes []string `json:"volumes,omitempty"`
 	// Prepared are the ways in which the host was prepared, each undone at uninstall.
 	Prepared []Preparation `json:"prepared,omitempty"`
 }

@@ -44,6 +44,8 @@ type Step struct {
 	Disrupts bool `json:"disrupts,omitempty"`
 	Drains   bool `json:"drains,omitempty"`
 	Restarts bool `json:"restarts,omitempty"`
+	// Deletes names the Kubernetes objects that the step deletes, a line each.
+	Deletes string `json:"deletes,omitempty"`
 	// Group is the profile whose limit the step counts against.
 	Group string `json:"group,omitempty"`
 }

@@ -48,6 +48,9 @@ func (Distro) ManifestPath(_ distro.Node, name string) string {
 // Prunable implements distro.Distro.
 func (Distro) Prunable(manifest string) bool { return strings.HasPrefix(manifest, manifestDir) }
 
+// Watches implements distro.Distro.
+func (Distro) Watches(distro.Node, string) bool { return false }
+
 // Relocate implements distro.Distro.
 func (Distro) Relocate(_ distro.Node, target string) string { return target }
 

@@ -80,6 +80,7 @@ func (d Distro) Directories(n distro.Node) distro.Directories {
 		Shared: []string{
 			data, "/etc/cni", "/opt/cni", "/var/lib/cni", "/usr/libexec/kubernetes", "/run/flannel", "/var/lib/calico", "/var/log/calico", "/run/calico",
 		},
+		Volumes: []string{data + "/storage", d.defaultDataDir() + "/storage"},
 	}
 	return dirs
 }

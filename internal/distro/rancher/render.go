@@ -38,6 +38,11 @@ func (Distro) Prunable(manifest string) bool {
 	return matches(overrideFiles, path.Base(manifest)) || matches(ownFiles, path.Base(manifest))
 }
 
+// Watches implements distro.Distro.
+func (d Distro) Watches(n distro.Node, file string) bool {
+	return strings.HasPrefix(file, path.Join(d.dataDir(n), "server/manifests")+"/") && slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(file))
+}
+
 // renderOwn adds the configuration of a host that we install.
 func (d Distro) renderOwn(out *distro.Rendering, n distro.Node) {
 	ours := d.renderConfig(out, n)
