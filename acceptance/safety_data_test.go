@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	shopObjects = "namespace/shop persistentvolumeclaim/orders persistentvolume/disk customresourcedefinition/things.example.test"
-	shop        = `{apiVersion: v1, kind: Namespace, metadata: {name: shop}}
+	shopObjects  = "namespace/shop persistentvolumeclaim/orders persistentvolume/disk customresourcedefinition/things.example.test"
+	shopManifest = `{apiVersion: v1, kind: Namespace, metadata: {name: shop}}
 ---
 {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: orders, namespace: shop}, spec: {accessModes: [ReadWriteMany], resources: {requests: {storage: 9Gi}}}}
 ---

@@ -25,7 +25,7 @@ func TestNothingIsLostOrShownByDefault(t *testing.T) {
 			l := &life{site: s, members: []string{"c1", "w1", "w2"}}
 			l.applied = s.config(l.members...).with(t, func(c *config) {
 				c.Provider.ReceiptPath = s.path("receipts", "{command}.json")
-				c.Cluster.OnDestroy, c.Cluster.Manifests = "uninstall", map[string]string{"shop": shop + configMap("moving", "kept") + "---\n" + configMap("going", "x")}
+				c.Cluster.OnDestroy, c.Cluster.Manifests = "uninstall", map[string]string{"shop": shopManifest + configMap("moving", "kept") + "---\n" + configMap("going", "x")}
 				c.Cluster.Hosts["w1"].Hostname, c.Cluster.Hosts["w2"].InstanceID, c.Extra = firstNode, "first", nodeDependants
 			})
 			l.ws = s.workspace(t, "main", l.applied)
