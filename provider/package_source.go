@@ -24,7 +24,7 @@ func (v noUserInfo) MarkdownDescription(ctx context.Context) string { return v.D
 func (noUserInfo) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if bundle.HasUserInfo(req.ConfigValue.ValueString()) {
 		resp.Diagnostics.AddError("Credentials in a package URL", fmt.Sprintf("The URL in %s has a user or password, which would be stored in state. "+
-			"Take out the part from \"://\" to \"@\", and give it to the provider:\n\n"+
+			"Take USER:PASSWORD@ out of it, and give the login to the provider:\n\n"+
 			"  package_credentials = {\n    \"HOST\" = { username = \"USER\", password = var.password }\n  }\n\n"+
 			"For an oci:// reference, use `docker login` instead.", req.Path))
 	}
