@@ -21,7 +21,7 @@ const (
 	allNodes = "cargoship_cluster.test.nodes"
 	// earlierNodes is what the state of another workspace holds, if an earlier release wrote it.
 	earlierNodes = `{ for key, node in cargoship_cluster.test.nodes : key => { for name, fact in node : name => fact if name != "bastion_host_key" } }`
-	keyChanged   = `bastion \S+ host key not trusted: the host's key has changed since it was first seen.* set bastion\.host_key to it, or add it to known_hosts`
+	keyChanged   = `bastion \S+ host key not trusted: its key has changed since it was first seen.* set bastion\.host_key to it, or add it to known_hosts`
 )
 
 // pinnedBastion makes w1 a cluster of one, behind c1. It comes last, since w1 is then no longer bare.

@@ -130,7 +130,7 @@ func (t *trust) verify(shown ssh.PublicKey) error {
 	case t.firstUse():
 		return nil
 	case t.fallback != nil:
-		cause = "the host's key has changed since it was first seen, and is now " + ssh.FingerprintSHA256(key) +
+		cause = "its key has changed since it was first seen, and is now " + ssh.FingerprintSHA256(key) +
 			"; if its administrator confirms that key, set " + t.setting + " to it, or add it to known_hosts"
 	case len(t.keys) > 0:
 		cause = "the host's key differs from the one in known_hosts; if the machine was replaced, remove the entry with ssh-keygen -R, or set " + t.setting
