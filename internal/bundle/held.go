@@ -24,7 +24,7 @@ func (d Definition) renderInputs(entries []Entry) ([]int, error) {
 		wanted[path.Clean(name)] = true
 	}
 	for _, f := range d.files() {
-		wanted[f.entry] = bool(f.Template) && f.reaches(d.architectures())
+		wanted[f.entry] = (bool(f.Template) || configuresEngine(f.Target)) && f.reaches(d.architectures())
 	}
 	for i := range d.Spec.Config.Charts {
 		wanted[chartDir(i)] = true
@@ -50,6 +50,20 @@ func (d Definition) renderInputs(entries []Entry) ([]int, error) {
 		indexes = append(indexes, i)
 	}
 	return indexes, nil
+}
+
+// configuresEngine reports whether k3s or RKE2 takes its keys from a file, which a plan must then judge.
+func configuresEngine(target string) bool {
+	return strings.HasPrefix(target, "/etc/rancher/") && strings.Contains(target, "/config.yaml")
+}
+
+// Held is the content of a file that is in memory, and otherwise nil. That of
+// a template is, and of the engine's configuration.
+func (p *Package) Held(f File) []byte {
+	if data, ok := p.rendered[f.Digest]; ok {
+		return data
+	}
+	return p.store.entries[f.Digest].Data
 }
 
 var errAllHeld = errors.New("every wanted entry has been read")

@@ -40,7 +40,7 @@ func checkMigrations(v *View) {
 		n := v.NodeOf(h)
 		var migrations []distro.Migration
 		if !v.Imagined {
-			migrations = v.Distro.Migrations(n, h.foreseen())
+			migrations = v.Distro.Migrations(n, v.foreseen(h))
 		}
 		for _, m := range migrations {
 			if m.Running != m.Next && !h.restores(m) {
@@ -59,15 +59,19 @@ func checkMigrations(v *View) {
 }
 
 // foreseen is the host with the files that it is to get.
-func (h *Host) foreseen() *facts.Host {
+func (v *View) foreseen(h *Host) *facts.Host {
 	next := *h.Facts
 	next.Files = map[string]facts.File{}
 	maps.Copy(next.Files, h.Facts.Files)
 	for _, f := range h.Files {
+		content := f.Want.Content
+		if f.Want.Packaged != nil {
+			content = v.Package.Held(*f.Want.Packaged)
+		}
 		if f.Reason == drift.Stale {
 			delete(next.Files, f.Want.Path)
-		} else if f.Want.Content != nil {
-			next.Files[f.Want.Path] = facts.File{Content: f.Want.Content}
+		} else if content != nil {
+			next.Files[f.Want.Path] = facts.File{Content: content}
 		}
 	}
 	return &next
@@ -85,7 +89,7 @@ func (h *Host) restores(m distro.Migration) bool {
 	}
 	return !slices.ContainsFunc(h.Want.Files, func(f distro.File) bool {
 		written := h.Record().File(f.Path)
-		return f.Kind == record.KindConfig && (written == nil || written.Source != f.Source)
+		return (f.Kind == record.KindConfig || f.Kind == record.KindFile) && (written == nil || written.Source != f.Source)
 	}) && !slices.ContainsFunc(h.Files, func(f drift.File) bool { return f.Reason == drift.Stale })
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/distro/kubeadm"
 	"terraform-provider-cargoship/internal/distro/rancher"
@@ -74,6 +75,18 @@ func appended(file, line string) func(*world) {
 	return edited(file, func(s string) string { return s + line })
 }
 
+func packagedDropIn(content string) func(*world) {
+	return func(w *world) {
+		def := w.pkg.Definition
+		def.Spec.Config.Files = []bundle.FileSpec{{Target: k3sConfig + ".d/site.yaml"}}
+		var err error
+		w.pkg, err = bundle.New(def, bundle.NewEntry("os/0/kubelet", []byte(def.Spec.Version)), bundle.NewEntry("files/0/site.yaml", []byte(content)))
+		if err != nil {
+			w.t.Fatal(err)
+		}
+	}
+}
+
 func TestSettingsWithDataBehindThemChangeOnlyByHand(t *testing.T) {
 	keyLost := edited(k3sConfig, func(s string) string { return strings.Replace(s, encrypted, "", 1) })
 	fileLost := func(w *world) { delete(w.machine("c1").Files, k3sConfig) }
@@ -102,6 +115,7 @@ func TestSettingsWithDataBehindThemChangeOnlyByHand(t *testing.T) {
 				{name: "on by hand, and stated", change: all(appended(k3sConfig, encrypted), engineConfig(encrypted))},
 				{name: "on by hand stays", change: all(appended(k3sConfig, encrypted), newSAN), steps: syncC1, warning: withoutAPI},
 				{name: "on in a drop-in, and overruled", change: all(appended(k3sConfig+".d/site.yaml", encrypted), engineConfig("secrets-encryption: false")), refusal: turnedOff},
+				{name: "on in a package's drop-in", change: packagedDropIn(encrypted), refusal: turnedOn},
 				{name: "the default spelled out", change: engineConfig("secrets-encryption: false"), steps: syncC1, warning: withoutAPI},
 				{name: "snapshotter", change: engineConfig("snapshotter: native"), refusal: "Hosts c1, w1: snapshotter would change"},
 				{name: "kubelet's directory", change: engineConfig("kubelet-arg: [root-dir=/data]"), refusal: "kubelet --root-dir would change, which"},
