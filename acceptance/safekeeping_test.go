@@ -66,6 +66,19 @@ func (k *keeping) encryption(t *testing.T) {
 		k.ws.tryPlan(t, c).mustRefuse(t, "cannot change on a live cluster", "c1, c2: .*encryption[a-z-]* would change")
 	}
 	equal(t, "the Secret", k.kubectl(t, "get", "secret", "kept", "-o", "jsonpath={.data.value}"), "a2VwdA==")
+	if soak() && k.engine.distro != kubeadm.distro {
+		k.changedByHand(t, "secrets-encryption-provider: secretbox\n")
+	}
+}
+
+func (k *keeping) changedByHand(t *testing.T, line string) {
+	k.applied.Cluster.EngineConfig += line
+	k.ws.tryPlan(t, k.applied).mustRefuse(t, "secrets-encrypt, restart each host")
+	for _, host := range []string{"c1", "c2"} {
+		k.sh(t, host, `printf %s "$1" >>"$2"; timeout 120 systemctl restart "$3"`, line, k.engine.configFile, k.engine.live.serverUnit)
+	}
+	k.restartsNothing(t, []string{"c1", "c2"}, func() { k.ws.apply(t, k.applied) })
+	k.ws.emptyPlan(t, k.applied)
 }
 
 func (k *keeping) workerToken(t *testing.T) {

@@ -92,8 +92,8 @@ func (d Distro) checkAdopted(n distro.Node, refusals *cluster.Problems) {
 		}
 	}
 	if file := d.wanted(n).text("private-registry"); file != "" && file != d.etc(registriesFile) && len(n.Spec.Registries) > 0 {
-		refusals.Add(distro.Unmanageable(n, "it reads its registries from %s, so registries would have no effect. Set private-registry: %s in engine_config, after copying the file there.",
-			file, d.etc(registriesFile)))
+		refusals.Add(distro.Unmanageable(n, "private-registry names another file, so registries would have no effect. Set private-registry: %s in engine_config, after copying the file there.",
+			d.etc(registriesFile)))
 	}
 	rest, moved := d.withoutFlags(n.Facts, slices.Collect(maps.Keys(ours))...)
 	var staying []string
