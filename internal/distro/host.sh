@@ -146,21 +146,6 @@ process_tree() {
 	done
 }
 
-# clear_pod_network removes the links and packet rules of the usual network plugins.
-clear_pod_network() {
-	unmount /run/netns/cni-
-	rm -f /run/netns/cni-*
-	for link in cni0 flannel.1 flannel-v6.1 flannel.4096 flannel-v6.4096 flannel-wg flannel-wg-v6 kube-ipvs0 \
-		vxlan.calico vxlan-v6.calico cilium_host cilium_net cilium_vxlan cilium_wg0 nodelocaldns; do
-		[ ! -e "/sys/class/net/$link" ] || ip link delete "$link" || :
-	done
-	for tool in iptables ip6tables; do
-		rules=$("$tool-save" 2>/dev/null) || continue
-		kept=$(printf '%s\n' "$rules" | grep -viE 'KUBE-|CNI-|cali[-:]|CILIUM_|flannel') || :
-		[ "$kept" = "$rules" ] || printf '%s\n' "$kept" | "$tool-restore" || :
-	done
-}
-
 journal() { unit_journal; }
 
 start_services() {

@@ -16,6 +16,9 @@ var hostLibrary string
 //go:embed snapshots.sh
 var snapshotLibrary string
 
+//go:embed pod_network.sh
+var podNetworkLibrary string
+
 // sessions bounds the commands running on one host. A hundred joining workers
 // all ask the same controller, and sshd allows ten sessions by default.
 const sessions = 4
@@ -29,7 +32,7 @@ type Shell struct {
 
 // NewShell returns a shell with d's functions, and any others, defined.
 func NewShell(conn remote.Conn, d Distro, libraries ...string) Shell {
-	parts := append([]string{facts.Library, d.Detection(), hostLibrary, snapshotLibrary, d.Actions()}, libraries...)
+	parts := append([]string{facts.Library, d.Detection(), hostLibrary, snapshotLibrary, podNetworkLibrary, d.Actions()}, libraries...)
 	return Shell{conn, strings.Join(parts, "\n") + "\nuse_" + d.Name() + "\nset -e\n", make(chan struct{}, sessions)}
 }
 
