@@ -82,6 +82,7 @@ func checkInherited(n distro.Node, refusals, warnings *cluster.Problems) {
 	}
 	if n.Facts.Adopting() {
 		checkStaticPods(n, config, refusals)
+		checkVolumes(n, config, refusals)
 		checkServingNames(n, config, refusals)
 	}
 }

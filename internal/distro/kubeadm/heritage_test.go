@@ -85,6 +85,10 @@ func TestWhatCannotBeKeptIsRefused(t *testing.T) {
 				Content: []byte("spec: {containers: [{command: [kube-apiserver, --v=2, --secure-port=6443, --oidc-client-id=x]}]}"),
 			}
 		},
+		"has the volume edited, which": func(n *distro.Node) {
+			n.Spec.EngineConfig = yamldoc.Map{"apiServer": yamldoc.Map{"extraVolumes": []any{yamldoc.Map{"name": "declared"}}}}
+			n.Facts.Files[etc+"/manifests/kube-apiserver.yaml"] = facts.File{Content: []byte("spec: {volumes: [{name: k8s-certs}, {name: declared}, {name: edited}]}")}
+		},
 		"network plugin of /kube-flannel.yml": func(n *distro.Node) {
 			n.Package.Manifests, n.Facts.Engine.Networks = []string{"/kube-flannel.yml"}, []string{"/etc/cni/net.d/10-calico.conflist"}
 		},
