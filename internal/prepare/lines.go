@@ -117,7 +117,7 @@ func Environment() Lines {
 			}
 		}
 		if host := t.Spec.APIHost(); host != "" && proxied(t, host) {
-			need.Warnings.Addf(t.Host.Key, "Cluster traffic would go through the proxy", "NO_PROXY does not cover %s. Add it, and the nodes' addresses.", host)
+			need.Warnings.Addf(t.Host.Key, "Cluster traffic would go through the proxy", "NO_PROXY does not cover load_balancer, or without one the controller's address. Add it, and the nodes' addresses.")
 		}
 		return distro.Environment(t.Node), need
 	}}

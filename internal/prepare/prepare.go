@@ -75,6 +75,7 @@ type Need struct {
 	// then left as it is.
 	Unknown bool
 	// Note says in a few words what Apply does. It takes nothing from facts or peers.
+	// Like the problems below it quotes no value of the configuration, which may be sensitive.
 	Note string
 	// Unsaid is set when only facts show that the host has this need. What a plan
 	// says of a new host takes nothing from facts, so there the Note is left out.

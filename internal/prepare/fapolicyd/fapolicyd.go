@@ -96,6 +96,11 @@ func (task Task) Apply(ctx context.Context, s prepare.Session, t prepare.Target)
 	}
 	allowed, unnamed := allowRules(programs, t.Needs.ProgramDirs)
 	if len(unnamed) > 0 && t.Report(task).Text != "" {
+		for i, path := range unnamed {
+			if !slices.Contains(programs, path) {
+				unnamed[i] = "the engine's data directory" // a value of the configuration, which may be sensitive
+			}
+		}
 		s.Warn("fapolicyd may block a program", "a rule cannot name a path with a space or a comma, so there is none for: "+strings.Join(unnamed, "; ")+". Allow it by dir or sha256hash in os.fapolicyd.")
 	}
 	return s.Do(ctx, "apply_fapolicyd", packageRules(t), allowed)
