@@ -85,10 +85,12 @@ func TestFirewalls(t *testing.T) {
 				run  func(*testing.T)
 			}{
 				{"a cluster forms", g.forms},
+				{"pods are reached only as the rules say", g.guardsPods},
 				{"lock-out is refused", g.refusesLockOut},
 				{"a host joins and drift is repaired", g.joinsAndRepairs},
 				{"a change that stops logins is rolled back", g.rollsBack},
 				{"reboot and reload keep everything", g.reboots},
+				{"an import forgets no rule", g.survivesLostState},
 				{"rules and hosts are withdrawn", g.withdraws},
 				{"destroy restores the hosts", g.destroys},
 			} {
@@ -169,9 +171,12 @@ func (g *guarded) setUp(t *testing.T) {
 	c := &g.applied.Cluster
 	c.ModifyFirewall, c.TrustedSources, c.OnDestroy = true, []string{client, "fd00:2::/64"}, "uninstall"
 	for i, host := range g.members {
-		c.Hosts[host].Ports = []portBlock{{"9001-9004", "tcp"}}
+		c.Hosts[host].Ports = []portBlock{{"9001-9004", "tcp"}, {"30001-30002", "tcp"}, {"30004", "tcp"}}
 		c.Hosts[host].Rules = []ruleBlock{
 			{Name: "not these", Action: "deny", Port: "9004-9005", Protocol: "tcp"},
+			{Action: "deny", Source: g.ipv4("w4"), Port: "30002", Protocol: "tcp"},
+			{Action: "allow", Source: g.ipv4("w4"), Port: "8001", Protocol: "tcp"},
+			{Action: "allow", Direction: "forward", Source: g.ipv4("w3"), Destination: g.pod(host), Ingress: g.firewalls[i].ingress, Egress: g.firewalls[i].egress},
 			{Action: "reject", Source: g.ipv4("w3") + "-" + g.ipv4("w4"), Port: "9003", Protocol: "tcp"},
 			{Action: "reject", Source: "fd00:1::/64", Port: "9003", Protocol: "tcp"},
 			{Action: "reject", Direction: "out", Destination: g.ipv4("w4"), Port: "9006", Protocol: "tcp"},
@@ -191,16 +196,16 @@ func (g *guarded) forms(t *testing.T) {
 	g.strangerMustReach(t, configuredPorts, g.members...)
 	g.mustReach(t, "c1", allPorts, g.ipv4("w1"), g.ipv4("w2"))
 	g.mustReach(t, "w1", allPorts, g.ipv4("c1"))
-	for _, from := range slices.Concat(g.members, []string{"w4"}) {
+	for _, from := range slices.Concat(g.members, []string{"w3", "w4"}) {
 		for _, to := range slices.DeleteFunc(slices.Clone(g.members), func(h string) bool { return h == from }) {
 			g.sh(t, from, `ip route add "$1" via "$2"`, g.pod(to), g.ipv4(to))
 		}
 	}
-	g.mustReach(t, "w4", "9001", addresses(g.members, g.pod)...)
+	g.mustReach(t, "w3", "9001", addresses(g.members, g.pod)...)
 	for i, host := range g.members {
 		g.mustReach(t, host, strings.TrimSuffix(allPorts, " 9006"), g.ipv4("w4"))
 		next := g.members[(i+1)%len(g.members)]
-		equal(t, "from a pod on "+host+" to one on "+next, g.sh(t, host, `nsenter -n -t "$(pgrep -nf '^python3 /opt/ports.py' -P "$(systemctl show -P MainPID listen)")" python3 /opt/ports.py "$1"`, g.pod(next)), allPorts)
+		equal(t, "from a pod on "+host+" to one on "+next, g.fromPod(t, host, g.pod(next)), allPorts)
 	}
 
 	// As kube-proxy would.
@@ -213,7 +218,7 @@ func (g *guarded) refusesLockOut(t *testing.T) {
 		c.Cluster.TrustedSources = nil
 		c.Cluster.Hosts["w1"].Rules = []ruleBlock{{Name: "no ssh", Action: "deny", Port: "22", Protocol: "tcp"}}
 		c.Cluster.Hosts["w2"].Rules = []ruleBlock{{Name: "nothing out", Action: "reject", Direction: "out"}}
-	})).mustRefuse(t, "would cut off SSH", `"no ssh" covers our own connection, from `+g.applied.Cluster.TrustedSources[0], `"nothing out"`)
+	})).mustRefuse(t, "would cut off SSH", "w1.* rule 1 of its firewall_rules .* coming from "+g.applied.Cluster.TrustedSources[0], "w2.* rule 1 of")
 }
 
 func (g *guarded) joinsAndRepairs(t *testing.T) {
@@ -272,6 +277,8 @@ func (g *guarded) reboots(t *testing.T) {
 	g.strangerMustReach(t, configuredPorts, g.members...)
 	g.onEach(t, func(f siteFirewall) string { return f.reload })
 	g.strangerMustReach(t, configuredPorts, g.members...)
+	g.publish(t)
+	g.mustBePublished(t, "w4", admittedPorts)
 	g.mustReach(t, "w3", allPorts, addresses(g.members, g.ipv4)...)
 
 	g.sh(t, "w3", "systemctl start nftables")
@@ -288,17 +295,18 @@ func (g *guarded) withdraws(t *testing.T) {
 		}
 	})
 	g.strangerMustReach(t, sitePorts, g.members...)
+	g.mustBePublished(t, "w4", "")
 	g.mustReach(t, "w3", sitePorts, addresses(g.members, g.ipv4)...)
 	equal(t, "firewall files of w3", g.firewallFiles(t, "w3"), g.files["w3"])
 	g.ws.tryPlan(t, g.applied, "-detailed-exitcode").mustSucceed(t)
 }
 
 func (g *guarded) destroys(t *testing.T) {
-	g.ws.run("destroy", "-auto-approve").mustSucceed(t)
+	g.keepsLookalikes(t, func() { g.ws.run("destroy", "-auto-approve").mustSucceed(t) })
 	for i, host := range g.members {
 		equal(t, "firewall files of "+host, g.firewallFiles(t, host), g.files[host])
 		equal(t, "our live rules on "+host, strings.Count(g.sh(t, host, g.firewalls[i].listing), "cargoship"), 0)
-		equal(t, "left on "+host, g.sh(t, host, "find /var/lib -maxdepth 1 -name cargoship; systemctl list-units --all --no-legend 'cargoship*'"), "")
+		equal(t, "left on "+host, g.sh(t, host, "find /var/lib -maxdepth 1 -name cargoship; find /etc/systemd -name 'cargoship*'; systemctl list-units --all --no-legend 'cargoship*'"), "")
 	}
 	g.mustReach(t, "w1", sitePorts, g.ipv4("c1"), g.ipv4("w2"))
 }

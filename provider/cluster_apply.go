@@ -72,7 +72,7 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 			planned.Fingerprints, planned.Applied = result.View.Fingerprints(), result.View.Applied(planned.Applied, result.Unfinished)
 		}
 		if !m.Package.IsNull() {
-			planned.Imported = nil
+			planned.Imported = planned.Imported.AfterPackage()
 		}
 		r.refreshedAs(m.PackageDigest.ValueString(), planned.Fingerprints, planned).write(ctx, resp.Private, diags)
 	}

@@ -70,12 +70,16 @@ func importedModel(found *importer.Cluster) (*clusterModel, error) {
 	if found.ModifyFirewall {
 		m.ModifyFirewall = types.BoolValue(true)
 	}
+	for _, source := range found.TrustedSources {
+		m.TrustedSources = append(m.TrustedSources, types.StringValue(source.String()))
+	}
 	for _, h := range found.Hosts {
 		entry := hostModel{
 			connectionModel: connectionOf(h.Target), settingsModel: settingsOf(h.Labels, h.Taints),
 			Role: textOrNull(string(h.Role)), Hostname: textOrNull(h.Hostname), Profile: textOrNull(importer.Key(h.Profile)),
 			PrivateAddress: textOrNull(h.PrivateAddress), PrivateInterface: textOrNull(h.PrivateInterface),
 		}
+		entry.setFirewall(h.Ports, h.Rules)
 		if h.Paused {
 			entry.State = textOrNull(string(cluster.Paused))
 		}

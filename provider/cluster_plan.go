@@ -103,13 +103,16 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	}
 
 	out := plannedOutputs(c, prior, plan)
-	if prior != nil && len(edited) == 0 && len(plan.Batches) == 0 && out.describesSame(prior.outputsModel) {
+	if prior != nil && len(edited) == 0 && len(plan.Batches) == 0 && !plan.View.ConfirmsFirewalls() && out.describesSame(prior.outputsModel) {
 		prior.setIn(ctx, &resp.Plan, diags)
 		return
 	}
 	if len(plan.Batches) > 0 {
 		diags.AddWarning(plan.Headline(), plan.Text())
+	} else if plan.View.ConfirmsFirewalls() {
+		diags.AddWarning("Firewalls are as configured", "This apply changes no host. It notes in state that the configuration has all that the imported firewalls hold, so that later plans may take some away.")
 	}
+	stored.Imported = plan.View.StillImported()
 	out.setIn(ctx, &resp.Plan, diags)
 	stored.Reviewed, stored.Fingerprints = plan.Steps(), plan.View.Fingerprints()
 	stored.Skip = plan.View.Hosts.Where(func(h *phase.Host) bool { return h.Err != nil && !h.IsNew() && !stored.Blind }).Keys()

@@ -35,7 +35,7 @@ const portDoc = "A port, or a range such as `\"30000-32767\"`."
 
 func portsAttribute() schema.ListNestedAttribute {
 	return schema.ListNestedAttribute{
-		Optional: true, MarkdownDescription: "Ports to open to any source. A host's replace its profile's. Needs `modify_firewall`. Default: none.",
+		Optional: true, MarkdownDescription: "Ports to open to any source, NodePorts and host ports among them. A host's replace its profile's. Needs `modify_firewall`. Default: none.",
 		Validators: []validator.List{listvalidator.NoNullValues()},
 		NestedObject: schema.NestedAttributeObject{Attributes: attributes{
 			"port":     required(portDoc, parses(cluster.ParsePorts)),
@@ -89,6 +89,30 @@ func (s settingsModel) firewall() (ports []cluster.Port, rules []cluster.Rule) {
 		}
 	}
 	return ports, rules
+}
+
+// setFirewall is the reverse of firewall, and leaves defaults null.
+func (s *settingsModel) setFirewall(ports []cluster.Port, rules []cluster.Rule) {
+	portOf := func(ports cluster.Ports, protocol string) portModel {
+		m := portModel{Protocol: textOrNull(protocol)}
+		if ports != (cluster.Ports{}) {
+			m.Port = types.StringValue(ports.String())
+		}
+		return m
+	}
+	for _, p := range ports {
+		m := portOf(p.Ports, p.Protocol)
+		s.Ports = append(s.Ports, &m)
+	}
+	for _, r := range rules {
+		if r.Direction == cluster.In {
+			r.Direction = ""
+		}
+		s.FirewallRules = append(s.FirewallRules, &ruleModel{
+			portModel: portOf(r.Ports, r.Protocol), Name: textOrNull(r.Name), Action: textOrNull(string(r.Action)), Direction: textOrNull(string(r.Direction)),
+			Source: textOrNull(r.Source.String()), Destination: textOrNull(r.Destination.String()), Ingress: textOrNull(r.Ingress), Egress: textOrNull(r.Egress),
+		})
+	}
 }
 
 // validateFirewall refuses settings that would have no effect. unknown is set

@@ -62,6 +62,20 @@ func ParseAddresses(s string) (Addresses, error) {
 	return Addresses{r.From(), r.To()}, nil
 }
 
+// String is the shortest spelling that ParseAddresses reads, and empty for the zero value.
+func (a Addresses) String() string {
+	r := netipx.IPRangeFrom(a.First, a.Last)
+	switch prefix, isPrefix := r.Prefix(); {
+	case !r.IsValid():
+		return ""
+	case a.First == a.Last:
+		return a.First.String()
+	case isPrefix:
+		return prefix.String()
+	}
+	return r.String()
+}
+
 // Prefixes are the fewest CIDRs that cover the range; the zero value has none.
 func (a Addresses) Prefixes() []netip.Prefix { return netipx.IPRangeFrom(a.First, a.Last).Prefixes() }
 

@@ -20,6 +20,10 @@ type Memory struct {
 type Imported struct {
 	// Manifests are the files of those that an earlier state had applied.
 	Manifests []string `json:"manifests,omitempty"`
+	// FirewallsCompared is set once a configuration has been applied that declares all
+	// that the nodes' firewalls had. FirewallsLeft are the nodes that it could not see.
+	FirewallsCompared bool     `json:"firewallsCompared,omitempty"`
+	FirewallsLeft     []string `json:"firewallsLeft,omitempty"`
 }
 
 // Remembered is a joined host as the last run or refresh saw it.

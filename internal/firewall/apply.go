@@ -33,6 +33,7 @@ func (task Task) Apply(ctx context.Context, s prepare.Session, t prepare.Target)
 	if err != nil {
 		return err
 	}
+	t, _ = withRanges(t, parseSurvey(t.Report(task).Text))
 	p, found := policyOf(t, t.Peers.Addresses), parseSurvey(string(out))
 	var need prepare.Need
 	if check(t.Host, p, found, &need); len(need.Refusals) > 0 {
@@ -45,20 +46,24 @@ func (task Task) Apply(ctx context.Context, s prepare.Session, t prepare.Target)
 			files = append(files, b.name()+"/"+name, rendered[name])
 		}
 	}
-	if len(files) == 0 {
-		return task.Undo(ctx, s)
+	declared := []string{declaredFile, declaredOf(t).marshal()}
+	if len(files) > 0 {
+		return task.change(ctx, s, append(files, declared...))
 	}
-	return task.change(ctx, s, files)
+	if err := task.Undo(ctx, s); err != nil {
+		return err
+	}
+	return s.Do(ctx, "keep_declared", declared...)
 }
 
 // Undo implements prepare.Task. It is guarded like any change, since SSH may
 // have come to depend on a rule of ours.
 func (task Task) Undo(ctx context.Context, s prepare.Session) error {
 	touched, err := s.Output(ctx, "touched_firewall")
-	if err != nil || len(touched) == 0 {
-		return err
+	if err == nil && len(touched) > 0 {
+		err = task.change(ctx, s, nil)
 	}
-	if err := task.change(ctx, s, nil); err != nil {
+	if err != nil {
 		return err
 	}
 	return s.Do(ctx, "forget_firewall")
@@ -104,7 +109,7 @@ func logIn(ctx context.Context, s prepare.Session) error {
 
 // program is the script that makes a change. It is left on the host, for the timer to run.
 func (task Task) program() string {
-	script := facts.Library + prepare.Library + task.Probe() + blockScript
+	script := facts.Library + prepare.Library + task.Probe() + blockScript + gateActions
 	for _, b := range backends() {
 		script += b.actions()
 	}

@@ -17,7 +17,7 @@ load_all() {
 	for firewall in $firewalls; do
 		if [ -d "$1/$firewall" ]; then
 			: >"$state/touched.$firewall"
-			if "runs_$firewall"; then "load_$firewall" "$1/$firewall"; fi
+			if "runs_$firewall"; then "load_$firewall" "$1/$firewall"; else unload_gate "$firewall"; fi
 		elif touched "$firewall"; then
 			"unload_$firewall"
 		fi

@@ -8,6 +8,7 @@ package firewall
 
 import (
 	_ "embed"
+	"fmt"
 	"net/netip"
 	"slices"
 
@@ -47,7 +48,7 @@ func (Task) Name() string { return "firewall" }
 
 // Probe implements prepare.Task.
 func (Task) Probe() string {
-	script, names := probeScript, ""
+	script, names := probeScript+gateProbe, ""
 	for _, b := range backends() {
 		script, names = script+b.probe(), names+" "+b.name()
 	}
@@ -64,7 +65,8 @@ func (task Task) Plan(t prepare.Target) prepare.Need {
 		return need
 	}
 	s := parseSurvey(t.Report(task).Text)
-	if need.Unknown = t.Needs.RangesUnknown || t.Package == nil && !t.Inherited(); need.Unknown {
+	t, known := withRanges(t, s)
+	if need.Unknown = !known; need.Unknown {
 		if len(s.running) > 0 {
 			need.Warnings.Addf(t.Host.Key, "Firewall is left as it is", "the pod and service ranges are not known. That takes package, or for an imported cluster a controller that answers.")
 		}
@@ -77,11 +79,30 @@ func (task Task) Plan(t prepare.Target) prepare.Need {
 		p = policyOf(t, []netip.Addr{s.login.client})
 	}
 	check(t.Host, p, s, &need)
+	if len(s.rendered) > 0 && len(s.running) > 0 {
+		need.Warnings.Addf(t.Host.Key, "NodePorts and host ports will close", "its firewall lets anyone reach the pods. After this apply, a NodePort or host port is open to "+
+			"other than the nodes and trusted_sources only if ports or an allow rule names it. Add those that you serve, such as an ingress controller's, first.")
+	}
 	restricts := slices.ContainsFunc(t.Host.Rules, func(r cluster.Rule) bool { return r.Action != cluster.Allow })
 	if task.probed(t) && restricts && len(s.running) == 0 {
 		need.Warnings.Addf(t.Host.Key, "Firewall rules are not in force", "it has deny or reject rules, but runs no firewall, and none is ever switched on. Start nftables, ufw or firewalld there, and apply.")
 	}
 	return need
+}
+
+// withRanges takes the pod and service ranges from the host, which keeps those
+// that it was given, when the configuration cannot tell them. They never change.
+func withRanges(t prepare.Target, s survey) (_ prepare.Target, known bool) {
+	if !t.Needs.RangesUnknown && (t.Package != nil || t.Inherited()) {
+		return t, true
+	}
+	t.Needs.Ranges = s.recovered(nil, nil).Ranges
+	return t, len(t.Needs.Ranges) > 0
+}
+
+// nthRule points to a rule without a value of the configuration, which may be sensitive.
+func nthRule(position int) string {
+	return fmt.Sprintf("rule %d of its firewall_rules (its own, then its profile's)", position)
 }
 
 // probed is false for a host that was not observed.
@@ -98,7 +119,7 @@ func check(h cluster.Host, p policy, s survey, need *prepare.Need) {
 		b.check(h, s, need)
 	}
 	if r, cut := p.cutsOff(s.login); cut {
-		need.Refusals.Addf(h.Key, "Firewall rule would cut off SSH", "%s covers our own connection, from %s to %s. Narrow the rule, or add %[2]s to trusted_sources.",
-			describe(r), s.login.client, s.login.server)
+		need.Refusals.Addf(h.Key, "Firewall rule would cut off SSH", "%s covers our own connection, which the host sees coming from %s. "+
+			"Narrow the rule, or add that address to trusted_sources.", nthRule(r.Position), s.login.client)
 	}
 }

@@ -91,8 +91,9 @@ func TestPlanSaysWhatAFirewallCannotDo(t *testing.T) {
 		"a foreign drop":   {target("running nftables\nbarrier ip filter INPUT input"), "", "ip filter INPUT"},
 		"ufw's own drop":   {target("running nftables\nbarrier ip filter INPUT input\nrunning ufw"), "", ""},
 		"old firewalld":    {target("running firewalld"), "version 0.9", ""},
+		"no nft":           {target("running ufw\nlacks-nft"), "package nftables", ""},
 		"a zone":           {target("running firewalld\npolicies\nzone public", forward("public")), "", ""},
-		"no such zone":     {target("running firewalld\npolicies\nzone public", forward("eth0")), `none named "eth0"`, ""},
+		"no such zone":     {target("running firewalld\npolicies\nzone public", forward("eth0")), "rule 1 of", ""},
 		"a long interface": {target("running ufw", forward("sixteen-letters1")), "15 characters", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -153,7 +154,8 @@ func TestRenderingKeepsPrecedenceAndFamilies(t *testing.T) {
 		}, "ip site cargoship_input ip6"},
 		{ufw{}, "before.rules", []string{
 			"-A cargoship_input -s 192.0.2.11/32 -j ACCEPT", "-i lo -j RETURN", `-s 203.0.113.2/31 -m comment --comment "no guests" -j DROP`,
-			"-p 17 -m udp --dport 53:54 -j ACCEPT", "-I ufw-before-input -j cargoship_input", "-A cargoship_forward -d 10.42.0.0/16 -j ACCEPT",
+			"-p 17 -m udp --dport 53:54 -j ACCEPT", "-I ufw-before-input -j cargoship_input",
+			"--ctstate DNAT --ctorigdst 10.42.0.0/16 -j DROP", "-A cargoship_forward -p 17 -m conntrack --ctstate DNAT --ctorigdstport 53:54 -j ACCEPT", "-A cargoship_forward -d 10.42.0.0/16 -j DROP",
 		}, "2001:"},
 		{ufw{}, "before6.rules", []string{"-s 2001:db8::/64 -j ACCEPT", "--icmpv6-type 135 -j RETURN", "-s 2001:db8:1::/48 -p 132 -j REJECT", "--dport 53:54", "-I ufw6-before-input"}, "203."},
 		{firewalld{}, "cargoship_in.xml", []string{

@@ -24,6 +24,8 @@ var (
 // IPv6 neighbour discovery.
 const firstPriority = -14900
 
+const anyZone = "ANY"
+
 // firewalld has the policy in policy objects, which hold whatever zone an
 // interface or a source is in. Those named "cargoship-*" are the cargoship CLI's.
 type firewalld struct{}
@@ -32,15 +34,15 @@ func (firewalld) name() string    { return "firewalld" }
 func (firewalld) probe() string   { return firewalldProbe }
 func (firewalld) actions() string { return firewalldActions }
 
-func (firewalld) check(h cluster.Host, s survey, need *prepare.Need) {
+func (b firewalld) check(h cluster.Host, s survey, need *prepare.Need) {
+	checkGate(b, h, s, need)
 	if !s.policies {
 		need.Refusals.Addf(h.Key, "firewalld is too old", "it has no policies, which came with version 0.9. Upgrade it, or turn modify_firewall off.")
 	}
-	for _, r := range h.Rules {
-		for _, zone := range slices.Compact([]string{r.Ingress, r.Egress}) {
-			if zone != "" && zone != "ANY" && !slices.Contains(s.zones, zone) {
-				need.Refusals.Addf(h.Key, "Invalid firewall rule", "firewalld takes zones for ingress and egress, and has none named %q. Use ANY or one of: %s.", zone, strings.Join(s.zones, ", "))
-			}
+	unknown := func(zone string) bool { return zone != "" && zone != anyZone && !slices.Contains(s.zones, zone) }
+	for i, r := range h.Rules {
+		if unknown(r.Ingress) || unknown(r.Egress) {
+			need.Refusals.Addf(h.Key, "Invalid firewall rule", "firewalld takes zones for ingress and egress, and %s names one that it lacks. Use ANY or one of: %s.", nthRule(i+1), strings.Join(s.zones, ", "))
 		}
 	}
 }
@@ -55,21 +57,24 @@ type zonePolicy struct {
 func zonePolicyOf(r rule) zonePolicy {
 	switch {
 	case r.Direction == cluster.In:
-		return zonePolicy{"cargoship_in", "ANY", "HOST", firstPriority}
+		return zonePolicy{"cargoship_in", anyZone, "HOST", firstPriority}
 	case r.Direction == cluster.Out:
-		return zonePolicy{"cargoship_out", "HOST", "ANY", firstPriority}
+		return zonePolicy{"cargoship_out", "HOST", anyZone, firstPriority}
 	case r.Tier == trusted:
-		return zonePolicy{"cargoship_fwd", "ANY", "ANY", firstPriority}
+		return zonePolicy{"cargoship_fwd", anyZone, anyZone, firstPriority}
 	case r.Ingress == "":
-		return zonePolicy{"cargoship_pods", "ANY", "ANY", firstPriority + int(r.Tier)}
+		return zonePolicy{"cargoship_closed", anyZone, anyZone, firstPriority + int(r.Tier)}
 	}
 	// Pairs of zones overlap through ANY, so each tier has a policy. A name has 17 characters.
 	return zonePolicy{"cargoship_" + prepare.Digest(r.Ingress, r.Egress, r.Tier)[:7], r.Ingress, r.Egress, firstPriority + int(r.Tier)}
 }
 
-func (firewalld) render(p policy, _ survey) map[string]string {
+func (b firewalld) render(p policy, _ survey) map[string]string {
 	rules := map[zonePolicy][]string{}
 	for _, r := range p {
+		if r.Translated || r.Established {
+			continue // firewalld accepts both before any policy
+		}
 		z := zonePolicyOf(r)
 		for _, pair := range r.pairs() {
 			if rich := richRule(r, pair[0], pair[1]); !slices.Contains(rules[z], rich) {
@@ -77,7 +82,7 @@ func (firewalld) render(p policy, _ survey) map[string]string {
 			}
 		}
 	}
-	files := map[string]string{}
+	files := map[string]string{"gate": gate(b.name(), p.withoutZones(), "ct status dnat ")}
 	for z, rich := range rules {
 		files[z.name+".xml"] = fmt.Sprintf("<policy priority=\"%d\" target=\"CONTINUE\">\n  <ingress-zone name=%q/>\n  <egress-zone name=%q/>\n%s</policy>\n",
 			z.priority, z.ingress, z.egress, strings.Join(rich, ""))

@@ -7,11 +7,18 @@ firewalld_do() {
 	${python#??} -B "$state/firewalld.py" "$@"
 }
 
-load_firewalld() { firewalld_do "$1"/*.xml; }
+load_firewalld() {
+	load_gate firewalld "$1"
+	firewalld_do "$1"/*.xml
+}
 
-unload_firewalld() { ! runs_firewalld || firewalld_do; }
+unload_firewalld() {
+	unload_gate firewalld
+	! runs_firewalld || firewalld_do
+}
 
 save_firewalld() {
+	save_gate firewalld "$1" true
 	for file in "$firewalld_policies"/cargoship_*; do
 		[ -f "$1/${file##*/}" ] || rm -f "$file"
 	done

@@ -8,6 +8,7 @@ has_firewalld() { command -v firewall-cmd >/dev/null; }
 runs_firewalld() { unit_runs firewalld; }
 
 survey_firewalld() {
+	survey_gate
 	[ ! -d /usr/lib/firewalld/policies ] || echo policies
 	for file in /usr/lib/firewalld/zones/*.xml /etc/firewalld/zones/*.xml; do
 		[ ! -f "$file" ] || { file=${file##*/} && echo "zone ${file%.xml}"; }
@@ -16,6 +17,7 @@ survey_firewalld() {
 
 # Rules of one priority are in no fixed order.
 live_firewalld() {
+	live_gate firewalld
 	rules=$(our_nft_rules inet firewalld 2>/dev/null | grep '^inet:firewalld:filter_[^ ]*cargoship_[^ ]*_\(pre\|deny\|allow\|post\) ' | sort)
 	[ -z "$rules" ] || { echo "$rules" && return; }
 	# It may use iptables, or the host may lack nft.
@@ -23,6 +25,7 @@ live_firewalld() {
 }
 
 saved_firewalld() {
+	saved_gate firewalld
 	for kept in "$firewall_kept"/firewalld/*.xml; do
 		slurp "$kept" && written=$text
 		slurp "$firewalld_policies/${kept##*/}"

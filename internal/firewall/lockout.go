@@ -1,7 +1,6 @@
 package firewall
 
 import (
-	"fmt"
 	"net/netip"
 	"slices"
 
@@ -32,7 +31,7 @@ func (p policy) cutsOff(l login) (rule, bool) {
 // stops returns the rule that denies or rejects TCP to any of the ports.
 func (p policy) stops(d cluster.Direction, from, to netip.Addr, ports cluster.Ports) (rule, bool) {
 	for _, r := range p {
-		if r.Direction == d && holds(r.From, from) && holds(r.To, to) && (r.Protocol == "" || r.Protocol == "tcp") &&
+		if r.Direction == d && !r.Translated && holds(r.From, from) && holds(r.To, to) && (r.Protocol == "" || r.Protocol == "tcp") &&
 			(!r.hasPorts() || r.Ports.Low <= ports.High && ports.Low <= r.Ports.High) {
 			return r, r.Tier == denied || r.Tier == rejected
 		}
@@ -42,11 +41,4 @@ func (p policy) stops(d cluster.Direction, from, to netip.Addr, ports cluster.Po
 
 func holds(prefixes []netip.Prefix, a netip.Addr) bool {
 	return len(prefixes) == 0 || slices.ContainsFunc(prefixes, func(p netip.Prefix) bool { return p.Contains(a) })
-}
-
-func describe(r rule) string {
-	if r.Name != "" {
-		return fmt.Sprintf("the rule %q", r.Name)
-	}
-	return fmt.Sprintf("the rule without a name for direction %q (%s)", r.Direction, nftRule(r))
 }

@@ -47,11 +47,9 @@ func (nftables) check(h cluster.Host, s survey, need *prepare.Need) {
 
 // checkInterfaces refuses a name that only a zone could have.
 func checkInterfaces(h cluster.Host, need *prepare.Need) {
-	for _, r := range h.Rules {
-		for _, name := range []string{r.Ingress, r.Egress} {
-			if len(name) > 15 {
-				need.Refusals.Addf(h.Key, "Invalid firewall rule", "its firewall takes interfaces for ingress and egress, and %q is longer than their 15 characters.", name)
-			}
+	for i, r := range h.Rules {
+		if max(len(r.Ingress), len(r.Egress)) > 15 {
+			need.Refusals.Addf(h.Key, "Invalid firewall rule", "its firewall takes interfaces for ingress and egress, and %s has a name longer than their 15 characters.", nthRule(i+1))
 		}
 	}
 }
@@ -93,9 +91,9 @@ func nftChain(out *strings.Builder, chain string, p policy, d cluster.Direction,
 	add("ct state established,related return")
 	if d != cluster.Forward {
 		add(map[cluster.Direction]string{cluster.In: "iifname", cluster.Out: "oifname"}[d] + ` "lo" return`)
-		if f != ipv4 {
-			add("icmpv6 type 133-136 return") // neighbour and router discovery
-		}
+	}
+	if f != ipv4 {
+		add("icmpv6 type 133-136 return") // neighbour and router discovery, which a bridge forwards
 	}
 	for _, r := range rest {
 		add(nftRule(r))
@@ -107,20 +105,30 @@ func nftRule(r rule) string {
 	if r.Ingress != "" {
 		words = append(words, fmt.Sprintf("iifname %q oifname %q", r.Ingress, r.Egress))
 	}
-	match := func(field string, prefixes []netip.Prefix) {
+	if r.Established {
+		words = append(words, "ct state established,related")
+	}
+	original := ""
+	if r.Translated {
+		words, original = append(words, "ct status dnat"), "ct original "
+	}
+	match := func(of, field string, prefixes []netip.Prefix) {
 		var members []string
 		for _, p := range prefixes {
 			members = append(members, p.String())
 		}
 		if len(members) > 0 {
-			words = append(words, map[family]string{ipv4: "ip", ipv6: "ip6"}[r.Family], field, "{ "+strings.Join(members, ", ")+" }")
+			words = append(words, of+map[family]string{ipv4: "ip", ipv6: "ip6"}[r.Family], field, "{ "+strings.Join(members, ", ")+" }")
 		}
 	}
-	match("saddr", r.From)
-	match("daddr", r.To)
-	if r.hasPorts() {
+	match("", "saddr", r.From)
+	match(original, "daddr", r.To)
+	switch {
+	case r.hasPorts() && r.Translated:
+		words = append(words, "meta l4proto", protocolNumber(r.Protocol), "ct original proto-dst", r.Ports.String())
+	case r.hasPorts():
 		words = append(words, r.Protocol, "dport", r.Ports.String())
-	} else if r.Protocol != "" {
+	case r.Protocol != "":
 		words = append(words, "meta l4proto", protocolNumber(r.Protocol))
 	}
 	words = append(words, r.verdict())

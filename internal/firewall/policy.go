@@ -19,7 +19,14 @@ const (
 	denied
 	rejected
 	allowed
+	// unrouted keeps an open port from admitting what was sent to a service's own address.
+	unrouted
+	published
+	closed
 )
+
+// nodePorts is Kubernetes' default range.
+func nodePorts() cluster.Ports { return cluster.Ports{Low: 30000, High: 32767} }
 
 // A family is an IP version.
 type family int
@@ -40,6 +47,13 @@ type rule struct {
 	Protocol        string
 	Ports           cluster.Ports
 	Ingress, Egress string
+	// Translated matches a connection whose destination the host has rewritten, as
+	// for a NodePort. To and Ports are then what the client dialled.
+	Translated bool
+	// Established matches only connections that were admitted before.
+	Established bool
+	// Position counts from 1 among the host's firewall_rules.
+	Position int
 }
 
 // A policy is all that a host's firewall is given, in order of precedence.
@@ -56,33 +70,60 @@ func hookOf(d cluster.Direction) string {
 
 // policyOf trusts those of the target's peers that are given.
 func policyOf(t prepare.Target, peers []netip.Addr) policy {
-	sources := slices.Concat(t.Needs.Ranges, t.Spec.TrustedSources)
-	for _, peer := range peers {
-		sources = append(sources, cluster.Addresses{First: peer, Last: peer})
-	}
-	friends, pods := cover(sources), cover(t.Needs.Ranges)
+	friends, pods := cover(slices.Concat(t.Needs.Ranges, t.Spec.TrustedSources, singly(peers))), cover(t.Needs.Ranges)
 	var p policy
 	if len(friends) > 0 {
 		p.add(rule{Tier: trusted, Direction: cluster.In, From: friends})
 		p.add(rule{Tier: trusted, Direction: cluster.Out, To: friends})
 		p.add(rule{Tier: trusted, Direction: cluster.Forward, From: friends})
 	}
-	if len(pods) > 0 {
-		// A NodePort or host port is forwarded traffic by the time it is filtered.
-		p.add(rule{Tier: allowed, Direction: cluster.Forward, To: pods})
-	}
+	p.enclose(pods)
 	for _, port := range slices.Concat(t.Needs.Ports, t.Host.Ports) {
-		p.add(rule{Tier: allowed, Direction: cluster.In, Protocol: port.Protocol, Ports: port.Ports})
+		p.declare(rule{Tier: allowed, Direction: cluster.In, Protocol: port.Protocol, Ports: port.Ports})
 	}
 	tiers := map[cluster.Action]tier{cluster.Deny: denied, cluster.Reject: rejected, cluster.Allow: allowed}
-	for _, r := range t.Host.Rules {
-		p.add(rule{
+	for i, r := range t.Host.Rules {
+		p.declare(rule{
 			Tier: tiers[r.Action], Name: r.Name, Direction: r.Direction, From: r.Source.Prefixes(), To: r.Destination.Prefixes(),
-			Protocol: r.Protocol, Ports: r.Ports, Ingress: r.Ingress, Egress: r.Egress,
+			Protocol: r.Protocol, Ports: r.Ports, Ingress: r.Ingress, Egress: r.Egress, Position: i + 1,
 		})
 	}
 	slices.SortStableFunc(p, func(a, b rule) int { return int(a.Tier - b.Tier) })
 	return p
+}
+
+// enclose shuts the pods, the services and the NodePorts to all that no rule admits.
+// Leaving that to the host would not do, since network plugins accept it there.
+func (p *policy) enclose(pods []netip.Prefix) {
+	p.add(rule{Tier: trusted, Direction: cluster.Forward, Translated: true, Established: true})
+	if len(pods) > 0 {
+		p.add(rule{Tier: trusted, Direction: cluster.Forward, To: pods, Established: true})
+		p.add(rule{Tier: closed, Direction: cluster.Forward, To: pods})
+	}
+	// A service can lead to a node's own address, which is in neither range.
+	for _, d := range []cluster.Direction{cluster.In, cluster.Forward} {
+		if len(pods) > 0 {
+			p.add(rule{Tier: unrouted, Direction: d, Translated: true, To: pods})
+		}
+		for _, protocol := range []string{"tcp", "udp", "sctp"} {
+			p.add(rule{Tier: closed, Direction: d, Translated: true, Protocol: protocol, Ports: nodePorts()})
+		}
+	}
+}
+
+// declare has an incoming rule hold for NodePorts and host ports too. By the
+// time those are filtered they have another destination, and are mostly forwarded.
+func (p *policy) declare(r rule) {
+	p.add(r)
+	if r.Direction != cluster.In {
+		return
+	}
+	if r.Translated = true; r.Tier == allowed {
+		r.Tier = published
+	}
+	p.add(r)
+	r.Direction = cluster.Forward
+	p.add(r)
 }
 
 // spelled tells policies apart, at a fraction of the cost of printing one.
@@ -95,6 +136,7 @@ func (p policy) spelled() string {
 		for _, word := range []string{r.Name, string(r.Direction), r.Protocol, r.Ingress, r.Egress} {
 			text = strconv.AppendQuote(text, word)
 		}
+		text = strconv.AppendBool(strconv.AppendBool(text, r.Translated), r.Established)
 		for _, prefix := range slices.Concat(r.From, r.To) {
 			text = append(prefix.AppendTo(text), ' ')
 		}
@@ -168,5 +210,5 @@ func (r rule) hasPorts() bool { return r.Ports != cluster.Ports{} }
 
 // verdict is in the words of nftables and firewalld.
 func (r rule) verdict() string {
-	return [...]string{trusted: "accept", denied: "drop", rejected: "reject", allowed: "accept"}[r.Tier]
+	return [...]string{trusted: "accept", denied: "drop", rejected: "reject", allowed: "accept", unrouted: "drop", published: "accept", closed: "drop"}[r.Tier]
 }

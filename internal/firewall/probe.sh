@@ -43,9 +43,26 @@ survey_firewalls() {
 	[ -z "$running" ] || survey_login
 }
 
+# report_declared prints what was last asked for or, if that was not kept, the rules made of it.
+report_declared() {
+	if [ -f "$firewall_kept/declared/lines" ]; then
+		while read -r line; do printf 'declared %s\n' "$line"; done <"$firewall_kept/declared/lines"
+		return
+	fi
+	for firewall in $firewalls; do
+		[ -d "$firewall_kept/$firewall" ] || continue
+		for file in "$firewall_kept/$firewall"/*; do
+			echo "rendered-file ${file##*/}"
+			while read -r line; do printf 'rendered %s\n' "$line"; done <"$file"
+		done
+		return
+	done
+}
+
 report_firewall() {
 	survey_firewalls
 	prepared firewall || return 0
+	report_declared
 	for firewall in $managed; do
 		[ ! -d "$firewall_kept/$firewall" ] || "saved_$firewall"
 	done

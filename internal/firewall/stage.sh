@@ -24,6 +24,13 @@ try_firewall() {
 	change_firewall try "$delay"
 }
 
-touched_firewall() { [ ! -d "$firewall_state" ] || echo yes; }
+touched_firewall() { [ ! -f "$firewall_state/change" ] || echo yes; }
+
+# keep_declared is for a host that runs no firewall. It takes a file's name and its content.
+keep_declared() {
+	use_state firewall
+	mkdir -p "$firewall_kept/${1%/*}"
+	printf '%s' "$2" | write_private "$firewall_kept/$1"
+}
 
 forget_firewall() { use_state firewall && drop_state; }

@@ -18,6 +18,10 @@ type survey struct {
 	// zones are firewalld's, and policies is set if it is new enough to have any.
 	zones    []string
 	policies bool
+	lacksNft bool
+	// declared are the lines of the kept Declared. A host without one has rendered instead.
+	declared []string
+	rendered []renderedFile
 }
 
 // A baseChain is an nftables chain that is attached to a hook.
@@ -36,6 +40,15 @@ func parseSurvey(text string) survey {
 			s.dormant = append(s.dormant, rest)
 		case kind == "zone":
 			s.zones = append(s.zones, rest)
+		case kind == "lacks-nft":
+			s.lacksNft = true
+		case kind == "declared":
+			s.declared = append(s.declared, rest)
+		case kind == "rendered-file":
+			s.rendered = append(s.rendered, renderedFile{name: rest})
+		case kind == "rendered" && len(s.rendered) > 0:
+			last := &s.rendered[len(s.rendered)-1]
+			last.lines = append(last.lines, rest)
 		case kind == "policies":
 			s.policies = true
 		case kind == "chain" && len(f) == 4:

@@ -25,10 +25,13 @@ func (ufw) name() string    { return "ufw" }
 func (ufw) probe() string   { return ufwProbe }
 func (ufw) actions() string { return ufwActions }
 
-func (ufw) check(h cluster.Host, _ survey, need *prepare.Need) { checkInterfaces(h, need) }
+func (b ufw) check(h cluster.Host, s survey, need *prepare.Need) {
+	checkInterfaces(h, need)
+	checkGate(b, h, s, need)
+}
 
-func (ufw) render(p policy, _ survey) map[string]string {
-	return map[string]string{"before.rules": ufwRules(p, ipv4, "ufw"), "before6.rules": ufwRules(p, ipv6, "ufw6")}
+func (b ufw) render(p policy, _ survey) map[string]string {
+	return map[string]string{"before.rules": ufwRules(p, ipv4, "ufw"), "before6.rules": ufwRules(p, ipv6, "ufw6"), "gate": gate(b.name(), p, "")}
 }
 
 func ufwRules(p policy, f family, prefix string) string {
@@ -42,9 +45,9 @@ func ufwRules(p policy, f family, prefix string) string {
 		matches := append(iptablesRules(trust), "-m conntrack --ctstate RELATED,ESTABLISHED -j RETURN")
 		if d != cluster.Forward {
 			matches = append(matches, map[cluster.Direction]string{cluster.In: "-i", cluster.Out: "-o"}[d]+" lo -j RETURN")
-			for discovery := 133; f == ipv6 && discovery <= 136; discovery++ {
-				matches = append(matches, fmt.Sprintf("-p icmpv6 --icmpv6-type %d -j RETURN", discovery))
-			}
+		}
+		for discovery := 133; f == ipv6 && discovery <= 136; discovery++ {
+			matches = append(matches, fmt.Sprintf("-p icmpv6 --icmpv6-type %d -j RETURN", discovery))
 		}
 		for _, match := range append(matches, iptablesRules(rest)...) {
 			lines = append(lines, "-A "+chain+" "+match)
@@ -71,14 +74,21 @@ func iptablesRule(r rule, from, to netip.Prefix) string {
 	if from.IsValid() {
 		words = append(words, "-s", from.String())
 	}
-	if to.IsValid() {
-		words = append(words, "-d", to.String())
-	}
 	if r.Protocol != "" {
 		words = append(words, "-p", protocolNumber(r.Protocol))
 	}
+	if r.Established {
+		words = append(words, "-m conntrack --ctstate RELATED,ESTABLISHED")
+	}
+	address, port := "-d", "-m "+r.Protocol+" --dport"
+	if r.Translated {
+		words, address, port = append(words, "-m conntrack --ctstate DNAT"), "--ctorigdst", "--ctorigdstport"
+	}
+	if to.IsValid() {
+		words = append(words, address, to.String())
+	}
 	if r.hasPorts() {
-		words = append(words, "-m", r.Protocol, "--dport", strings.Replace(r.Ports.String(), "-", ":", 1))
+		words = append(words, port, strings.Replace(r.Ports.String(), "-", ":", 1))
 	}
 	if r.Name != "" {
 		words = append(words, fmt.Sprintf("-m comment --comment %q", r.Name))

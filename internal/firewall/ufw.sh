@@ -8,12 +8,14 @@ ufw_unhook() {
 }
 
 load_ufw() {
+	load_gate ufw "$1"
 	{ ufw_unhook iptables && sed 1d "$1/before.rules"; } | iptables-restore -w -n
 	ip6tables -w -S ufw6-user-input >/dev/null 2>&1 || return 0
 	{ ufw_unhook ip6tables && sed 1d "$1/before6.rules"; } | ip6tables-restore -w -n
 }
 
 unload_ufw() {
+	unload_gate ufw
 	for tool in iptables ip6tables; do
 		chains=$("$tool" -w -S 2>/dev/null | sed -n 's/^-N \(cargoship_[a-z]*\)$/\1/p')
 		[ -n "$chains" ] || continue
@@ -27,4 +29,6 @@ unload_ufw() {
 
 save_ufw() {
 	for file in before.rules before6.rules; do write_block "/etc/ufw/$file" "$1/$file"; done
+	# The service also starts when ufw is disabled.
+	save_gate ufw "$1" 'iptables -w -S ufw-user-input >/dev/null'
 }

@@ -10,7 +10,6 @@ import (
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/facts"
-	"terraform-provider-cargoship/internal/firewall"
 	"terraform-provider-cargoship/internal/prepare"
 )
 
@@ -27,7 +26,7 @@ func (s *search) describe() {
 		s.Stated.Name = r.ClusterName
 		if r.Declared != "" {
 			s.Warnings.Addf("", "Cluster was managed by this provider before",
-				"An import cannot recover package, engine_config, values, registries, manifests, environment, or ports and firewall rules. "+
+				"An import cannot recover package, engine_config, values, registries, manifests or environment. "+
 					"Restore the original configuration before you set package, or the plan will show them being taken away.")
 		}
 	}
@@ -35,6 +34,7 @@ func (s *search) describe() {
 		s.Stated.Name = "imported"
 	}
 	s.findLoadBalancer()
+	s.recoverFirewalls()
 }
 
 func (s *search) describeHost(h *Host, about distro.Description) {
@@ -43,7 +43,6 @@ func (s *search) describeHost(h *Host, about distro.Description) {
 	case h.Facts != nil && h.Facts.Record != nil:
 		h.Role = h.Facts.Record.Role
 		s.ModifyHosts = s.ModifyHosts || h.Facts.Record.Preparation(prepare.HostsFile().Name()) != nil
-		s.ModifyFirewall = s.ModifyFirewall || h.Facts.Record.Preparation(firewall.Task{}.Name()) != nil
 		for _, m := range h.Facts.Record.Manifests {
 			if !slices.Contains(s.Memory.Imported.Manifests, m.File) {
 				s.Memory.Imported.Manifests = append(s.Memory.Imported.Manifests, m.File)

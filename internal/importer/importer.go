@@ -34,6 +34,7 @@ type Cluster struct {
 	// ModifyHosts and ModifyFirewall are set where this provider has done so before,
 	// since a configuration without them would undo it.
 	ModifyHosts, ModifyFirewall bool
+	TrustedSources              []cluster.Addresses
 }
 
 // Host is an entry of hosts.
@@ -41,6 +42,9 @@ type Host struct {
 	inventory.Host
 	Key    string
 	Paused bool
+	// Ports and Rules are those that this provider gave its firewall.
+	Ports []cluster.Port
+	Rules []cluster.Rule
 	// Node is nil for a host of an inventory that is none, and Facts for one that is paused.
 	Node  *facts.Node
 	Facts *facts.Host

@@ -50,6 +50,7 @@ func assessPreparation(v *View) {
 	hosts := v.Hosts.Where(func(h *Host) bool { return joining(h) || managed(h) && (v.Creating() || !h.IsNew()) })
 	v.forEach(hosts, func(v *View, h *Host) {
 		t := v.target(v.NodeOf(h), now)
+		v.checkForgotten(h, t)
 		for _, task := range v.Tasks {
 			need, was := task.Plan(t), h.Record().Preparation(task.Name())
 			v.refusals.Add(need.Refusals...)

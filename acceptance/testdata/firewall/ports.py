@@ -1,11 +1,12 @@
 """With no argument, listens on the ports. With addresses, prints those that answer at each."""
 
+import os
 import socket
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-PORTS = range(9001, 9007)
+PORTS = [int(port) for port in os.environ.get("PORTS", "").split()] or range(9001, 9007)
 
 
 def serve(port):

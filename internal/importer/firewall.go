@@ -1,0 +1,40 @@
+package importer
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+
+	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/firewall"
+)
+
+// recoverFirewalls reads back what this provider gave the hosts' firewalls.
+func (s *search) recoverFirewalls() {
+	var nodes []netip.Addr
+	for _, h := range s.Hosts {
+		text := ""
+		if h.Facts != nil && h.Facts.Record != nil {
+			text = h.Facts.Record.PrivateAddress
+		}
+		if h.Node != nil {
+			text = cmp.Or(text, h.Node.InternalIP)
+		}
+		if address, err := netip.ParseAddr(text); err == nil {
+			nodes = append(nodes, address)
+		}
+	}
+	for i := range s.Hosts {
+		h := &s.Hosts[i]
+		if h.Facts == nil || h.Facts.Record.Preparation(firewall.Task{}.Name()) == nil {
+			continue
+		}
+		had := firewall.Recover(h.Facts, nodes, engine.Ports(h.Facts, h.Role))
+		s.ModifyFirewall, h.Ports, h.Rules = true, had.Ports, had.Rules
+		for _, source := range had.Trusted {
+			if !slices.Contains(s.TrustedSources, source) {
+				s.TrustedSources = append(s.TrustedSources, source)
+			}
+		}
+	}
+}
