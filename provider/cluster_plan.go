@@ -56,7 +56,7 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	}
 	defer closePackage(pkg)
 	in := phase.Input{Spec: c.dialable().spec(r.settings, prior), Memory: prior.memory(), Package: pkg, Now: time.Now()}
-	in.Memory.Imported = stored.Imported
+	in.Memory.Imported = c.importedFor(stored.Imported, prior, edited)
 	for _, h := range in.Spec.Hosts {
 		if h.State == cluster.Absent && !h.Removed && h.Place() == "" && len(c.unknownIn[h.Key]) == 0 {
 			missingAddress(h.Key, diags)
@@ -103,14 +103,12 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	}
 
 	out := plannedOutputs(c, prior, plan)
-	if prior != nil && len(edited) == 0 && len(plan.Batches) == 0 && !plan.View.ConfirmsFirewalls() && out.describesSame(prior.outputsModel) {
+	if prior != nil && len(edited) == 0 && len(plan.Batches) == 0 && out.describesSame(prior.outputsModel) {
 		prior.setIn(ctx, &resp.Plan, diags)
 		return
 	}
 	if len(plan.Batches) > 0 {
 		diags.AddWarning(plan.Headline(), plan.Text())
-	} else if plan.View.ConfirmsFirewalls() {
-		diags.AddWarning("Firewalls are as configured", "This apply changes no host. It notes in state that the configuration has all that the imported firewalls hold, so that later plans may take some away.")
 	}
 	stored.Imported = plan.View.StillImported()
 	out.setIn(ctx, &resp.Plan, diags)

@@ -20,6 +20,10 @@ type Memory struct {
 type Imported struct {
 	// Manifests are the files of those that an earlier state had applied.
 	Manifests []string `json:"manifests,omitempty"`
+	// FirewallsRead is set when the import put the firewalls' settings in state, and
+	// FirewallsRestated for a plan that edits those and nothing else.
+	FirewallsRead     bool `json:"firewallsRead,omitempty"`
+	FirewallsRestated bool `json:"-"`
 	// FirewallsCompared is set once a configuration has been applied that declares all
 	// that the nodes' firewalls had. FirewallsLeft are the nodes that it could not see.
 	FirewallsCompared bool     `json:"firewallsCompared,omitempty"`

@@ -11,6 +11,7 @@ import (
 
 // recoverFirewalls reads back what this provider gave the hosts' firewalls.
 func (s *search) recoverFirewalls() {
+	s.Memory.Imported.FirewallsRead = true
 	var nodes []netip.Addr
 	for _, h := range s.Hosts {
 		text := ""

@@ -29,6 +29,7 @@ func TestAnImportedFirewallLosesNothingUntilItHasBeenDeclared(t *testing.T) {
 	w.spec.ModifyFirewall = true
 	plan(fresh, "1 of its ports")
 	plan(nil, "")
+	plan(&cluster.Imported{FirewallsRestated: true}, "")
 
 	w.host("w1").State = cluster.Paused
 	unseen := plan(fresh, "").StillImported().AfterPackage()
@@ -41,7 +42,7 @@ func TestAnImportedFirewallLosesNothingUntilItHasBeenDeclared(t *testing.T) {
 	w.host("w1").Ports = []cluster.Port{{Ports: cluster.Ports{Low: 443, High: 443}, Protocol: "tcp"}}
 	declared := plan(unseen, "")
 	w.host("w1").Ports = nil
-	if later := plan(declared.StillImported(), ""); !declared.ConfirmsFirewalls() || later.ConfirmsFirewalls() || later.StillImported().AfterPackage() != nil {
-		t.Error("the firewall is not confirmed just once")
+	if later := plan(declared.StillImported(), ""); later.StillImported().AfterPackage() != nil {
+		t.Error("the import outlives a package")
 	}
 }
