@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-const indexVersion = 3
+const indexVersion = 4
 
 // stamp tells one state of a file from another without reading it.
 type stamp struct {
