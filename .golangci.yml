@@ -99,6 +99,8 @@ linters:
               desc: a plan is made from its input alone
             - pkg: terraform-provider-cargoship/internal/distro/
               desc: ask the Distro that engine picked
+            - pkg: terraform-provider-cargoship/internal/bundle/
+              desc: a plan is given a package that is already open
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
   exclusions:

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/lab"
 )
 
@@ -43,7 +44,7 @@ func (a *adoption) packageOf(t *testing.T, age string) string {
 // build makes the cluster with the fixture's script. The package only supplies programs and images.
 func (a *adoption) build(t *testing.T) {
 	t.Helper()
-	pkg, err := bundle.Open(a.ctx, a.pkg, bundle.Options{})
+	pkg, err := source.Client{}.Open(a.ctx, a.pkg, bundle.Options{})
 	must(t, err)
 	defer pkg.Close()
 	for _, host := range a.members() {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/lab"
 )
 
@@ -19,11 +20,11 @@ var releaseImage string
 
 // chooseEngines narrows the table to the engine of ACCEPTANCE_OLD, if that is set.
 func chooseEngines() error {
-	source := os.Getenv("ACCEPTANCE_OLD")
-	if source == "" {
+	old := os.Getenv("ACCEPTANCE_OLD")
+	if old == "" {
 		return nil
 	}
-	pkg, err := bundle.Open(interrupted, source, bundle.Options{})
+	pkg, err := source.Client{}.Open(interrupted, old, bundle.Options{})
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/source"
 )
 
 type credentialModel struct {
@@ -27,7 +27,7 @@ func packageCredentialsAttribute() schema.MapNestedAttribute {
 	return schema.MapNestedAttribute{
 		Optional: true,
 		MarkdownDescription: "Credentials for the web servers that packages come from, by `HOST` or `HOST:PORT`. Each goes only to its own server, over HTTPS or on loopback. " +
-			"They may be ephemeral. Default: the same as JSON in `" + bundle.CredentialsVariable + "`, else none.",
+			"They may be ephemeral. Default: the same as JSON in `" + source.CredentialsVariable + "`, else none.",
 		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
 			"username": secret("User for HTTP basic authentication."),
 			"password": secret("That user's password."),
@@ -39,7 +39,7 @@ func packageCredentialsAttribute() schema.MapNestedAttribute {
 
 // packageAccess is the provider's package_credentials.
 type packageAccess struct {
-	credentials bundle.Credentials
+	credentials source.Credentials
 	// unset and unknown both leave credentials empty.
 	unset, unknown bool
 }
@@ -57,10 +57,10 @@ func readPackageAccess(ctx context.Context, config tfsdk.Config, diags *diag.Dia
 	}
 	var entries map[string]*credentialModel
 	diags.Append(attribute.ElementsAs(ctx, &entries, false)...)
-	credentials := bundle.Credentials{}
+	credentials := source.Credentials{}
 	for host, m := range entries {
 		if m != nil {
-			credentials[host] = bundle.Credential{Username: m.Username.ValueString(), Password: m.Password.ValueString(), Token: m.Token.ValueString(), Query: m.Query.ValueString()}
+			credentials[host] = source.Credential{Username: m.Username.ValueString(), Password: m.Password.ValueString(), Token: m.Token.ValueString(), Query: m.Query.ValueString()}
 		}
 	}
 	if err := credentials.Validate(); err != nil {
@@ -74,7 +74,7 @@ func (a packageAccess) orEnvironment(diags *diag.Diagnostics) packageAccess {
 	if !a.unset {
 		return a
 	}
-	credentials, err := bundle.CredentialsFromEnvironment()
+	credentials, err := source.CredentialsFromEnvironment()
 	if err != nil {
 		diags.AddError("Invalid package credentials", err.Error()+".")
 	}

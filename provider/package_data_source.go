@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -75,15 +76,15 @@ func (d *packageDataSource) Read(ctx context.Context, req datasource.ReadRequest
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &m)...); resp.Diagnostics.HasError() {
 		return
 	}
-	source := m.Source.ValueString()
-	pkg, err := bundle.Open(ctx, source, bundle.Options{PublicKey: m.PublicKey.ValueString(), Credentials: d.packages.credentials, MetadataOnly: true})
+	location := m.Source.ValueString()
+	pkg, err := source.Client{Credentials: d.packages.credentials}.Open(ctx, location, bundle.Options{PublicKey: m.PublicKey.ValueString(), MetadataOnly: true})
 	if err == nil {
 		defer closePackage(pkg)
 		err = m.describe(pkg)
 	}
 	if err != nil {
 		detail := err.Error()
-		if d.packages.unknown && bundle.IsRemote(source) {
+		if d.packages.unknown && source.IsRemote(location) {
 			detail += "\n\nThe provider's package_credentials are not known yet. To read the package at apply, name what they come from in depends_on."
 		}
 		resp.Diagnostics.AddError("Package cannot be used", detail)

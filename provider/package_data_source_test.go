@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/build"
 )
 
 func readPackageSource(t *testing.T, source string) datasource.ReadResponse {
@@ -39,7 +39,7 @@ func TestThePackageDataSourceDescribesAPackageInTheHostsSpelling(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	built, err := bundle.Create(t.Context(), bundle.CreateOptions{Dir: dir, Output: dir})
+	built, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/cluster"
 )
 
@@ -22,7 +23,7 @@ func (v noUserInfo) MarkdownDescription(ctx context.Context) string { return v.D
 
 // ValidateString gives its error no path, for the CLI would quote the line.
 func (noUserInfo) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
-	if bundle.HasUserInfo(req.ConfigValue.ValueString()) {
+	if source.HasUserInfo(req.ConfigValue.ValueString()) {
 		resp.Diagnostics.AddError("Credentials in a package URL", fmt.Sprintf("The URL in %s has a user or password, which would be stored in state. "+
 			"Take USER:PASSWORD@ out of it, and give the login to the provider:\n\n"+
 			"  package_credentials = {\n    \"HOST\" = { username = \"USER\", password = var.password }\n  }\n\n"+
@@ -35,8 +36,8 @@ func (s *settings) openPackage(ctx context.Context, m *clusterModel, opts bundle
 	if m.Package.IsNull() {
 		return nil, nil
 	}
-	opts.PublicKey, opts.Credentials = m.PackagePublicKey.ValueString(), s.packages.credentials
-	pkg, err := bundle.Open(ctx, m.Package.ValueString(), opts)
+	opts.PublicKey = m.PackagePublicKey.ValueString()
+	pkg, err := source.Client{Credentials: s.packages.credentials}.Open(ctx, m.Package.ValueString(), opts)
 	if err != nil {
 		return nil, cluster.Problems{{Summary: "Package cannot be used", Detail: err.Error(), Attribute: "package"}}
 	}
@@ -46,7 +47,7 @@ func (s *settings) openPackage(ctx context.Context, m *clusterModel, opts bundle
 // openForPlan marks the package as unknown in c if it may be waiting for its credentials.
 func (s *settings) openForPlan(ctx context.Context, c *config) (*bundle.Package, error) {
 	pkg, err := s.openPackage(ctx, &c.clusterModel, bundle.Options{MetadataOnly: true})
-	if err != nil && s.packages.unknown && bundle.IsRemote(c.Package.ValueString()) {
+	if err != nil && s.packages.unknown && source.IsRemote(c.Package.ValueString()) {
 		c.unknown["package"] = true
 		return nil, nil
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/source"
 )
 
 // Server returns the constructor of what the CLI talks to.
@@ -23,11 +23,11 @@ type server struct{ tfprotov6.ProviderServer }
 // the refresh or the plan, it would be printed as the old side of a change.
 func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	var attributes map[string]json.RawMessage
-	var source string
+	var location string
 	if req.RawState != nil && json.Unmarshal(req.RawState.JSON, &attributes) == nil &&
-		json.Unmarshal(attributes["package"], &source) == nil && bundle.HasUserInfo(source) {
+		json.Unmarshal(attributes["package"], &location) == nil && source.HasUserInfo(location) {
 		var err error
-		if attributes["package"], err = json.Marshal(bundle.WithoutUserInfo(source)); err != nil {
+		if attributes["package"], err = json.Marshal(source.WithoutUserInfo(location)); err != nil {
 			return nil, err
 		}
 		if req.RawState.JSON, err = json.Marshal(attributes); err != nil {

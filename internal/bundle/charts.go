@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/values"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -16,12 +17,11 @@ var (
 	dnsLabelPattern     = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
 	overrideNamePattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]{0,200}[a-z0-9])?$`)
 
-	errNoHelm = errors.New("spec.config.charts and spec.config.engine.manifest need the Helm controller of k3s or rke2; for upstream, use spec.config.manifests")
+	errNoHelm = errors.New("spec.config.charts and spec.config.engine.manifest need the Helm controller of k3s or rke2; " +
+		"for upstream, use spec.config.manifests")
 )
 
-func chartDir(i int) string { return fmt.Sprintf("charts/%d", i) }
-
-func chartField(i int) string { return fmt.Sprintf("%s: spec.config.charts[%d]", definitionName, i) }
+func chartField(i int) string { return fmt.Sprintf("%s: spec.config.charts[%d]", DefinitionName, i) }
 
 func (d Definition) validateCharts() error {
 	config := d.Spec.Config
@@ -30,7 +30,7 @@ func (d Definition) validateCharts() error {
 	}
 	var problems []error
 	for i, chart := range config.Charts {
-		err := chart.validate()
+		err := chart.validate(chart.File(i))
 		if _, overridden := config.Engine.Manifest[chart.Name]; overridden {
 			err = fmt.Errorf("name %q is also a key of spec.config.engine.manifest; put those values in the chart's own", chart.Name)
 		}
@@ -44,13 +44,13 @@ func (d Definition) validateCharts() error {
 	return errors.Join(problems...)
 }
 
-func (c Chart) validate() error {
+func (c Chart) validate(tarball DeclaredFile) error {
 	switch {
 	case !dnsLabelPattern.MatchString(c.Name):
 		return fmt.Errorf("name is %q; use up to 63 lower-case letters, digits and hyphens", c.Name)
 	case c.TargetNamespace != "" && !dnsLabelPattern.MatchString(c.TargetNamespace):
 		return fmt.Errorf("targetNamespace is %q; use up to 63 lower-case letters, digits and hyphens", c.TargetNamespace)
-	case c.Shasum != "" && !sha256Pattern.MatchString(c.file().wantDigest()):
+	case c.Shasum != "" && !blob.IsSum(tarball.wantDigest()):
 		return fmt.Errorf("shasum %q is not a SHA-256 of 64 hex digits", c.Shasum)
 	}
 	if _, err := values.ParsePath(c.When); c.When != "" && err != nil {
@@ -64,20 +64,25 @@ func (c Chart) validate() error {
 	return nil
 }
 
-// file is the chart's tarball, as something to fetch and check.
-func (c Chart) file() declaredFile {
-	return declaredFile{FileSpec: FileSpec{Source: c.Source, Shasum: c.Shasum}}
+// File is the tarball of the chart at index i. Its Entry is a directory, since builders name the file as they like.
+func (c Chart) File(i int) DeclaredFile {
+	return DeclaredFile{
+		FileSpec: FileSpec{Source: c.Source, Shasum: c.Shasum, ShasumFrom: c.ShasumFrom},
+		Field:    fmt.Sprintf("spec.config.charts[%d]", i),
+		Entry:    fmt.Sprintf("charts/%d", i),
+	}
 }
 
 // addCharts finds each chart's tarball, whatever its builder named it.
 func (p *Package) addCharts(sorted []Entry) error {
 	for i, chart := range p.Definition.Spec.Config.Charts {
-		found := below(sorted, chartDir(i))
+		file := chart.File(i)
+		found := below(sorted, file.Entry)
 		if len(found) != 1 {
-			return fmt.Errorf("chart %s needs one tarball in %s, and the package has %d", chart.Name, chartDir(i), len(found))
+			return fmt.Errorf("chart %s needs one tarball in %s, and the package has %d", chart.Name, file.Entry, len(found))
 		}
 		tarball, err := p.entries.held(found[0].Path)
-		if err := errors.Join(err, chart.file().checkDigest(found[0].Digest)); err != nil {
+		if err := errors.Join(err, file.CheckDigest(found[0].Digest)); err != nil {
 			return fmt.Errorf("chart %s: %w", chart.Name, err)
 		}
 		p.tarballs = append(p.tarballs, tarball)
@@ -105,19 +110,37 @@ func parseOverride(entry any) override {
 	return o
 }
 
-// overrideImages lists the images that wrappers name, before any rendering.
-func (d Definition) overrideImages(includeDisabled bool) []string {
+// enabledImages lists the images of the wrappers that may be enabled, before any rendering.
+func (d Definition) enabledImages() []string {
 	var images []string
 	manifest := d.Spec.Config.Engine.Manifest
 	for _, name := range slices.Sorted(maps.Keys(manifest)) {
 		o := parseOverride(manifest[name])
-		if on, known := values.Bool(o.enabled); on || !known || includeDisabled {
+		if on, known := values.Bool(o.enabled); on || !known {
 			// Render reports a list of the wrong shape.
 			listed, _ := textList(o.images)
 			images = append(images, listed...)
 		}
 	}
-	return images
+	return slices.DeleteFunc(images, values.IsTemplate)
+}
+
+// PackedImages lists, in order, every image that some values could call for.
+func (d Definition) PackedImages() ([]string, error) {
+	var (
+		images   []string
+		problems []error
+	)
+	manifest := d.Spec.Config.Engine.Manifest
+	for _, name := range slices.Sorted(maps.Keys(manifest)) {
+		listed, ok := textList(parseOverride(manifest[name]).images)
+		if !ok || slices.ContainsFunc(listed, values.IsTemplate) {
+			problems = append(problems, fmt.Errorf("spec.config.engine.manifest.%s.images must be a list of references with no templates, "+
+				"since they are pulled before any value is known", name))
+		}
+		images = append(images, listed...)
+	}
+	return slices.Sorted(slices.Values(d.images(images))), errors.Join(problems...)
 }
 
 // images lists what hosts get, each reference once. A chart's images do not

@@ -8,23 +8,16 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/bundle/internal/scratch"
 )
 
 // Content opens a file that Select returned. The first call begins to unpack the
 // archive, and each waits until its own file is verified again. All share that
 // copy until Close.
 func (p *Package) Content(ctx context.Context, f File) (io.ReadCloser, error) {
-	var (
-		content io.ReadCloser
-		err     error
-	)
-	if data, ok := p.rendered[f.Digest]; ok {
-		content, err = p.store.serve(data)
-	} else if archive, ok := p.archives[f.Digest]; ok {
-		content, err = p.store.image(ctx, f.Digest, archive)
-	} else {
-		content, err = p.store.open(ctx, f.Digest)
-	}
+	content, err := p.content(ctx, f)
 	if err != nil {
 		return nil, fmt.Errorf("taking %s from package %s: %w", f.Target, p.Name, err)
 	}
@@ -39,23 +32,40 @@ func (p *Package) Close() error {
 	return nil
 }
 
-var errClosed = errors.New("the package is closed")
+func (p *Package) content(ctx context.Context, f File) (io.ReadCloser, error) {
+	p.store.working.RLock()
+	defer p.store.working.RUnlock()
+	if p.store.closed {
+		return nil, errors.New("the package is closed")
+	}
+	if data, ok := p.rendered[f.Digest]; ok {
+		return io.NopCloser(bytes.NewReader(data)), nil
+	}
+	if archive, ok := p.archives[f.Digest]; ok {
+		return p.store.image(ctx, archive)
+	}
+	return p.store.open(ctx, f.Digest)
+}
+
+// Archive is where Content finds what a package's entries do not hold. The zero value is nowhere.
+type Archive struct {
+	Path string
+	// CacheDir is where to unpack, if it can be written.
+	CacheDir string
+	// Remove, if it is set, is called when the package is closed.
+	Remove func() error
+}
 
 // store holds the content of a package by digest. No name from the archive is
 // ever part of a path on this machine.
 type store struct {
-	source   string // empty for a package made in memory
-	cacheDir string
-	entries  map[string]Entry
-	// signature is the content of distro.bundle.sig, which no checksum covers.
-	signature []byte
-	// download holds source if the cache could not, and goes at close.
-	download *scratch
+	archive Archive
+	entries map[string]Entry
 
 	working sync.RWMutex // held by close to wait for writers
 	mu      sync.Mutex
 	closed  bool
-	scratch *scratch
+	scratch *scratch.Dir
 	jobs    map[string]*job
 	// unpacking is nil until content is first needed.
 	unpacking *unpacking
@@ -80,7 +90,7 @@ type job struct {
 
 // once runs the named work unless that has been done. A caller that is
 // cancelled leaves it for the next, instead of failing every host.
-func (s *store) once(ctx context.Context, name string, work func(*scratch) error) (*scratch, error) {
+func (s *store) once(ctx context.Context, name string, work func(*scratch.Dir) error) (*scratch.Dir, error) {
 	dir, j, err := s.job(name)
 	if err != nil {
 		return nil, err
@@ -98,11 +108,11 @@ func (s *store) once(ctx context.Context, name string, work func(*scratch) error
 	return dir, j.err
 }
 
-func (s *store) job(name string) (*scratch, *job, error) {
+func (s *store) job(name string) (*scratch.Dir, *job, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.scratch == nil {
-		dir, err := unpackDir(s.cacheDir)
+		dir, err := scratch.InCache(s.archive.CacheDir)
 		if err != nil {
 			return nil, nil, fmt.Errorf("making a directory to unpack into: %w", err)
 		}
@@ -114,72 +124,49 @@ func (s *store) job(name string) (*scratch, *job, error) {
 	return s.scratch, s.jobs[name], nil
 }
 
-// unpackDir prefers the cache, because the temporary directory is often in memory.
-func unpackDir(cacheDir string) (*scratch, error) {
-	if cacheDir != "" && os.MkdirAll(cacheDir, 0o700) == nil {
-		if dir, err := newScratch(cacheDir); err == nil {
-			return dir, nil
-		}
+func (s *store) copy(ctx context.Context, w io.Writer, digest string) error {
+	content, err := s.open(ctx, digest)
+	if err != nil {
+		return err
 	}
-	return newScratch(os.TempDir())
+	defer content.Close()
+	_, err = io.Copy(w, blob.NewReader(ctx, content))
+	return err
 }
 
 func (s *store) open(ctx context.Context, digest string) (io.ReadCloser, error) {
-	s.working.RLock()
-	defer s.working.RUnlock()
-	return s.blob(ctx, digest)
-}
-
-func (s *store) blob(ctx context.Context, digest string) (io.ReadCloser, error) {
 	switch e, ok := s.entries[digest]; {
-	case s.closed:
-		return nil, errClosed
 	case e.Data != nil:
 		return io.NopCloser(bytes.NewReader(e.Data)), nil
-	case !ok || s.source == "":
+	case !ok || s.archive.Path == "":
 		return nil, errors.New("the package does not hold that content")
 	}
-	dir, err := s.once(ctx, "unpack", func(dir *scratch) error {
-		s.unpacking = startUnpacking(s.source, s.entries, dir)
+	dir, err := s.once(ctx, "unpack", func(dir *scratch.Dir) error {
+		s.unpacking = startUnpacking(s.archive.Path, s.entries, dir)
 		return nil
 	})
 	if err == nil {
 		err = s.unpacking.await(ctx, digest)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("unpacking %s: %w", s.source, err)
+		return nil, fmt.Errorf("unpacking %s: %w", s.archive.Path, err)
 	}
-	return os.Open(dir.path(digest))
+	return os.Open(dir.Path(digest))
 }
 
-func (s *store) image(ctx context.Context, id string, archive imageArchive) (io.ReadCloser, error) {
-	s.working.RLock()
-	defer s.working.RUnlock()
-	if s.closed {
-		return nil, errClosed
-	}
-	name := "image-" + id
-	dir, err := s.once(ctx, name, func(dir *scratch) error {
-		file, err := os.Create(dir.path(name))
+func (s *store) image(ctx context.Context, archive imageArchive) (io.ReadCloser, error) {
+	name := "image-" + archive.id
+	dir, err := s.once(ctx, name, func(dir *scratch.Dir) error {
+		file, err := os.Create(dir.Path(name))
 		if err != nil {
 			return err
 		}
-		err = archive.write(ctx, file, func(digest string) (io.ReadCloser, error) { return s.blob(ctx, digest) })
-		return errors.Join(err, file.Close())
+		return errors.Join(archive.write(ctx, file, s), file.Close())
 	})
 	if err != nil {
 		return nil, err
 	}
-	return os.Open(dir.path(name))
-}
-
-func writeHashed(ctx context.Context, name string, r io.Reader) (int64, string, error) {
-	file, err := os.Create(name)
-	if err != nil {
-		return 0, "", err
-	}
-	size, digest, err := copyHashed(ctx, file, r)
-	return size, digest, errors.Join(err, file.Close())
+	return os.Open(dir.Path(name))
 }
 
 func (s *store) close() error {
@@ -189,11 +176,12 @@ func (s *store) close() error {
 		s.unpacking.stop()
 	}
 	var err error
-	for _, dir := range []*scratch{s.scratch, s.download} {
-		if dir != nil {
-			err = errors.Join(err, dir.remove())
-		}
+	if s.scratch != nil {
+		err = s.scratch.Remove()
 	}
-	s.closed, s.scratch, s.download = true, nil, nil
+	if s.archive.Remove != nil {
+		err = errors.Join(err, s.archive.Remove())
+	}
+	s.closed, s.scratch, s.archive.Remove = true, nil, nil
 	return err
 }

@@ -1,4 +1,4 @@
-package bundle
+package bundle_test
 
 import (
 	"bytes"
@@ -10,11 +10,14 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/internal/scratch"
 )
 
 func scratchDirs(t *testing.T, parent string) []string {
 	t.Helper()
-	dirs, err := filepath.Glob(filepath.Join(parent, scratchPrefix+"*"))
+	dirs, err := filepath.Glob(filepath.Join(parent, scratch.Prefix+"*"))
 	must(t, err)
 	return dirs
 }
@@ -61,7 +64,7 @@ func TestAnArchiveReplacedAfterOpenYieldsNoChangedFile(t *testing.T) {
 		p := openAt(t, save(t, dir, "p.tar", data), t.TempDir())
 		save(t, dir, "p.tar", replaced)
 		files := filesFor(t, p, amd64Controller)
-		engine := slices.IndexFunc(files, func(f File) bool { return f.Kind == KindEngine })
+		engine := slices.IndexFunc(files, func(f bundle.File) bool { return f.Kind == bundle.KindEngine })
 		// Once the change is seen, the files that came before it are withheld too.
 		for _, f := range append(files[engine:engine+1:engine+1], files...) {
 			_, err := p.Content(t.Context(), f)
@@ -83,19 +86,4 @@ func TestACancelledHostDoesNotFailTheOthers(t *testing.T) {
 	if got := contentOf(t, p, file); string(got) != "welcome" {
 		t.Errorf("got %q", got)
 	}
-}
-
-func TestOnlyTheDirectoriesOfDeadProcessesAreSwept(t *testing.T) {
-	parent := t.TempDir()
-	live, err := newScratch(parent)
-	must(t, err)
-	dead, err := newScratch(parent)
-	must(t, err)
-	must(t, dead.lock.Unlock())
-
-	sweep(parent)
-	if dirs := scratchDirs(t, parent); len(dirs) != 1 || dirs[0] != live.dir {
-		t.Errorf("left %v, want only %s", dirs, live.dir)
-	}
-	must(t, live.remove())
 }

@@ -1,4 +1,4 @@
-package bundle
+package bundle_test
 
 import (
 	"fmt"
@@ -7,10 +7,14 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"terraform-provider-cargoship/internal/bundle/build"
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/bundle/source"
 )
 
 func TestAChecksumIsFoundInEveryShapeOfList(t *testing.T) {
-	sum, other := hexSum([]byte("a")), hexSum([]byte("b"))
+	sum, other := blob.Sum([]byte("a")), blob.Sum([]byte("b"))
 	for list, want := range map[string]bool{
 		sum:        true,
 		sum + "\n": true,
@@ -29,7 +33,7 @@ func TestAChecksumIsFoundInEveryShapeOfList(t *testing.T) {
 		sum[:40] + "  a.zip\n":                                                                                    false,
 		sum + sum + "  a.zip\n":                                                                                   false,
 	} {
-		if got, err := FindChecksum(list, "/v1/amd64/a.zip"); (err == nil) != want || want && got != sum {
+		if got, err := build.FindChecksum(list, "/v1/amd64/a.zip"); (err == nil) != want || want && got != sum {
 			t.Errorf("%q gave %q, %v", list, got, err)
 		}
 	}
@@ -39,7 +43,7 @@ func TestADownloadMustMatchWhatItsPublisherSays(t *testing.T) {
 	archive := tarOf(t, []member{{name: "bin/a", body: "a"}})
 	files := map[string]string{
 		"/a+1.tar": string(archive), "/altered/a+1.tar": string(archive) + "\x00", "/unlisted": "",
-		"/sums": hexSum(archive) + "  a+1.tar\n" + hexSum([]byte("other")) + "  local\n",
+		"/sums": blob.Sum(archive) + "  a+1.tar\n" + blob.Sum([]byte("other")) + "  local\n",
 	}
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if content, ok := files[r.URL.Path]; ok {
@@ -66,7 +70,7 @@ func TestADownloadMustMatchWhatItsPublisherSays(t *testing.T) {
 		save(t, dir, "sums", []byte(files["/sums"]))
 		save(t, dir, "local", []byte("local"))
 		var progress strings.Builder
-		built, err := Create(t.Context(), CreateOptions{Dir: dir, Output: dir + "/p.tar", Architectures: []string{"amd64"}, Progress: &progress, Transport: server.Client().Transport})
+		built, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir + "/p.tar", Architectures: []string{"amd64"}, Progress: &progress, Client: source.Client{Transport: server.Client().Transport}})
 		if want == "" {
 			must(t, err)
 		} else {

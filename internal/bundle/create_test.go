@@ -1,4 +1,4 @@
-package bundle
+package bundle_test
 
 import (
 	"archive/tar"
@@ -16,6 +16,10 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"terraform-provider-cargoship/internal/bundle/build"
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/bundle/source"
 )
 
 func sourceDir(t *testing.T, config string) string {
@@ -57,11 +61,11 @@ func TestEveryKindOfSourceIsPacked(t *testing.T) {
       - {source: "%[1]s", extractPath: top/a, target: /gz-a, shasum: %[2]s}
       - {source: "%[1]s", extractPath: top/b, target: /gz-b, shasum: %[3]s}
       - {source: absent, target: /other, selector: {arch: [arm64]}}`,
-		strings.Replace(server.URL, "//", "//me:hunter2@", 1)+"/a.tgz?token=hunter2", hexSum([]byte("a")), strings.ToUpper(hexSum([]byte("b")))))
+		strings.Replace(server.URL, "//", "//me:hunter2@", 1)+"/a.tgz?token=hunter2", blob.Sum([]byte("a")), strings.ToUpper(blob.Sum([]byte("b")))))
 	for name, data := range map[string][]byte{"a.tar": plain, "a.tar.zst": zstdOf(t, plain), "a.zip": zipped.Bytes(), "tree/sub/leaf": {}} {
 		save(t, dir, name, data)
 	}
-	path, err := Create(t.Context(), CreateOptions{Dir: dir, Output: t.TempDir(), Architectures: []string{"amd64"}, Transport: server.Client().Transport})
+	path, err := build.Create(t.Context(), build.Options{Dir: dir, Output: t.TempDir(), Architectures: []string{"amd64"}, Client: source.Client{Transport: server.Client().Transport}})
 	must(t, err)
 
 	p, got := openAt(t, path, t.TempDir()), map[string]string{}
@@ -85,7 +89,7 @@ func TestTheSameInputsGiveTheSameBytes(t *testing.T) {
 	for i := range built {
 		dir := sourceDir(t, "files: [{source: local, target: /a}, {source: local, target: /b}]")
 		must(t, os.Chtimes(filepath.Join(dir, "local"), time.Time{}, time.Unix(int64(1000*i+1), 0)))
-		path, err := Create(t.Context(), CreateOptions{Dir: dir, Output: filepath.Join(dir, "new")})
+		path, err := build.Create(t.Context(), build.Options{Dir: dir, Output: filepath.Join(dir, "new")})
 		must(t, err)
 		built[i], err = os.ReadFile(filepath.Join(filepath.Dir(path), "cargoship-edge-multi-1.10.tar.zst"))
 		must(t, err)
@@ -124,7 +128,7 @@ func TestAFailedBuildNamesTheCauseAndKeepsTheOldPackage(t *testing.T) {
 		dir, out := sourceDir(t, config), t.TempDir()
 		save(t, dir, "a.tar", tarOf(t, []member{{name: "top/a"}, {name: "link", kind: tar.TypeSymlink}}))
 		old := save(t, out, "p.tar", []byte("old"))
-		_, err := Create(t.Context(), CreateOptions{Dir: dir, Output: old, Transport: server.Client().Transport})
+		_, err := build.Create(t.Context(), build.Options{Dir: dir, Output: old, Client: source.Client{Transport: server.Client().Transport}})
 		wantError(t, err, want)
 
 		left, _ := os.ReadDir(out)
@@ -137,22 +141,11 @@ func TestAFailedBuildNamesTheCauseAndKeepsTheOldPackage(t *testing.T) {
 func TestFieldsWithNoEffectAreWarnedOf(t *testing.T) {
 	var progress strings.Builder
 	dir := sourceDir(t, "files: [{source: local, target: /a, shasun: x, x-note: y, perm: 0600}]\n    os: {kernel: [overlay]}")
-	_, err := Create(t.Context(), CreateOptions{Dir: dir, Output: dir, Progress: &progress})
+	_, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, Progress: &progress})
 	must(t, err)
 	for text, want := range map[string]bool{"files[0].shasun": true, "files[0]: perm": true, "os.kernel": false, "x-note": false} {
 		if strings.Contains(progress.String(), text) != want {
 			t.Errorf("%q in %q should be %v", text, progress.String(), want)
 		}
 	}
-}
-
-func TestADownloadThatGoesQuietEnds(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_ = http.NewResponseController(w).Flush()
-		<-r.Context().Done()
-	}))
-	defer server.Close()
-	b := builder{scratch: &scratch{dir: t.TempDir()}, opts: CreateOptions{Transport: stallGuard{server.Client().Transport, 50 * time.Millisecond}}}
-	_, err := b.download(t.Context(), server.URL, true)
-	wantError(t, err, "sent nothing for 50ms")
 }

@@ -7,23 +7,24 @@ import (
 	"strings"
 )
 
-// declaredFile is a file entry together with its place in the definition.
-type declaredFile struct {
+// DeclaredFile is a file entry together with its place in the definition.
+type DeclaredFile struct {
 	FileSpec
-	field  string // as an error names it
-	entry  string // its path in the archive
-	engine bool   // from os.files
+	Field  string // as an error names it
+	Entry  string // its path in the archive
+	Engine bool   // from os.files
 }
 
-func (d Definition) files() []declaredFile {
-	var files []declaredFile
+// Files lists spec.config.files and spec.config.os.files.
+func (d Definition) Files() []DeclaredFile {
+	var files []DeclaredFile
 	add := func(specs []FileSpec, field, dir string, engine bool) {
 		for i, spec := range specs {
-			files = append(files, declaredFile{
+			files = append(files, DeclaredFile{
 				FileSpec: spec,
-				field:    fmt.Sprintf("%s[%d]", field, i),
-				entry:    fmt.Sprintf("%s/%d/%s", dir, i, path.Base(path.Clean(spec.Target))),
-				engine:   engine,
+				Field:    fmt.Sprintf("%s[%d]", field, i),
+				Entry:    fmt.Sprintf("%s/%d/%s", dir, i, path.Base(path.Clean(spec.Target))),
+				Engine:   engine,
 			})
 		}
 	}
@@ -32,24 +33,27 @@ func (d Definition) files() []declaredFile {
 	return files
 }
 
-func (f declaredFile) wantDigest() string {
+func (f DeclaredFile) wantDigest() string {
 	return strings.TrimPrefix(strings.ToLower(f.Shasum), "sha256:")
 }
 
-func (f declaredFile) checkDigest(got string) error {
+// CheckDigest compares a SHA-256 with the shasum, if there is one.
+func (f DeclaredFile) CheckDigest(got string) error {
 	if f.Shasum != "" && got != f.wantDigest() {
 		return fmt.Errorf("shasum is %s, but the file's SHA-256 is %s", f.wantDigest(), got)
 	}
 	return nil
 }
 
-// reaches reports whether some host of these architectures can get the file.
-func (f declaredFile) reaches(architectures []string) bool {
-	return (!f.engine || f.Selector.Package != "") && slices.ContainsFunc(architectures, f.Selector.allowsArch)
+// PackedFiles are the Files that some host can get, on the architectures of the build.
+func (d Definition) PackedFiles() []DeclaredFile {
+	return slices.DeleteFunc(d.Files(), func(f DeclaredFile) bool {
+		return (f.Engine && f.Selector.Package == "") || !slices.ContainsFunc(d.Architectures(), f.Selector.allowsArch)
+	})
 }
 
 // hostPath is where a single file goes.
-func (f declaredFile) hostPath() string {
+func (f DeclaredFile) hostPath() string {
 	switch {
 	case !bool(f.IsDirectory):
 		return path.Clean(f.Target)

@@ -1,11 +1,13 @@
-package bundle
+package bundle_test
 
 import (
 	"archive/tar"
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +15,9 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/source"
 )
 
 const plainDefinition = `apiVersion: colonel-byte.dev/v1alpha1
@@ -27,7 +32,7 @@ spec:
       files: [{source: x, target: /usr/bin/kubeadm, executable: "true", selector: {package: binary}}]
 `
 
-var amd64Controller = Target{Arch: "amd64", Role: "controller"}
+var amd64Controller = bundle.Target{Arch: "amd64", Role: "controller"}
 
 // member is an entry of an archive that is put together without the builder.
 type member struct {
@@ -79,22 +84,35 @@ func save(t testing.TB, dir, name string, data []byte) string {
 	return path
 }
 
-func openAt(t *testing.T, path, cacheDir string) *Package {
+// options are those of a client and of its Open together.
+type options struct {
+	CacheDir, PublicKey    string
+	Reverify, MetadataOnly bool
+	Credentials            source.Credentials
+	Transport              http.RoundTripper
+}
+
+func open(ctx context.Context, from string, o options) (*bundle.Package, error) {
+	client := source.Client{Credentials: o.Credentials, Transport: o.Transport}
+	return client.Open(ctx, from, bundle.Options{CacheDir: o.CacheDir, PublicKey: o.PublicKey, Reverify: o.Reverify, MetadataOnly: o.MetadataOnly})
+}
+
+func openAt(t *testing.T, path, cacheDir string) *bundle.Package {
 	t.Helper()
-	p, err := Open(t.Context(), path, Options{CacheDir: cacheDir})
+	p, err := open(t.Context(), path, options{CacheDir: cacheDir})
 	must(t, err)
 	t.Cleanup(func() { must(t, p.Close()) })
 	return p
 }
 
-func filesFor(t *testing.T, p *Package, target Target) []File {
+func filesFor(t *testing.T, p *bundle.Package, target bundle.Target) []bundle.File {
 	t.Helper()
 	selection, err := p.Select(target)
 	must(t, err)
 	return selection.Files
 }
 
-func contentOf(t *testing.T, p *Package, f File) []byte {
+func contentOf(t *testing.T, p *bundle.Package, f bundle.File) []byte {
 	t.Helper()
 	r, err := p.Content(t.Context(), f)
 	must(t, err)

@@ -1,4 +1,4 @@
-package bundle
+package bundle_test
 
 import (
 	"strings"

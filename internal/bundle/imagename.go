@@ -57,19 +57,14 @@ func (n imageName) lookups() []string {
 
 var unsafeInFileName = regexp.MustCompile(`[^A-Za-z0-9._-]`)
 
-func imageFileName(reference, compression string) string {
-	extension, _ := imageExtension(compression)
-	return unsafeInFileName.ReplaceAllString(reference, "_") + extension
-}
+// FileName is text with an underscore for each character that a file's name should not have.
+func FileName(text string) string { return unsafeInFileName.ReplaceAllString(text, "_") }
 
-func imageExtension(compression string) (string, bool) {
-	switch compression {
-	case "", "none":
-		return ".tar", true
-	case "gz":
-		return ".tar.gz", true
-	case "zstd":
-		return ".tar.zst", true
-	}
-	return "", false
+// imageExtensions are by compression.
+var imageExtensions = map[string]string{"": ".tar", "none": ".tar", "gz": ".tar.gz", "zstd": ".tar.zst"}
+
+// FullImageName spells a reference with its registry, and with the tag that it implies.
+func FullImageName(reference string) (string, error) {
+	n, err := parseImageName(reference)
+	return n.String(), err
 }

@@ -1,4 +1,4 @@
-package bundle
+package bundle_test
 
 import (
 	"bytes"
@@ -20,6 +20,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/google/go-containerregistry/pkg/v1/validate"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/build"
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
 )
 
 // dockerHub stands in for docker.io on loopback. It has app:1 for two
@@ -62,12 +67,12 @@ func TestEachArchitectureGetsADockerArchiveOfItsImage(t *testing.T) {
 		text, err := os.ReadFile(filepath.Join(dir, "distro.yaml"))
 		must(t, err)
 		save(t, dir, "distro.yaml", bytes.Replace(text, []byte("upstream"), []byte("k3s"), 1))
-		path, err := Create(t.Context(), CreateOptions{Dir: dir, Output: dir, RegistryOverrides: overrides})
+		path, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, RegistryOverrides: overrides})
 		must(t, err)
 		p, cached := openAt(t, path, cacheDir), openAt(t, path, cacheDir)
 
 		for arch, id := range ids {
-			target := Target{Arch: arch, Role: "worker"}
+			target := bundle.Target{Arch: arch, Role: "worker"}
 			f := filesFor(t, p, target)[0]
 			data := contentOf(t, p, f)
 			if size := int64(len(data)); f.Target != "/images/app_1"+extension || size > f.Size || (size == f.Size) != (compression == "none") {
@@ -78,7 +83,7 @@ func TestEachArchitectureGetsADockerArchiveOfItsImage(t *testing.T) {
 			}
 			tag, err := name.NewTag("docker.io/library/app:1")
 			must(t, err)
-			image, err := tarball.Image(func() (io.ReadCloser, error) { return decompress(bytes.NewReader(data)) }, &tag)
+			image, err := tarball.Image(func() (io.ReadCloser, error) { return tarfile.Decompress(bytes.NewReader(data)) }, &tag)
 			must(t, err)
 			must(t, validate.Image(image))
 			if got, err := image.ConfigName(); err != nil || got != id {
@@ -92,7 +97,7 @@ func TestAnImageThatCannotServeEveryArchitectureFailsTheBuild(t *testing.T) {
 	overrides, _ := dockerHub(t)
 	for image, want := range map[string]string{"single:1": "it is for linux/amd64, and the package needs linux/arm64", "absent:1": "pulling image absent:1"} {
 		dir := sourceDir(t, "imageConfig: {images: ['"+image+"']}")
-		_, err := Create(t.Context(), CreateOptions{Dir: dir, Output: dir, RegistryOverrides: overrides})
+		_, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, RegistryOverrides: overrides})
 		wantError(t, err, want)
 	}
 }
@@ -100,7 +105,7 @@ func TestAnImageThatCannotServeEveryArchitectureFailsTheBuild(t *testing.T) {
 func TestKubeadmHostsGetArchivesThatCtrCanRead(t *testing.T) {
 	overrides, _ := dockerHub(t)
 	dir := sourceDir(t, "imageConfig: {images: ['app:1'], compression: zstd}")
-	path, err := Create(t.Context(), CreateOptions{Dir: dir, Output: dir, RegistryOverrides: overrides})
+	path, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, RegistryOverrides: overrides})
 	must(t, err)
 	p := openAt(t, path, t.TempDir())
 	f := filesFor(t, p, amd64Controller)[0]
@@ -110,23 +115,23 @@ func TestKubeadmHostsGetArchivesThatCtrCanRead(t *testing.T) {
 }
 
 func TestALayoutWithoutPlatformsIsReadByItsConfig(t *testing.T) {
-	blob := func(body string) (member, string) {
-		sum := hexSum([]byte(body))
-		return member{name: layoutBlobDir + sum, body: body}, fmt.Sprintf(`"digest":"sha256:%s","size":%d`, sum, len(body))
+	part := func(body string) (member, string) {
+		sum := blob.Sum([]byte(body))
+		return member{name: bundle.LayoutBlobDir + sum, body: body}, fmt.Sprintf(`"digest":"sha256:%s","size":%d`, sum, len(body))
 	}
 	for _, c := range []struct{ arch, layer, want string }{
 		{"amd64", "layer", ""},
 		{"arm64", "layer", "image app:1 for amd64: it is missing"},
 		{"amd64", "other", "does not have the digest"},
 	} {
-		layer, layerRef := blob("layer")
+		layer, layerRef := part("layer")
 		layer.body = c.layer
-		config, configRef := blob(`{"os":"linux","architecture":"` + c.arch + `"}`)
-		manifest, manifestRef := blob(`{"config":{` + configRef + `},"layers":[{` + layerRef + `}]}`)
-		index := member{name: layoutIndexPath, body: `{"manifests":[{` + manifestRef + `,"annotations":{"` + refNameAnnotation + `":"docker.io/library/app:1"}}]}`}
+		config, configRef := part(`{"os":"linux","architecture":"` + c.arch + `"}`)
+		manifest, manifestRef := part(`{"config":{` + configRef + `},"layers":[{` + layerRef + `}]}`)
+		index := member{name: bundle.LayoutIndexPath, body: `{"manifests":[{` + manifestRef + `,"annotations":{"` + bundle.RefNameAnnotation + `":"docker.io/library/app:1"}}]}`}
 		members := sealed(plainDefinition+"    imageConfig: {images: ['app:1']}\n", append(plainMembers("")[:2], layer, config, manifest, index)...)
 
-		p, err := Open(t.Context(), save(t, t.TempDir(), "p.tar", tarOf(t, members)), Options{CacheDir: t.TempDir()})
+		p, err := open(t.Context(), save(t, t.TempDir(), "p.tar", tarOf(t, members)), options{CacheDir: t.TempDir()})
 		if c.want != "" {
 			wantError(t, err, c.want)
 			continue
@@ -146,25 +151,10 @@ func TestImagesAreNamedAsTheRuntimeLooksThemUp(t *testing.T) {
 		"example.com/app" + digest: "example.com/app" + digest,
 		"org/app:1" + digest:       "docker.io/org/app:1 docker.io/org/app" + digest,
 	} {
-		parsed, err := parseImageName(reference)
+		parsed, err := bundle.ParseImageName(reference)
 		must(t, err)
-		if got := strings.Join(parsed.lookups(), " "); got != want {
+		if got := strings.Join(parsed.Lookups(), " "); got != want {
 			t.Errorf("%s: got %s", reference, got)
-		}
-	}
-}
-
-func TestTheLongestWholePrefixOverrides(t *testing.T) {
-	overrides := map[string]string{"example.com": "a.invalid", "example.com/team/": "b.invalid/x/", "example.com/one": "c.invalid/two"}
-	for reference, want := range map[string]string{
-		"example.com/app:1":      "a.invalid/app:1",
-		"example.com/team/app:1": "b.invalid/x/app:1",
-		"example.com/one:1":      "c.invalid/two:1",
-		"example.company/app:1":  "example.company/app:1",
-		"example.com:5000/app:1": "example.com:5000/app:1",
-	} {
-		if got, err := pullReference(reference, overrides); err != nil || got.String() != want {
-			t.Errorf("%s: got %v, %v", reference, got, err)
 		}
 	}
 }

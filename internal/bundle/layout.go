@@ -7,16 +7,19 @@ import (
 	"path"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
 )
 
+// The places in a package of its OCI image layout, and the annotations that name an image there.
 const (
-	layoutMarkerPath = "images/oci-layout"
-	layoutIndexPath  = "images/index.json"
-	layoutBlobDir    = "images/blobs/sha256/"
-	layoutMarker     = `{"imageLayoutVersion":"1.0.0"}`
+	LayoutMarkerPath = "images/oci-layout"
+	LayoutIndexPath  = "images/index.json"
+	LayoutBlobDir    = "images/blobs/sha256/"
+	LayoutMarker     = `{"imageLayoutVersion":"1.0.0"}`
 
-	refNameAnnotation  = "org.opencontainers.image.ref.name"
-	baseNameAnnotation = "org.opencontainers.image.base.name"
+	RefNameAnnotation  = "org.opencontainers.image.ref.name"
+	BaseNameAnnotation = "org.opencontainers.image.base.name"
 )
 
 // addImages resolves every image for every architecture, so that Select need not.
@@ -25,19 +28,18 @@ func (p *Package) addImages() error {
 	if len(p.Images) == 0 {
 		return nil
 	}
-	images := p.entries
 	var index v1.IndexManifest
-	if err := images.decode(layoutIndexPath, &index); err != nil {
+	if err := p.entries.decode(LayoutIndexPath, &index); err != nil {
 		return err
 	}
-	compression := p.Definition.imageCompression()
+	compression := p.Definition.ImageCompression()
 	for _, reference := range p.Images {
 		name, err := parseImageName(reference)
 		if err != nil {
 			return err
 		}
 		for _, arch := range p.Architectures {
-			image, err := images.resolve(named(index, reference, name), arch)
+			image, err := p.entries.resolve(named(index, reference, name), arch)
 			if err != nil {
 				return fmt.Errorf("image %s for %s: %w", reference, arch, err)
 			}
@@ -46,7 +48,7 @@ func (p *Package) addImages() error {
 				return fmt.Errorf("image %s for %s: %w", reference, arch, err)
 			}
 			file := File{
-				Target: path.Join(p.imageDir(), imageFileName(reference, compression)),
+				Target: path.Join(p.imageDir(), FileName(reference)+imageExtensions[compression]),
 				Mode:   0o644, Size: archive.size(), Digest: archive.id, Kind: KindImage, Image: name.lookups()[0],
 			}
 			p.archives[file.Digest] = archive
@@ -56,9 +58,9 @@ func (p *Package) addImages() error {
 	return nil
 }
 
-// imageCompression is none for kubeadm, whose images go in through ctr: that of
+// ImageCompression is none for kubeadm, whose images go in through ctr: that of
 // containerd 1.6 reads only plain archives, and a host need not have zstd.
-func (d Definition) imageCompression() string {
+func (d Definition) ImageCompression() string {
 	if d.Spec.Type == "upstream" {
 		return "none"
 	}
@@ -80,7 +82,7 @@ func named(index v1.IndexManifest, reference string, name imageName) []v1.Descri
 	var found []v1.Descriptor
 	for _, spelling := range []string{reference, name.String()} {
 		for _, d := range index.Manifests {
-			if d.Annotations[refNameAnnotation] == spelling || d.Annotations[baseNameAnnotation] == spelling {
+			if d.Annotations[RefNameAnnotation] == spelling || d.Annotations[BaseNameAnnotation] == spelling {
 				found = append(found, d)
 			}
 		}
@@ -88,13 +90,10 @@ func named(index v1.IndexManifest, reference string, name imageName) []v1.Descri
 	return found
 }
 
-// layout is the entries of a package by path, its OCI image layout among them.
-type layout map[string]Entry
-
 func (l layout) hasImage(reference string) bool {
 	var index v1.IndexManifest
 	name, err := parseImageName(reference)
-	return err == nil && l.decode(layoutIndexPath, &index) == nil && len(named(index, reference, name)) > 0
+	return err == nil && l.decode(LayoutIndexPath, &index) == nil && len(named(index, reference, name)) > 0
 }
 
 // resolvedImage is one image for one platform, with all its blobs present.
@@ -107,7 +106,7 @@ func (l layout) resolve(candidates []v1.Descriptor, arch string) (resolvedImage,
 	visited := map[v1.Hash]bool{}
 	for i := 0; i < len(candidates); i++ {
 		d := candidates[i]
-		if visited[d.Digest] || (d.Platform != nil && !runsOn(d.Platform.OS, d.Platform.Architecture, arch)) {
+		if visited[d.Digest] || (d.Platform != nil && !RunsOn(d.Platform.OS, d.Platform.Architecture, arch)) {
 			continue
 		}
 		visited[d.Digest] = true
@@ -116,7 +115,7 @@ func (l layout) resolve(candidates []v1.Descriptor, arch string) (resolvedImage,
 		}
 		if d.MediaType.IsIndex() {
 			var nested v1.IndexManifest
-			if err := l.decode(blobPath(d), &nested); err != nil {
+			if err := l.decode(BlobPath(d), &nested); err != nil {
 				return resolvedImage{}, err
 			}
 			candidates = append(candidates, nested.Manifests...)
@@ -132,17 +131,17 @@ func (l layout) resolve(candidates []v1.Descriptor, arch string) (resolvedImage,
 // image reads a manifest, and reports whether it is for arch.
 func (l layout) image(d v1.Descriptor, arch string) (resolvedImage, bool, error) {
 	image := resolvedImage{descriptor: v1.Descriptor{MediaType: d.MediaType, Digest: d.Digest, Size: d.Size}}
-	if err := l.decode(blobPath(d), &image.manifest); err != nil {
+	if err := l.decode(BlobPath(d), &image.manifest); err != nil {
 		return image, false, err
 	}
 	if d.Platform == nil {
 		var config v1.Platform
-		if err := l.decode(blobPath(image.manifest.Config), &config); err != nil || !runsOn(config.OS, config.Architecture, arch) {
+		if err := l.decode(BlobPath(image.manifest.Config), &config); err != nil || !RunsOn(config.OS, config.Architecture, arch) {
 			return image, false, err
 		}
 	}
-	for _, blob := range image.blobs() {
-		if err := l.check(blob); err != nil {
+	for _, part := range image.blobs() {
+		if err := l.check(part); err != nil {
 			return image, false, err
 		}
 	}
@@ -153,27 +152,26 @@ func (i resolvedImage) blobs() []v1.Descriptor {
 	return append([]v1.Descriptor{i.descriptor, i.manifest.Config}, i.manifest.Layers...)
 }
 
-// runsOn takes an image that names no platform to run anywhere, as runtimes do.
-func runsOn(imageOS, imageArch, arch string) bool {
+// RunsOn takes an image that names no platform to run anywhere, as runtimes do.
+func RunsOn(imageOS, imageArch, arch string) bool {
 	return (imageOS == "" || imageOS == "linux") && (imageArch == "" || imageArch == arch)
 }
 
-func blobPath(d v1.Descriptor) string { return layoutBlobDir + d.Digest.Hex }
+// BlobPath is the place in a package of a part of an image.
+func BlobPath(d v1.Descriptor) string { return LayoutBlobDir + d.Digest.Hex }
 
 func (l layout) check(d v1.Descriptor) error {
-	switch e, ok := l[blobPath(d)]; {
-	case !ok:
-		return fmt.Errorf("%s is missing from the package", blobPath(d))
-	case e.Digest != d.Digest.Hex || e.Size != d.Size:
-		return damaged("%s does not have the digest and size that its image gives", e.Path)
+	e, err := l.find(BlobPath(d))
+	if err == nil && (e.Digest != d.Digest.Hex || e.Size != d.Size) {
+		return tarfile.Damaged("%s does not have the digest and size that its image gives", e.Path)
 	}
-	return nil
+	return err
 }
 
 func (l layout) decode(name string, into any) error {
-	e, ok := l[name]
-	if !ok {
-		return fmt.Errorf("%s is missing from the package", name)
+	e, err := l.find(name)
+	if err != nil {
+		return err
 	}
 	if err := json.Unmarshal(e.Data, into); err != nil {
 		return fmt.Errorf("%s is not image metadata of up to %d MiB: %w", name, maxImageJSON>>20, err)

@@ -1,4 +1,4 @@
-package bundle
+package bundle_test
 
 import (
 	"archive/tar"
@@ -9,6 +9,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
 )
 
 func edited(from, to string) []member {
@@ -16,7 +20,7 @@ func edited(from, to string) []member {
 }
 
 func TestPackagesOfOtherBuildersOpen(t *testing.T) {
-	older := strings.NewReplacer(currentAPIVersion, olderAPIVersion, "kind: Distro", "kind: ZarfDistro").Replace(plainDefinition)
+	older := strings.NewReplacer(bundle.CurrentAPIVersion, bundle.OlderAPIVersion, "kind: Distro", "kind: ZarfDistro").Replace(plainDefinition)
 	dotted := []member{{name: "./", kind: tar.TypeDir}}
 	for _, m := range plainMembers(plainDefinition) {
 		dotted = append(dotted, member{name: "./" + m.name, body: m.body})
@@ -24,7 +28,7 @@ func TestPackagesOfOtherBuildersOpen(t *testing.T) {
 	for name, members := range map[string][]member{
 		"current":       plainMembers(plainDefinition),
 		"older":         plainMembers(older),
-		"no apiVersion": edited("apiVersion: "+currentAPIVersion, ""),
+		"no apiVersion": edited("apiVersion: "+bundle.CurrentAPIVersion, ""),
 		"several documents": plainMembers(strings.Replace(older, "edge", "stale", 1) +
 			"---\napiVersion: future/v9\nspec: 1\n---\n" + plainDefinition),
 		"dot prefix": dotted,
@@ -69,30 +73,30 @@ func TestBadArchivesAreRefusedByCause(t *testing.T) {
 		{with(member{name: `a\..\evil`}), "escapes"},
 		{with(member{name: "link", kind: tar.TypeSymlink}), "link or special"},
 		{with(member{name: "link", kind: tar.TypeLink}), "link or special"},
-		{with(member{name: strings.Repeat("a", maxPathLength+1)}), "more than 1024 bytes"},
+		{with(member{name: strings.Repeat("a", 1024+1)}), "more than 1024 bytes"},
 		{plainMembers(plainDefinition + "---\n" + plainDefinition), "two documents"},
-		{edited(currentAPIVersion, "future/v9"), "future/v9"},
+		{edited(bundle.CurrentAPIVersion, "future/v9"), "future/v9"},
 		{edited("kind: Distro", "kind: Cluster"), `kind is "Cluster"`},
 		{edited("/etc/motd", "/etc/../motd"), "files[0].target"},
 		{edited("source: x", "shasum: "+strings.Repeat("a", 64)), "shasum is aaaa"},
 		{edited("    os:", "    manifests: [/etc/cni.yaml]\n    os:"), "manifests[0]"},
 		{edited("    os:", "    imageConfig: {images: [pause]}\n    os:"), "images/index.json is missing"},
 	} {
-		_, err := Open(t.Context(), save(t, t.TempDir(), "p.tar", tarOf(t, c.members)), Options{CacheDir: t.TempDir()})
+		_, err := open(t.Context(), save(t, t.TempDir(), "p.tar", tarOf(t, c.members)), options{CacheDir: t.TempDir()})
 		wantError(t, err, c.want)
 	}
 }
 
 func TestWhatIsNotAPackageIsNamed(t *testing.T) {
 	dir := t.TempDir()
-	for source, want := range map[string]string{
+	for from, want := range map[string]string{
 		filepath.Join(dir, "absent"): "does not exist",
 		dir:                          "not a file",
 		save(t, dir, "page", bytes.Repeat([]byte("<html>"), 200)): "not a .tar.zst or .tar",
 		save(t, dir, "empty", nil):                                "truncated",
 		"ftp://127.0.0.1:1/edge.tar":                              "https:// URL or an oci://",
 	} {
-		_, err := Open(t.Context(), source, Options{CacheDir: dir})
+		_, err := open(t.Context(), from, options{CacheDir: dir})
 		wantError(t, err, want)
 	}
 }
@@ -101,37 +105,22 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 	plain := tarOf(t, plainMembers(plainDefinition))
 	for step, data := range map[int][]byte{64: plain, 1: zstdOf(t, plain)} {
 		for cut := 0; cut < len(data); cut += step {
-			_, err := scan(t.Context(), bytes.NewReader(data[:cut]))
+			_, err := bundle.ScanOnce(t.Context(), bytes.NewReader(data[:cut]))
 			wantError(t, err, "truncated")
 		}
 	}
 }
 
 func TestLimitsRefuseBeforeTheContentIsRead(t *testing.T) {
-	for name, size := range map[string]int64{"os/0/huge": maxUnpacked + 1, "distro.yaml": 1 << 30} {
+	for name, size := range map[string]int64{"os/0/huge": blob.MaxSize + 1, "distro.yaml": 1 << 30} {
 		var out bytes.Buffer
 		must(t, tar.NewWriter(&out).WriteHeader(&tar.Header{Name: name, Size: size}))
 		out.Write(make([]byte, 8192))
-		_, err := scan(t.Context(), &out)
+		_, err := bundle.ScanOnce(t.Context(), &out)
 		wantError(t, err, "over the limit")
 	}
-	_, err := scan(t.Context(), bytes.NewReader(tarOf(t, slices.Repeat([]member{{name: "d/", kind: tar.TypeDir}}, maxEntries+1))))
+	_, err := bundle.ScanOnce(t.Context(), bytes.NewReader(tarOf(t, slices.Repeat([]member{{name: "d/", kind: tar.TypeDir}}, tarfile.MaxEntries+1))))
 	wantError(t, err, "more than 100000 entries")
-}
-
-func TestRepeatOpenReadsTheIndexAndNotTheArchive(t *testing.T) {
-	path, cacheDir := save(t, t.TempDir(), "p.tar", tarOf(t, plainMembers(plainDefinition))), t.TempDir()
-	first := openAt(t, path, cacheDir)
-
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	must(t, err)
-	again, err := readVerified(t.Context(), file, cache{cacheDir}, false)
-	if err != nil || again.Digest != first.Digest {
-		t.Errorf("a handle that cannot be read should have been enough: %v", err)
-	}
-	_, err = readVerified(t.Context(), file, cache{cacheDir}, true)
-	wantError(t, err, "reading the archive")
-	must(t, file.Close())
 }
 
 func TestTamperingThatKeepsSizeAndTimeIsNoticed(t *testing.T) {
@@ -143,7 +132,7 @@ func TestTamperingThatKeepsSizeAndTimeIsNoticed(t *testing.T) {
 
 	save(t, dir, "p.tar", bytes.Replace(data, []byte("engine-binary"), []byte("hostile-thing"), 1))
 	must(t, os.Chtimes(path, info.ModTime(), info.ModTime()))
-	_, err = Open(t.Context(), path, Options{CacheDir: cacheDir})
+	_, err = open(t.Context(), path, options{CacheDir: cacheDir})
 	wantError(t, err, "os/0/kubeadm has SHA-256")
 }
 
@@ -171,17 +160,17 @@ func FuzzReader(f *testing.F) {
 	f.Add(zstdOf(f, plain), plainDefinition+"    imageConfig: {images: [pause]}\n")
 	f.Fuzz(func(t *testing.T, archive []byte, definition string) {
 		for _, data := range [][]byte{archive, tarOf(t, plainMembers(definition))} {
-			entries, err := scan(t.Context(), bytes.NewReader(data))
+			entries, err := bundle.ScanOnce(t.Context(), bytes.NewReader(data))
 			if err != nil {
 				continue
 			}
-			p, err := verify(entries)
+			p, err := bundle.Verify(entries, bundle.Archive{})
 			if err != nil {
 				continue
 			}
 			selection, _ := p.Select(amd64Controller)
 			for _, file := range selection.Files {
-				if !isHostPath(file.Target) || (file.Kind != KindImage && p.store.entries[file.Digest].Size != file.Size) {
+				if !bundle.IsHostPath(file.Target) || (file.Kind != bundle.KindImage && p.StoredSize(file.Digest) != file.Size) {
 					t.Errorf("accepted %+v", file)
 				}
 			}

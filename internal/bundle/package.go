@@ -1,10 +1,9 @@
-// Package bundle reads, verifies and builds distro packages: the archives that
+// Package bundle reads, verifies and renders distro packages: the archives that
 // carry an engine, its configuration and its images to hosts with no network.
+// Package source fetches them, and package build makes them.
 package bundle
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/values"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -54,24 +54,8 @@ type Package struct {
 	imageFiles map[string][]File       // by architecture
 	archives   map[string]imageArchive // by File.Digest
 	store      *store
-}
-
-// Entry is one file of an archive.
-type Entry struct {
-	// Path is the place in the archive, such as os/0/kubeadm.
-	Path string `json:"path"`
-	Size int64  `json:"size"`
-	// Digest is the SHA-256 of the content, in hex.
-	Digest string `json:"digest"`
-	// Data is the content where it is held in memory. It must be, for
-	// images/index.json and the manifests that this leads to, and for values
-	// files, the schema, templates and charts.
-	Data []byte `json:"data,omitempty"`
-}
-
-// NewEntry makes an entry that holds its content.
-func NewEntry(path string, data []byte) Entry {
-	return Entry{Path: path, Size: int64(len(data)), Digest: hexSum(data), Data: append([]byte{}, data...)}
+	// signature is the content of distro.bundle.sig, which no checksum covers.
+	signature []byte
 }
 
 type packagedFile struct {
@@ -83,7 +67,7 @@ type packagedFile struct {
 // New makes a package from a definition and the entries it needs, with no I/O.
 // Content serves those entries that hold their data.
 func New(def Definition, entries ...Entry) (*Package, error) {
-	if err := def.validate(); err != nil {
+	if err := def.Validate(); err != nil {
 		return nil, err
 	}
 	text, err := yamldoc.Marshal(def)
@@ -96,28 +80,22 @@ func New(def Definition, entries ...Entry) (*Package, error) {
 		Version:       def.Metadata.Version,
 		Distro:        def.Spec.Type,
 		EngineVersion: def.Spec.Version,
-		Digest:        "sha256:" + hexSum(append(text, formatChecksums(entries)...)),
-		Architectures: def.architectures(),
+		Digest:        "sha256:" + blob.Sum(append(text, formatChecksums(entries)...)),
+		Architectures: def.Architectures(),
 		Definition:    def,
 		Engine:        config.Engine,
 		Manifests:     config.Manifests,
-		Images:        def.images(slices.DeleteFunc(def.overrideImages(false), values.IsTemplate)),
-		entries:       make(layout, len(entries)),
+		Images:        def.images(def.enabledImages()),
+		entries:       layoutOf(entries),
 		store:         newStore(entries),
 	}
 	if len(p.Architectures) == 0 {
 		return nil, errors.New("the package names no architecture; set metadata.architecture")
 	}
-	for _, e := range entries {
-		p.entries[e.Path] = e
-	}
 	sorted := slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-	for _, declared := range def.files() {
-		if !declared.reaches(p.Architectures) {
-			continue
-		}
+	for _, declared := range def.PackedFiles() {
 		if err := p.addFile(declared, sorted); err != nil {
-			return nil, fmt.Errorf("%s (%s): %w", declared.field, declared.Target, err)
+			return nil, fmt.Errorf("%s (%s): %w", declared.Field, declared.Target, err)
 		}
 	}
 	for i, manifest := range p.Manifests {
@@ -133,7 +111,7 @@ func New(def Definition, entries ...Entry) (*Package, error) {
 
 // addFile adds the entry of a declared file, or all entries below it if the
 // source was a directory.
-func (p *Package) addFile(declared declaredFile, sorted []Entry) error {
+func (p *Package) addFile(declared DeclaredFile, sorted []Entry) error {
 	add := func(target string, e Entry) (err error) {
 		var template []byte
 		if declared.Template {
@@ -143,30 +121,19 @@ func (p *Package) addFile(declared declaredFile, sorted []Entry) error {
 		p.files = append(p.files, packagedFile{file, declared.Selector, string(template)})
 		return err
 	}
-	if e, ok := p.entries[declared.entry]; ok {
-		return errors.Join(add(declared.hostPath(), e), declared.checkDigest(e.Digest))
+	if e, ok := p.entries[declared.Entry]; ok {
+		return errors.Join(add(declared.hostPath(), e), declared.CheckDigest(e.Digest))
 	}
-	found := below(sorted, declared.entry)
+	found := below(sorted, declared.Entry)
 	if len(found) == 0 {
-		return fmt.Errorf("%s is missing from the package", declared.entry)
+		return fmt.Errorf("%s is missing from the package", declared.Entry)
 	}
 	for _, e := range found {
-		if err := add(path.Join(declared.Target, strings.TrimPrefix(e.Path, declared.entry)), e); err != nil {
+		if err := add(path.Join(declared.Target, strings.TrimPrefix(e.Path, declared.Entry)), e); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// below returns the entries under a directory.
-func below(sorted []Entry, dir string) []Entry {
-	prefix := dir + "/"
-	first, _ := slices.BinarySearchFunc(sorted, prefix, func(e Entry, name string) int { return strings.Compare(e.Path, name) })
-	end := first
-	for end < len(sorted) && strings.HasPrefix(sorted[end].Path, prefix) {
-		end++
-	}
-	return sorted[first:end]
 }
 
 func (p *Package) suppliesControllers(target string) bool {
@@ -175,24 +142,19 @@ func (p *Package) suppliesControllers(target string) bool {
 	})
 }
 
-func (f declaredFile) mode() fs.FileMode {
+func (f DeclaredFile) mode() fs.FileMode {
 	if f.Executable {
 		return 0o755
 	}
 	return 0o644
 }
 
-func (f declaredFile) kind(target string) Kind {
+func (f DeclaredFile) kind(target string) Kind {
 	switch method, ext := f.Selector.Package, path.Ext(target); {
-	case !f.engine:
+	case !f.Engine:
 		return KindFile
 	case method == MethodApt && ext == ".deb", method == MethodRPM && ext == ".rpm":
 		return KindPackage
 	}
 	return KindEngine
-}
-
-func hexSum(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
 }

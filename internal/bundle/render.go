@@ -7,11 +7,12 @@ import (
 	"path"
 	"slices"
 
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/values"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-const engineField = definitionName + ": spec.config.engine"
+const engineField = DefinitionName + ": spec.config.engine"
 
 // Inputs are what an install gives to a package.
 type Inputs struct {
@@ -176,7 +177,7 @@ func (p *Package) renderFiles(renderer *values.Renderer, merged yamldoc.Map) err
 				return err
 			}
 			data := []byte(text)
-			f.Size, f.Digest = int64(len(data)), hexSum(data)
+			f.Size, f.Digest = int64(len(data)), blob.Sum(data)
 			p.rendered[f.Digest] = data
 		}
 		p.files = append(p.files, f)

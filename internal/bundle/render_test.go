@@ -1,4 +1,4 @@
-package bundle
+package bundle_test
 
 import (
 	"bytes"
@@ -19,6 +19,10 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/random"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/build"
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -48,16 +52,16 @@ spec:
 
 const defaultValues = "replicas: 1\ndns: false\napp: true\n"
 
-func readForRender(t *testing.T, archive []byte) (*Package, error) {
+func readForRender(t *testing.T, archive []byte) (*bundle.Package, error) {
 	t.Helper()
-	entries, err := scanForRender(t.Context(), bytes.NewReader(archive))
+	entries, err := bundle.Scan(t.Context(), bytes.NewReader(archive))
 	if err != nil {
 		return nil, err
 	}
-	return verify(entries)
+	return bundle.Verify(entries, bundle.Archive{})
 }
 
-func valued(t *testing.T, definition, defaults string) *Package {
+func valued(t *testing.T, definition, defaults string) *bundle.Package {
 	t.Helper()
 	p, err := readForRender(t, zstdOf(t, tarOf(t, sealed(definition,
 		member{name: "files/0/motd", body: "hello\n{{ .Values.replicas }} at {{ .Cluster.LoadBalancer }}"},
@@ -70,9 +74,9 @@ func valued(t *testing.T, definition, defaults string) *Package {
 	return p
 }
 
-func renderWith(t *testing.T, p *Package, layers ...string) (*Package, error) {
+func renderWith(t *testing.T, p *bundle.Package, layers ...string) (*bundle.Package, error) {
 	t.Helper()
-	in := Inputs{LoadBalancer: "lb"}
+	in := bundle.Inputs{LoadBalancer: "lb"}
 	for _, text := range layers {
 		layer, err := yamldoc.Parse([]byte(text))
 		must(t, err)
@@ -89,16 +93,16 @@ func TestValuesReachTheEngineFilesAndAddOns(t *testing.T) {
 		t.Errorf("got config %v", p.Engine.Config)
 	}
 	const head = "---\napiVersion: helm.cattle.io/v1\nkind: %s\nmetadata:\n  name: %s\n  namespace: kube-system\nspec:\n"
-	want := []AddOn{
-		{"traefik-config.yaml", "traefik", true, fmt.Appendf(nil, head+"  valuesContent: |\n    replicas: 3\n", "HelmChartConfig", "traefik")},
-		{"cargoship-app-chart.yaml", "app", false, fmt.Appendf(nil, head+"  chartContent: dGFyYmFsbA==\n  createNamespace: true\n  targetNamespace: apps\n  valuesContent: |\n    host: lb\n", "HelmChart", "app")},
+	want := []bundle.AddOn{
+		{File: "traefik-config.yaml", Chart: "traefik", Override: true, Content: fmt.Appendf(nil, head+"  valuesContent: |\n    replicas: 3\n", "HelmChartConfig", "traefik")},
+		{File: "cargoship-app-chart.yaml", Chart: "app", Override: false, Content: fmt.Appendf(nil, head+"  chartContent: dGFyYmFsbA==\n  createNamespace: true\n  targetNamespace: apps\n  valuesContent: |\n    host: lb\n", "HelmChart", "app")},
 	}
 	if !reflect.DeepEqual(p.AddOns, want) {
 		t.Errorf("got add-ons %+v", p.AddOns)
 	}
 	files := filesFor(t, p, amd64Controller)
 	const motd = "hello\n3 at lb"
-	if len(files) != 1 || string(contentOf(t, p, files[0])) != motd || files[0].Digest != hexSum([]byte(motd)) || files[0].Size != int64(len(motd)) {
+	if len(files) != 1 || string(contentOf(t, p, files[0])) != motd || files[0].Digest != blob.Sum([]byte(motd)) || files[0].Size != int64(len(motd)) {
 		t.Errorf("got files %v", files)
 	}
 	if len(p.Warnings) != 1 || !strings.Contains(p.Warnings[0], "/etc/debug is skipped") {
@@ -173,7 +177,7 @@ func TestAManifestIsDroppedWithItsFile(t *testing.T) {
 }
 
 func TestAnOversizedTemplateIsRefused(t *testing.T) {
-	_, err := readForRender(t, tarOf(t, sealed(valuedDefinition, member{name: "files/0/motd", body: strings.Repeat("x", maxRenderInput+1)})))
+	_, err := readForRender(t, tarOf(t, sealed(valuedDefinition, member{name: "files/0/motd", body: strings.Repeat("x", bundle.MaxRenderInput+1)})))
 	wantError(t, err, "files/0/motd is over the limit of 16 MiB")
 }
 
@@ -213,22 +217,22 @@ func TestTheBuilderPacksValuesChartsAndTheirImages(t *testing.T) {
     engine: {manifest: {coredns: {values: {}, enabled: "{{ .Values.dns }}", images: ["%[1]s/dns:1"]}}}
     charts:
       - {name: local, source: app.tgz}
-      - {name: far, version: 1.10, source: "https://%[1]s/chart?token=hunter2", shasum: %[2]s, images: ["%[1]s/app:1"]}`, host, hexSum(chart)))
-	build := func() []byte {
-		output, err := Create(t.Context(), CreateOptions{Dir: dir, Output: t.TempDir() + "/p.tar", Transport: transport})
+      - {name: far, version: 1.10, source: "https://%[1]s/chart?token=hunter2", shasum: %[2]s, images: ["%[1]s/app:1"]}`, host, blob.Sum(chart)))
+	pack := func() []byte {
+		output, err := build.Create(t.Context(), build.Options{Dir: dir, Output: t.TempDir() + "/p.tar", Client: source.Client{Transport: transport}})
 		must(t, err)
 		data, err := os.ReadFile(output)
 		must(t, err)
 		return data
 	}
-	archive := build()
-	if !bytes.Equal(archive, build()) || bytes.Contains(archive, []byte("hunter2")) {
+	archive := pack()
+	if !bytes.Equal(archive, pack()) || bytes.Contains(archive, []byte("hunter2")) {
 		t.Error("the build is not reproducible, or holds the URL's token")
 	}
 	p, err := readForRender(t, archive)
 	must(t, err)
 	for _, entry := range []string{"values/0-v.yaml", "values/values.schema.json", "charts/0/app.tgz", "charts/1/far-1.10.tgz"} {
-		_, err := p.entries.held(entry)
+		_, err := p.HeldEntry(entry)
 		must(t, err)
 	}
 	for given, want := range map[string]string{"token: t": "/app:1", "{token: t, dns: true}": "/dns:1/app:1"} {
@@ -246,20 +250,20 @@ func TestTheBuilderPacksValuesChartsAndTheirImages(t *testing.T) {
 
 func TestTheBuilderRefusesWhatCouldNeverRender(t *testing.T) {
 	for spec, want := range map[string]string{
-		"values: {files: [../v.yaml]}":                                                "stays beside or below",
-		"values: {files: [app.tgz]}":                                                  "values/0-app.tgz: line",
-		"values: {schema: conf/v.yaml}":                                               "not JSON",
-		"values: {mappings: [{source: a, target: .b}]}":                               "mappings[0]: path \"a\" must begin with a dot",
-		"config: {files: [{source: motd, target: /m, template: true}]}":               "/m, line 2: uuidv4 is not allowed",
-		"config: {charts: [{name: a, source: motd}]}":                                 "not a .tgz with a Chart.yaml",
-		"config: {charts: [{name: A, source: app.tgz}]}":                              "charts[0].name",
-		"config: {charts: [{name: a}, {name: a}]}":                                    "an earlier chart",
-		"config: {charts: [{name: a}], engine: {manifest: {a: ''}}}":                  "also a key",
-		"config: {engine: {manifest: {a: {values: '', images: ['{{}}']}}}}":           "no templates",
-		"config: {charts: [{name: a, source: app.tgz, shasum: " + hexSum(nil) + "}]}": "but the file's SHA-256",
+		"values: {files: [../v.yaml]}":                                                  "stays beside or below",
+		"values: {files: [app.tgz]}":                                                    "values/0-app.tgz: line",
+		"values: {schema: conf/v.yaml}":                                                 "not JSON",
+		"values: {mappings: [{source: a, target: .b}]}":                                 "mappings[0]: path \"a\" must begin with a dot",
+		"config: {files: [{source: motd, target: /m, template: true}]}":                 "/m, line 2: uuidv4 is not allowed",
+		"config: {charts: [{name: a, source: motd}]}":                                   "not a .tgz with a Chart.yaml",
+		"config: {charts: [{name: A, source: app.tgz}]}":                                "charts[0].name",
+		"config: {charts: [{name: a}, {name: a}]}":                                      "an earlier chart",
+		"config: {charts: [{name: a}], engine: {manifest: {a: ''}}}":                    "also a key",
+		"config: {engine: {manifest: {a: {values: '', images: ['{{}}']}}}}":             "no templates",
+		"config: {charts: [{name: a, source: app.tgz, shasum: " + blob.Sum(nil) + "}]}": "but the file's SHA-256",
 	} {
 		dir, _ := k3sSource(t, spec)
-		_, err := Create(t.Context(), CreateOptions{Dir: dir, Output: t.TempDir()})
+		_, err := build.Create(t.Context(), build.Options{Dir: dir, Output: t.TempDir()})
 		wantError(t, err, want)
 	}
 }

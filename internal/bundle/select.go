@@ -125,7 +125,21 @@ func (p *Package) method(t Target) (Method, error) {
 	case t.Family == FamilyEL && offers(MethodRPM):
 		return MethodRPM, nil
 	case !offers(MethodBinary) && (offers(MethodApt) || offers(MethodRPM)):
-		return "", fmt.Errorf("package %s has the engine only for a package manager that this host does not use; add os.files with selector.package binary", p.Name)
+		return "", fmt.Errorf("package %s has the engine only for a package manager that this host does not use; "+
+			"add os.files with selector.package binary", p.Name)
 	}
 	return MethodBinary, nil
+}
+
+// Executables lists the targets of the executable files that a controller or a
+// worker may get, on any architecture and by any install method.
+func (p *Package) Executables(role string) []string {
+	var targets []string
+	for _, f := range p.files {
+		if f.Mode&0o111 != 0 && slices.ContainsFunc(p.Architectures, func(arch string) bool { return f.selector.allows(Target{Arch: arch, Role: role}) }) {
+			targets = append(targets, f.Target)
+		}
+	}
+	slices.Sort(targets)
+	return slices.Compact(targets)
 }

@@ -1,22 +1,23 @@
-package bundle
+package bundle_test
 
 import (
 	"fmt"
 	"slices"
 	"testing"
 
+	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-func inMemory(t *testing.T, config string) *Package {
+func inMemory(t *testing.T, config string) *bundle.Package {
 	t.Helper()
-	var def Definition
+	var def bundle.Definition
 	must(t, yamldoc.Decode([]byte("metadata: {name: edge, architectures: [amd64, arm64]}\nspec:\n  type: upstream\n  version: 1.34.3\n"+config), &def))
-	var entries []Entry
-	for _, f := range def.files() {
-		entries = append(entries, NewEntry(f.entry, []byte(f.entry)))
+	var entries []bundle.Entry
+	for _, f := range def.Files() {
+		entries = append(entries, bundle.NewEntry(f.Entry, []byte(f.Entry)))
 	}
-	p, err := New(def, entries...)
+	p, err := bundle.New(def, entries...)
 	must(t, err)
 	return p
 }
@@ -35,12 +36,12 @@ func TestEachHostGetsOneMethodAndItsOwnFiles(t *testing.T) {
         - {target: /unit, selector: {package: apt, arch: [amd64]}}
         - {target: /k.rpm, selector: {package: rpm, profile: worker}}
 `)
-	for target, want := range map[Target]string{
-		{"amd64", "controller", FamilyDebian}: "apt file/all file/cni package/k.deb engine/unit",
-		{"arm64", "worker", FamilyDebian}:     "binary file/all engine/bin engine/copied.rpm",
-		{"amd64", "worker", FamilyEL}:         "rpm file/all package/k.rpm",
-		{"amd64", "controller", FamilyEL}:     "binary file/all file/cni engine/bin",
-		{"amd64", "worker", FamilyOther}:      "binary file/all engine/bin",
+	for target, want := range map[bundle.Target]string{
+		{Arch: "amd64", Role: "controller", Family: bundle.FamilyDebian}: "apt file/all file/cni package/k.deb engine/unit",
+		{Arch: "arm64", Role: "worker", Family: bundle.FamilyDebian}:     "binary file/all engine/bin engine/copied.rpm",
+		{Arch: "amd64", Role: "worker", Family: bundle.FamilyEL}:         "rpm file/all package/k.rpm",
+		{Arch: "amd64", Role: "controller", Family: bundle.FamilyEL}:     "binary file/all file/cni engine/bin",
+		{Arch: "amd64", Role: "worker", Family: bundle.FamilyOther}:      "binary file/all engine/bin",
 	} {
 		selection, err := p.Select(target)
 		must(t, err)
@@ -56,11 +57,11 @@ func TestEachHostGetsOneMethodAndItsOwnFiles(t *testing.T) {
 
 func TestAHostThatThePackageCannotServeIsRefused(t *testing.T) {
 	p := inMemory(t, "  config: {os: {files: [{target: /k.deb, selector: {package: apt}}]}}")
-	_, err := p.Select(Target{"riscv64", "worker", FamilyDebian})
+	_, err := p.Select(bundle.Target{Arch: "riscv64", Role: "worker", Family: bundle.FamilyDebian})
 	wantError(t, err, "the host is riscv64, but package edge is built for amd64, arm64")
-	_, err = p.Select(Target{"amd64", "worker", FamilyEL})
+	_, err = p.Select(bundle.Target{Arch: "amd64", Role: "worker", Family: bundle.FamilyEL})
 	wantError(t, err, "package manager that this host does not use")
-	_, err = p.Select(Target{"amd64", "single", FamilyDebian})
+	_, err = p.Select(bundle.Target{Arch: "amd64", Role: "single", Family: bundle.FamilyDebian})
 	wantError(t, err, `role "single"`)
 }
 

@@ -10,16 +10,18 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
 )
 
 // ValidatePublicKey checks that text can be used as Options.PublicKey.
 func ValidatePublicKey(text string) error {
-	_, err := parsePublicKey(text)
+	_, err := ParsePublicKey(text)
 	return err
 }
 
-// parsePublicKey never quotes its input, which may be a private key.
-func parsePublicKey(text string) (*ecdsa.PublicKey, error) {
+// ParsePublicKey never quotes its input, which may be a private key.
+func ParsePublicKey(text string) (*ecdsa.PublicKey, error) {
 	// A key that is pasted into a configuration is often indented.
 	var trimmed strings.Builder
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
@@ -52,26 +54,17 @@ type signatureBundle struct {
 	} `json:"messageSignature"`
 }
 
-func signatureIn(entries []Entry) []byte {
-	for _, e := range entries {
-		if e.Path == signatureName {
-			return e.Data
-		}
-	}
-	return nil
-}
-
-// checkSignature needs only the package's digest, since that is the hash of
+// CheckSignature needs only the package's digest, since that is the hash of
 // distro.yaml, which is what gets signed.
-func checkSignature(key *ecdsa.PublicKey, digest string, bundle []byte) error {
-	if len(bundle) == 0 {
+func (p *Package) CheckSignature(key *ecdsa.PublicKey) error {
+	if len(p.signature) == 0 {
 		return errors.New("a public key was given, but the package is not signed; use a signed package, or give no key")
 	}
 	var parsed signatureBundle
-	if err := json.Unmarshal(bundle, &parsed); err != nil {
-		return damaged("%s is not a Sigstore bundle: %w", signatureName, err)
+	if err := json.Unmarshal(p.signature, &parsed); err != nil {
+		return tarfile.Damaged("%s is not a Sigstore bundle: %w", signatureName, err)
 	}
-	hash, err := hex.DecodeString(strings.TrimPrefix(digest, "sha256:"))
+	hash, err := hex.DecodeString(strings.TrimPrefix(p.Digest, "sha256:"))
 	switch material, signature := parsed.VerificationMaterial, parsed.MessageSignature.Signature; {
 	case err != nil:
 		return err

@@ -1,4 +1,4 @@
-package bundle
+package bundle_test
 
 import (
 	"crypto/ecdsa"
@@ -12,6 +12,9 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
 )
 
 func signingKey(t *testing.T, curve elliptic.Curve) (*ecdsa.PrivateKey, string) {
@@ -55,7 +58,7 @@ func TestAKeyAdmitsOnlyWhatItSignedEvenFromTheCache(t *testing.T) {
 			path := save(t, dir, "p.tar", tarOf(t, append(c.extra, members...)))
 			openAt(t, path, dir)
 			for _, reverify := range []bool{false, true} {
-				_, err := Open(t.Context(), path, Options{CacheDir: dir, PublicKey: public, Reverify: reverify})
+				_, err := open(t.Context(), path, options{CacheDir: dir, PublicKey: public, Reverify: reverify})
 				if c.want == "" {
 					must(t, err)
 				} else {
@@ -68,12 +71,12 @@ func TestAKeyAdmitsOnlyWhatItSignedEvenFromTheCache(t *testing.T) {
 
 func TestPublicKeysAreTakenAsPastedAndWrongOnesNamed(t *testing.T) {
 	_, public := signingKey(t, elliptic.P256())
-	must(t, ValidatePublicKey("\ufeff  "+strings.ReplaceAll(public, "\n", "\r\n  ")))
+	must(t, bundle.ValidatePublicKey("\ufeff  "+strings.ReplaceAll(public, "\n", "\r\n  ")))
 	_, p384 := signingKey(t, elliptic.P384())
-	wantError(t, ValidatePublicKey(p384), "P-256")
-	wantError(t, ValidatePublicKey("cosign.pub"), "not in PEM form")
-	wantError(t, ValidatePublicKey(public+public), "several")
-	wantError(t, ValidatePublicKey(strings.ReplaceAll(public, "PUBLIC", "ENCRYPTED SIGSTORE PRIVATE")), "private key")
+	wantError(t, bundle.ValidatePublicKey(p384), "P-256")
+	wantError(t, bundle.ValidatePublicKey("cosign.pub"), "not in PEM form")
+	wantError(t, bundle.ValidatePublicKey(public+public), "several")
+	wantError(t, bundle.ValidatePublicKey(strings.ReplaceAll(public, "PUBLIC", "ENCRYPTED SIGSTORE PRIVATE")), "private key")
 }
 
 // The files in testdata/cosign were made by cosign 3.0.4, with the command in the packages guide.
@@ -83,9 +86,9 @@ func TestASignatureFromCosignVerifies(t *testing.T) {
 		must(t, err)
 		return data
 	}
-	key, err := parsePublicKey(string(read("cosign.pub")))
+	key, err := bundle.ParsePublicKey(string(read("cosign.pub")))
 	must(t, err)
 	definition, signature := read("distro.yaml"), read("distro.bundle.sig")
-	must(t, checkSignature(key, "sha256:"+hexSum(definition), signature))
-	wantError(t, checkSignature(key, "sha256:"+hexSum(append(definition, '#')), signature), "does not match")
+	must(t, bundle.Signed("sha256:"+blob.Sum(definition), signature).CheckSignature(key))
+	wantError(t, bundle.Signed("sha256:"+blob.Sum(append(definition, '#')), signature).CheckSignature(key), "does not match")
 }

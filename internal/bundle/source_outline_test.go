@@ -1,4 +1,4 @@
-package bundle
+package bundle_test
 
 import (
 	"bytes"
@@ -8,32 +8,36 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/build"
+	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
 )
 
 func TestAPlanFetchesOnlyWhatDescribesAnArtifact(t *testing.T) {
 	overrides, _ := dockerHub(t)
 	dir := sourceDir(t, "imageConfig: {images: ['app:1']}")
-	path, err := Create(t.Context(), CreateOptions{Dir: dir, Output: dir, RegistryOverrides: overrides})
+	path, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, RegistryOverrides: overrides})
 	must(t, err)
 	archive, err := os.ReadFile(path)
 	must(t, err)
 	var members []member
 	describing := 0
-	must(t, walkArchive(t.Context(), bytes.NewReader(archive), func(name string, _ int64, content io.Reader) error {
+	must(t, tarfile.Walk(t.Context(), bytes.NewReader(archive), func(name string, _ int64, content io.Reader) error {
 		body, err := io.ReadAll(content)
 		members = append(members, member{name: name, body: string(body)})
-		if name == definitionName || name == checksumsName || name != layoutMarkerPath && strings.HasPrefix(string(body), "{") {
+		if name == bundle.DefinitionName || name == bundle.ChecksumsName || name != bundle.LayoutMarkerPath && strings.HasPrefix(string(body), "{") {
 			describing++
 		}
 		return err
 	}))
 
 	s := newRegistrySource(t)
-	source, whole := s.push(t, "1", artifactOf(t, members)), openAt(t, path, t.TempDir())
-	plan := Options{CacheDir: s.opts.CacheDir, MetadataOnly: true}
+	from, whole := s.push(t, "1", artifactOf(t, members)), openAt(t, path, t.TempDir())
+	plan := options{CacheDir: s.opts.CacheDir, MetadataOnly: true}
 	for _, want := range []int{describing, 0} {
 		s.blobs.Store(0)
-		p, err := Open(t.Context(), source, plan)
+		p, err := open(t.Context(), from, plan)
 		must(t, err)
 		if got := int(s.blobs.Load()); got != want || describing > len(members)-4 {
 			t.Errorf("fetched %d of %d files, want %d", got, len(members), want)
@@ -43,7 +47,7 @@ func TestAPlanFetchesOnlyWhatDescribesAnArtifact(t *testing.T) {
 		}
 	}
 
-	p, err := Open(t.Context(), source, s.opts)
+	p, err := open(t.Context(), from, s.opts)
 	must(t, err)
 	defer p.Close()
 	if image := filesFor(t, p, amd64Controller)[0]; !bytes.Equal(contentOf(t, p, image), contentOf(t, whole, image)) {
@@ -61,7 +65,7 @@ func TestAPlanNoticesAnAlteredArtifactWithoutFetchingIt(t *testing.T) {
 		"not listed":               append(namedMembers("edge"), member{name: "extra", body: "x"}),
 		"twice":                    append(namedMembers("edge"), member{name: "distro.yaml", body: "x"}),
 	} {
-		_, err := Open(t.Context(), s.push(t, "1", artifactOf(t, members)), s.opts)
+		_, err := open(t.Context(), s.push(t, "1", artifactOf(t, members)), s.opts)
 		wantError(t, err, want)
 	}
 }

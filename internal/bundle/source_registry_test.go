@@ -1,4 +1,4 @@
-package bundle
+package bundle_test
 
 import (
 	"io"
@@ -16,12 +16,14 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/static"
+
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
 )
 
 type registrySource struct {
 	*httptest.Server
 	repository    string
-	opts          Options
+	opts          options
 	status, blobs atomic.Int32
 	corrupt       atomic.Bool
 }
@@ -29,7 +31,7 @@ type registrySource struct {
 func newRegistrySource(t *testing.T) *registrySource {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
-	s := &registrySource{opts: Options{CacheDir: t.TempDir()}}
+	s := &registrySource{opts: options{CacheDir: t.TempDir()}}
 	handler := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodGet && strings.Contains(r.URL.Path, "/blobs/") {
@@ -38,7 +40,7 @@ func newRegistrySource(t *testing.T) *registrySource {
 		switch status := s.status.Load(); {
 		case status != 0 && r.URL.Path != "/v2/":
 			w.WriteHeader(int(status))
-		case s.corrupt.Load() && strings.HasSuffix(r.URL.Path, hexSum([]byte("welcome"))):
+		case s.corrupt.Load() && strings.HasSuffix(r.URL.Path, blob.Sum([]byte("welcome"))):
 			_, _ = io.WriteString(w, "WELCOME")
 		default:
 			handler.ServeHTTP(w, r)
@@ -81,26 +83,26 @@ func TestATagIsFollowedAndOutlastsAnOutageButNotARefusal(t *testing.T) {
 	s := newRegistrySource(t)
 	twins := artifactOf(t, sealed(plainDefinition, member{name: "files/0/motd", body: "welcome"}, member{name: "os/0/kubeadm", body: "welcome"}))
 	index := artifactIndex(twins, twins)
-	source := s.push(t, "1", index)
-	wantPackage(t, source, s.opts, "edge", false)
+	from := s.push(t, "1", index)
+	wantPackage(t, from, s.opts, "edge", false)
 	s.blobs.Store(0)
-	wantPackage(t, source, s.opts, "edge", false)
+	wantPackage(t, from, s.opts, "edge", false)
 	wantPackage(t, s.push(t, "other", twins), s.opts, "edge", false)
 	if n := s.blobs.Load(); n != 0 {
 		t.Errorf("%d blobs of a cached package were fetched", n)
 	}
 	s.push(t, "1", artifactOf(t, namedMembers("moved")))
-	wantPackage(t, source, s.opts, "moved", false)
+	wantPackage(t, from, s.opts, "moved", false)
 
 	for status, want := range map[int32]string{401: "docker login", 403: "docker login", 404: "no such package"} {
 		s.status.Store(status)
-		_, err := Open(t.Context(), source, s.opts)
+		_, err := open(t.Context(), from, s.opts)
 		wantError(t, err, want)
 	}
 	s.status.Store(503)
-	wantPackage(t, source, s.opts, "moved", true)
+	wantPackage(t, from, s.opts, "moved", true)
 	s.Close()
-	wantPackage(t, source, s.opts, "moved", true)
+	wantPackage(t, from, s.opts, "moved", true)
 	digest, err := index.Digest()
 	must(t, err)
 	wantPackage(t, "oci://"+s.repository+"@"+digest.String(), s.opts, "edge", false)
@@ -108,26 +110,26 @@ func TestATagIsFollowedAndOutlastsAnOutageButNotARefusal(t *testing.T) {
 
 func TestPackagesThatShareATagAreChosenByName(t *testing.T) {
 	s := newRegistrySource(t)
-	source := s.push(t, "1", artifactIndex(artifactOf(t, namedMembers("intel")), artifactOf(t, namedMembers("arm"))))
+	from := s.push(t, "1", artifactIndex(artifactOf(t, namedMembers("intel")), artifactOf(t, namedMembers("arm"))))
 	for _, query := range []string{"", "?arch=riscv64"} {
-		_, err := Open(t.Context(), source+query, s.opts)
+		_, err := open(t.Context(), from+query, s.opts)
 		wantError(t, err, "amd64, arm64")
 	}
-	wantPackage(t, source+"?arch=arm64", s.opts, "arm", false)
-	wantPackage(t, source+"?arch=amd64", s.opts, "intel", false)
+	wantPackage(t, from+"?arch=arm64", s.opts, "arm", false)
+	wantPackage(t, from+"?arch=amd64", s.opts, "intel", false)
 }
 
 func TestAnUnsoundArtifactIsRefused(t *testing.T) {
 	s := newRegistrySource(t)
 	for title, want := range map[string]string{"../outside": "escapes", "/etc/motd": "escapes", "": "escapes", "distro.yaml": "twice", "extra": "not listed"} {
-		_, err := Open(t.Context(), s.push(t, "1", artifactOf(t, append(namedMembers("edge"), member{name: title, body: "x"}))), s.opts)
+		_, err := open(t.Context(), s.push(t, "1", artifactOf(t, append(namedMembers("edge"), member{name: title, body: "x"}))), s.opts)
 		wantError(t, err, want)
 	}
-	_, err := Open(t.Context(), s.push(t, "1", artifactOf(t, []member{{name: "chart", body: "x"}})), s.opts)
+	_, err := open(t.Context(), s.push(t, "1", artifactOf(t, []member{{name: "chart", body: "x"}})), s.opts)
 	wantError(t, err, "not a package")
-	_, err = Open(t.Context(), "oci://"+s.repository+":1.35.3+k3s1", s.opts)
+	_, err = open(t.Context(), "oci://"+s.repository+":1.35.3+k3s1", s.opts)
 	wantError(t, err, "a tag has -")
 	s.corrupt.Store(true)
-	_, err = Open(t.Context(), s.push(t, "1", artifactOf(t, namedMembers("edge"))), s.opts)
+	_, err = open(t.Context(), s.push(t, "1", artifactOf(t, namedMembers("edge"))), s.opts)
 	wantError(t, err, "checksum")
 }

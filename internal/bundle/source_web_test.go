@@ -1,4 +1,4 @@
-package bundle
+package bundle_test
 
 import (
 	"bytes"
@@ -11,12 +11,14 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
 )
 
 // webSource serves one file over TLS, and counts how often it sent all of it.
 type webSource struct {
 	*httptest.Server
-	opts Options
+	opts options
 
 	mu           sync.Mutex
 	body         []byte
@@ -36,7 +38,7 @@ func newWebSource(t *testing.T, etag bool) *webSource {
 		modified, content := s.modified, bytes.NewReader(s.body)
 		if etag {
 			modified = time.Time{}
-			w.Header().Set("ETag", `"`+hexSum(s.body)+`"`)
+			w.Header().Set("ETag", `"`+blob.Sum(s.body)+`"`)
 		}
 		w.Header().Set("Content-Type", "application/x-tar")
 		http.ServeContent(w, r, "", modified, content)
@@ -45,7 +47,7 @@ func newWebSource(t *testing.T, etag bool) *webSource {
 		}
 	}))
 	t.Cleanup(s.Close)
-	s.opts = Options{CacheDir: t.TempDir(), Transport: s.Client().Transport}
+	s.opts = options{CacheDir: t.TempDir(), Transport: s.Client().Transport}
 	s.modified = time.Unix(1e9, 0)
 	s.serve(0, tarOf(t, namedMembers("edge")))
 	return s
@@ -63,9 +65,9 @@ func namedMembers(name string) []member {
 }
 
 // wantPackage opens a source and reads a file out of it.
-func wantPackage(t *testing.T, source string, opts Options, name string, stale bool) string {
+func wantPackage(t *testing.T, from string, opts options, name string, stale bool) string {
 	t.Helper()
-	p, err := Open(t.Context(), source, opts)
+	p, err := open(t.Context(), from, opts)
 	must(t, err)
 	if got := string(contentOf(t, p, filesFor(t, p, amd64Controller)[0])); p.Name != name || (p.Stale != "") != stale || got != "welcome" {
 		t.Errorf("got package %s with %q and warning %q; want %s, stale %t", p.Name, got, p.Stale, name, stale)
@@ -88,28 +90,28 @@ func TestAURLIsDownloadedOnlyWhenItHasChanged(t *testing.T) {
 
 func TestTheCacheStandsInForAnOutageButNotARefusal(t *testing.T) {
 	s := newWebSource(t, true)
-	source := strings.Replace(s.URL, "://", "://ops:hunter2@", 1) + "/p.tar?token=hunter2"
-	refused := func(source string, opts Options, want string) {
+	from := strings.Replace(s.URL, "://", "://ops:hunter2@", 1) + "/p.tar?token=hunter2"
+	refused := func(from string, opts options, want string) {
 		t.Helper()
-		_, err := Open(t.Context(), source, opts)
+		_, err := open(t.Context(), from, opts)
 		wantError(t, err, want)
 		if err != nil && strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("a credential is in %v", err)
 		}
 	}
-	wantPackage(t, source, s.opts, "edge", false)
+	wantPackage(t, from, s.opts, "edge", false)
 	for status, want := range map[int]string{401: "credentials", 403: "credentials", 404: "check the URL", 0: "not a .tar.zst"} {
 		s.serve(status, bytes.Repeat([]byte("<html>"), 200))
-		refused(source, s.opts, want)
+		refused(from, s.opts, want)
 	}
-	refused(source, Options{CacheDir: s.opts.CacheDir}, "certificate")
+	refused(from, options{CacheDir: s.opts.CacheDir}, "certificate")
 	s.serve(503, nil)
-	wantPackage(t, source, s.opts, "edge", true)
+	wantPackage(t, from, s.opts, "edge", true)
 	s.Close()
-	if warning := wantPackage(t, source, s.opts, "edge", true); strings.Contains(warning, "hunter2") {
+	if warning := wantPackage(t, from, s.opts, "edge", true); strings.Contains(warning, "hunter2") {
 		t.Errorf("a credential is in %s", warning)
 	}
-	refused(source, Options{CacheDir: t.TempDir()}, "the cache has no copy")
+	refused(from, options{CacheDir: t.TempDir()}, "the cache has no copy")
 	refused("https://ops:hunter2/x@127.0.0.1:1/p.tar", s.opts, "percent-encode")
 	refused("oci://ops:hunter2@127.0.0.1:1/p:1", s.opts, "docker login")
 }
@@ -117,7 +119,7 @@ func TestTheCacheStandsInForAnOutageButNotARefusal(t *testing.T) {
 func TestADamagedOrUnwritableCacheCostsOnlyADownload(t *testing.T) {
 	s := newWebSource(t, true)
 	wantPackage(t, s.URL, s.opts, "edge", false)
-	must(t, os.Truncate(filepath.Join(s.opts.CacheDir, "downloads-v1", hexSum(tarOf(t, namedMembers("edge")))), 600))
+	must(t, os.Truncate(filepath.Join(s.opts.CacheDir, "downloads-v1", blob.Sum(tarOf(t, namedMembers("edge")))), 600))
 	wantPackage(t, s.URL, s.opts, "edge", false)
 
 	s.opts.CacheDir = save(t, t.TempDir(), "file", nil)
@@ -142,14 +144,14 @@ func (u undialled) RoundTrip(request *http.Request) (*http.Response, error) {
 func TestPlainHTTPIsForLoopbackOnly(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
-	for source, want := range map[string]bool{
+	for from, want := range map[string]bool{
 		"http://127.0.0.1:1/p.tar": true, "oci://localhost:1/edge:1": true,
 		"http://files.invalid/p.tar": false, "oci://10.0.0.1:1/edge:1": false,
 	} {
 		plain := false
-		_, err := Open(t.Context(), source, Options{CacheDir: t.TempDir(), Transport: undialled{&plain}})
+		_, err := open(t.Context(), from, options{CacheDir: t.TempDir(), Transport: undialled{&plain}})
 		if err == nil || plain != want {
-			t.Errorf("%s: plain HTTP tried %t, error %v", source, plain, err)
+			t.Errorf("%s: plain HTTP tried %t, error %v", from, plain, err)
 		}
 	}
 }

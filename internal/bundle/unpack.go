@@ -6,6 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/bundle/internal/scratch"
+	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
 )
 
 // unpacking copies an archive's files out in the background, so that the first
@@ -20,7 +24,7 @@ type unpacking struct {
 	err      error
 }
 
-func startUnpacking(source string, entries map[string]Entry, dir *scratch) *unpacking {
+func startUnpacking(source string, entries map[string]Entry, dir *scratch.Dir) *unpacking {
 	// It serves every host, so no one caller's context may end it.
 	ctx, cancel := context.WithCancel(context.Background())
 	u := &unpacking{verified: map[string]chan struct{}{}, cancel: cancel, ended: make(chan struct{})}
@@ -35,7 +39,7 @@ func startUnpacking(source string, entries map[string]Entry, dir *scratch) *unpa
 	return u
 }
 
-func (u *unpacking) run(ctx context.Context, source string, wanted map[string]Entry, dir *scratch) error {
+func (u *unpacking) run(ctx context.Context, source string, wanted map[string]Entry, dir *scratch.Dir) error {
 	archive, err := os.Open(source)
 	if err != nil {
 		return err
@@ -45,17 +49,16 @@ func (u *unpacking) run(ctx context.Context, source string, wanted map[string]En
 	changed := func(name string) error {
 		return fmt.Errorf("%s has changed since the package was verified; plan again", name)
 	}
-	err = walkArchive(ctx, archive, func(name string, size int64, content io.Reader) error {
+	err = tarfile.Walk(ctx, archive, func(name string, size int64, content io.Reader) error {
 		e, ok := wanted[name]
 		if !ok {
-			_, err := io.Copy(io.Discard, content)
-			return err
+			return nil
 		}
 		if size != e.Size {
 			return changed(name)
 		}
 		delete(wanted, name)
-		if _, digest, err := writeHashed(ctx, dir.path(e.Digest), content); err != nil {
+		if _, digest, err := blob.Save(ctx, dir.Path(e.Digest), content); err != nil {
 			return err
 		} else if digest != e.Digest {
 			return changed(name)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -20,10 +21,10 @@ const (
 )
 
 var (
-	namePattern   = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
-	sha256Pattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
+	namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
 
-	knownArchitectures = []string{"amd64", "arm64", "riscv64"}
+	// KnownArchitectures are those that a package can be for.
+	KnownArchitectures = []string{"amd64", "arm64", "riscv64"}
 )
 
 // parseBuilt reads the distro.yaml of an archive, which may hold one document
@@ -61,8 +62,8 @@ func parseBuilt(data []byte) (Definition, error) {
 	return Definition{}, fmt.Errorf("no document has apiVersion %s (found %q); the package may need a newer provider", currentAPIVersion, versions)
 }
 
-// validate names every field that is wrong.
-func (d Definition) validate() error {
+// Validate names every field that is wrong.
+func (d Definition) Validate() error {
 	var problems []error
 	bad := func(format string, args ...any) { problems = append(problems, fmt.Errorf(format, args...)) }
 
@@ -84,14 +85,14 @@ func (d Definition) validate() error {
 	if d.Spec.Version == "" {
 		bad("spec.version is missing; give the version of the engine, such as 1.34.3")
 	}
-	for _, arch := range slices.Concat(d.declaredArchitectures(), d.architectures()) {
-		if !slices.Contains(knownArchitectures, arch) {
-			bad("architecture %q is unknown; use %s", arch, strings.Join(knownArchitectures, ", "))
+	for _, arch := range slices.Concat(d.DeclaredArchitectures(), d.Architectures()) {
+		if !slices.Contains(KnownArchitectures, arch) {
+			bad("architecture %q is unknown; use %s", arch, strings.Join(KnownArchitectures, ", "))
 			break
 		}
 	}
 	images := d.Spec.Config.ImageConfig
-	if _, ok := imageExtension(images.Compression); !ok {
+	if imageExtensions[images.Compression] == "" {
 		bad("spec.config.imageConfig.compression is %q; use none, gz or zstd", images.Compression)
 	}
 	if images.Path != "" && !isHostPath(images.Path) {
@@ -102,19 +103,19 @@ func (d Definition) validate() error {
 			bad("spec.config.imageConfig.images[%d]: %w", i, err)
 		}
 	}
-	for _, file := range d.files() {
+	for _, file := range d.Files() {
 		if err := file.validate(); err != nil {
-			bad("%s.%w", file.field, err)
+			bad("%s.%w", file.Field, err)
 		}
 	}
 	return errors.Join(append(problems, d.Spec.Config.OS.validate(), d.Spec.Values.validate(), d.validateCharts())...)
 }
 
-func (f declaredFile) validate() error {
+func (f DeclaredFile) validate() error {
 	switch s := f.Selector; {
 	case !isHostPath(f.Target):
 		return fmt.Errorf("target %q must be an absolute path with no \"..\" in it", f.Target)
-	case f.Shasum != "" && !sha256Pattern.MatchString(f.wantDigest()):
+	case f.Shasum != "" && !blob.IsSum(f.wantDigest()):
 		return fmt.Errorf("shasum %q is not a SHA-256 of 64 hex digits", f.Shasum)
 	case !slices.Contains([]Method{"", MethodBinary, MethodApt, MethodRPM}, s.Package):
 		return fmt.Errorf("selector.package is %q; use binary, apt or rpm", s.Package)
@@ -122,8 +123,8 @@ func (f declaredFile) validate() error {
 		return fmt.Errorf("selector.profile is %q; use controller or worker", s.Profile)
 	}
 	for _, arch := range f.Selector.Arch {
-		if !slices.Contains(knownArchitectures, arch) {
-			return fmt.Errorf("selector.arch has %q; use %s", arch, strings.Join(knownArchitectures, ", "))
+		if !slices.Contains(KnownArchitectures, arch) {
+			return fmt.Errorf("selector.arch has %q; use %s", arch, strings.Join(KnownArchitectures, ", "))
 		}
 	}
 	return nil
@@ -135,16 +136,17 @@ func isHostPath(p string) bool {
 
 func hasControl(s string) bool { return strings.ContainsFunc(s, unicode.IsControl) }
 
-func (d Definition) declaredArchitectures() []string {
+// DeclaredArchitectures are those that the definition allows.
+func (d Definition) DeclaredArchitectures() []string {
 	return listOrScalar(d.Metadata.Architectures, d.Metadata.Architecture)
 }
 
-// architectures is what the package was built for.
-func (d Definition) architectures() []string {
+// Architectures is what the package was built for.
+func (d Definition) Architectures() []string {
 	if built := listOrScalar(d.Build.Architectures, d.Build.Architecture); len(built) > 0 {
 		return built
 	}
-	return d.declaredArchitectures()
+	return d.DeclaredArchitectures()
 }
 
 func listOrScalar(list []string, scalar string) []string {

@@ -1,10 +1,12 @@
-package bundle
+package bundle_test
 
 import (
 	"strings"
 	"testing"
 
 	"gopkg.in/yaml.v3"
+
+	"terraform-provider-cargoship/internal/bundle"
 )
 
 func TestPolicyAndRulesAreValidated(t *testing.T) {
@@ -31,9 +33,9 @@ func TestPolicyAndRulesAreValidated(t *testing.T) {
 		`fapolicyd: "allow perm=any all : /opt"`:                                                 "neither all nor name=value",
 		`fapolicyd: "allow perm=any all : all\r\n"`:                                              "carriage return",
 	} {
-		var o OS
+		var o bundle.OS
 		must(t, yaml.Unmarshal([]byte(settings), &o))
-		if err := o.validate(); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		if err := o.Validate(); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", settings, err, want)
 		}
 	}

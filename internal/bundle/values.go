@@ -26,7 +26,8 @@ func (v Values) validate() error {
 	var problems []error
 	for _, name := range v.paths() {
 		if !fs.ValidPath(path.Clean(name)) || name == "" || strings.ContainsAny(name, `:\`) {
-			problems = append(problems, fmt.Errorf("spec.values names %q; use a relative path with forward slashes that stays beside or below distro.yaml", withoutCredentials(name)))
+			problems = append(problems, fmt.Errorf("spec.values names %q; use a relative path with forward slashes that stays beside or below distro.yaml",
+				WithoutCredentials(name)))
 		}
 	}
 	for i, m := range v.Mappings {

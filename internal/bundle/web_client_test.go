@@ -1,4 +1,4 @@
-package bundle
+package bundle_test
 
 import (
 	"cmp"
@@ -8,6 +8,10 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"terraform-provider-cargoship/internal/bundle/build"
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/bundle/source"
 )
 
 // internet answers for every host without a connection, and notes what each request gave away.
@@ -39,23 +43,23 @@ func TestACredentialGoesToItsOwnServerAndNoOther(t *testing.T) {
 	archive := tarOf(t, namedMembers("edge"))
 	for name, c := range map[string]struct {
 		user       string
-		credential Credential
+		credential source.Credential
 		want       string
 	}{
-		"login":     {"", Credential{Username: "me", Password: "pw"}, "a.test/1?k=v Basic bWU6cHc=, A.test:443/2 Basic bWU6cHc="},
-		"token":     {"", Credential{Token: "t"}, "a.test/1?k=v Bearer t, A.test:443/2 Bearer t"},
-		"query":     {"", Credential{Query: "?sig=a%2fb&k=w"}, "a.test/1?k=v&sig=a%2fb, A.test:443/2?sig=a%2fb&k=w"},
-		"user info": {"me:pw@", Credential{Token: "t"}, "a.test/1?k=v Basic bWU6cHc=, A.test:443/2 Basic bWU6cHc="},
+		"login":     {"", source.Credential{Username: "me", Password: "pw"}, "a.test/1?k=v Basic bWU6cHc=, A.test:443/2 Basic bWU6cHc="},
+		"token":     {"", source.Credential{Token: "t"}, "a.test/1?k=v Bearer t, A.test:443/2 Bearer t"},
+		"query":     {"", source.Credential{Query: "?sig=a%2fb&k=w"}, "a.test/1?k=v&sig=a%2fb, A.test:443/2?sig=a%2fb&k=w"},
+		"user info": {"me:pw@", source.Credential{Token: "t"}, "a.test/1?k=v Basic bWU6cHc=, A.test:443/2 Basic bWU6cHc="},
 	} {
-		source, credentials := "https://"+c.user+"a.test/1?k=v", Credentials{"a.test": c.credential}
+		from, credentials := "https://"+c.user+"a.test/1?k=v", source.Credentials{"a.test": c.credential}
 		for use, fetch := range map[string]func(http.RoundTripper) error{
 			"open": func(through http.RoundTripper) error {
-				_, err := Open(t.Context(), source, Options{CacheDir: t.TempDir(), Credentials: credentials, Transport: through})
+				_, err := open(t.Context(), from, options{CacheDir: t.TempDir(), Credentials: credentials, Transport: through})
 				return err
 			},
 			"create": func(through http.RoundTripper) error {
-				dir := sourceDir(t, fmt.Sprintf("files: [{source: %q, target: /a, shasum: %s}]", source, hexSum(archive)))
-				_, err := Create(t.Context(), CreateOptions{Dir: dir, Output: dir, Credentials: credentials, Transport: through})
+				dir := sourceDir(t, fmt.Sprintf("files: [{source: %q, target: /a, shasum: %s}]", from, blob.Sum(archive)))
+				_, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, Client: source.Client{Credentials: credentials, Transport: through}})
 				return err
 			},
 		} {
@@ -71,10 +75,10 @@ func TestACredentialGoesToItsOwnServerAndNoOther(t *testing.T) {
 }
 
 func TestNoCredentialTravelsOverPlainHTTP(t *testing.T) {
-	for _, source := range []string{"http://a.test/f", "http://me:pw@b.test/f"} {
+	for _, from := range []string{"http://a.test/f", "http://me:pw@b.test/f"} {
 		n := &internet{}
-		dir := sourceDir(t, fmt.Sprintf("files: [{source: %q, target: /a, shasum: %s}]", source, hexSum(nil)))
-		_, err := Create(t.Context(), CreateOptions{Dir: dir, Output: dir, Credentials: Credentials{"a.test": {Token: "t"}}, Transport: n})
+		dir := sourceDir(t, fmt.Sprintf("files: [{source: %q, target: /a, shasum: %s}]", from, blob.Sum(nil)))
+		_, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, Client: source.Client{Credentials: source.Credentials{"a.test": {Token: "t"}}, Transport: n}})
 		if wantError(t, err, "not sent over plain HTTP"); len(n.seen) > 0 {
 			t.Errorf("sent %v", n.seen)
 		}
@@ -88,10 +92,10 @@ func TestARedirectsQueryIsNeitherPrintedNorPassedOn(t *testing.T) {
 		n := &internet{redirects: map[string]string{
 			"a.test/p": "https://b.test/signed?sig=s", "a.test/v2/app/manifests/1": "https://b.test/signed?sig=s", "b.test/signed": last,
 		}}
-		_, errWeb := Open(t.Context(), "https://a.test/p", Options{CacheDir: t.TempDir(), Transport: n})
-		_, errRegistry := Open(t.Context(), "oci://a.test/app:1", Options{CacheDir: t.TempDir(), Transport: n})
+		_, errWeb := open(t.Context(), "https://a.test/p", options{CacheDir: t.TempDir(), Transport: n})
+		_, errRegistry := open(t.Context(), "oci://a.test/app:1", options{CacheDir: t.TempDir(), Transport: n})
 		dir := sourceDir(t, "imageConfig: {images: ['a.test/app:1']}")
-		_, errImage := Create(t.Context(), CreateOptions{Dir: dir, Output: dir, Transport: n})
+		_, errImage := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, Client: source.Client{Transport: n}})
 		for _, err := range []error{errWeb, errRegistry, errImage} {
 			if err == nil || strings.Contains(err.Error(), "hunter2") {
 				t.Errorf("got %v", err)
@@ -114,8 +118,8 @@ func TestWrongCredentialsAreRefusedWithoutBeingQuoted(t *testing.T) {
 		`{"a.test": {"token": "hunter2", "username": "x"}}`:        "keep one",
 		`{"a.test": {"token": "x"}, "A.test:443": {"token": "y"}}`: "two entries",
 	} {
-		t.Setenv(CredentialsVariable, text)
-		_, err := CredentialsFromEnvironment()
+		t.Setenv(source.CredentialsVariable, text)
+		_, err := source.CredentialsFromEnvironment()
 		if wantError(t, err, want); strings.Contains(fmt.Sprint(err), "hunter2") {
 			t.Errorf("got %v", err)
 		}
@@ -123,18 +127,18 @@ func TestWrongCredentialsAreRefusedWithoutBeingQuoted(t *testing.T) {
 }
 
 func TestUserInfoIsFoundAndTakenOut(t *testing.T) {
-	for source, want := range map[string]string{
+	for from, want := range map[string]string{
 		" https://me:p@ss@a.test/x@y?to=a@b": " https://a.test/x@y?to=a@b",
 		"HTTPS://token@a.test":               "HTTPS://a.test",
 		"oci://a.test:5000/p@sha256:00":      "",
 		"https://a.test:8443/p@1.tar":        "",
 		"dist/me@home.tar":                   "",
 	} {
-		if HasUserInfo(source) != (want != "") || WithoutUserInfo(source) != cmp.Or(want, source) {
-			t.Errorf("%s gave %s", source, WithoutUserInfo(source))
+		if source.HasUserInfo(from) != (want != "") || source.WithoutUserInfo(from) != cmp.Or(want, from) {
+			t.Errorf("%s gave %s", from, source.WithoutUserInfo(from))
 		}
 	}
-	if !HasUserInfo("https://me:pass/word@a.test/p") {
+	if !source.HasUserInfo("https://me:pass/word@a.test/p") {
 		t.Error("a password that spoils the URL went unnoticed")
 	}
 }

@@ -7,23 +7,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/build"
+	"terraform-provider-cargoship/internal/bundle/source"
 )
 
 func createCommand() *cobra.Command {
-	opts := bundle.CreateOptions{RegistryOverrides: map[string]string{}}
+	opts := build.Options{RegistryOverrides: map[string]string{}}
 	command := &cobra.Command{
 		Use:   "create DIR",
 		Short: "Build a package from DIR/distro.yaml, and print its path",
 		Long:  "Build a package from DIR/distro.yaml, and print its path.\n\n" + credentialsHelp,
 		Args:  oneArgument("the directory that holds distro.yaml"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if opts.Credentials, err = bundle.CredentialsFromEnvironment(); err != nil {
+			if opts.Client.Credentials, err = source.CredentialsFromEnvironment(); err != nil {
 				return err
 			}
 			opts.Dir, opts.Progress = args[0], command.ErrOrStderr()
-			opts.Transport = downloadTransport(command.ErrOrStderr())
-			path, err := bundle.Create(command.Context(), opts)
+			opts.Client.Transport = downloadTransport(command.ErrOrStderr())
+			path, err := build.Create(command.Context(), opts)
 			if err != nil {
 				return err
 			}

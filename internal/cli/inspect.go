@@ -12,10 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-const credentialsHelp = "Credentials for web servers come from " + bundle.CredentialsVariable + `, as JSON:
+const credentialsHelp = "Credentials for web servers come from " + source.CredentialsVariable + `, as JSON:
   {"files.example.com": {"username": "...", "password": "..."}}
 An entry may have "token" or "query" instead. Those for registries come from Docker's configuration.`
 
@@ -27,8 +28,9 @@ func inspectCommand() *cobra.Command {
 		Long:  "Verify a package, and show what it holds.\n\n" + credentialsHelp,
 		Args:  oneArgument("the path, https:// URL or oci:// reference of a package"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			opts := bundle.Options{Reverify: true, Transport: downloadTransport(command.ErrOrStderr())}
-			if opts.Credentials, err = bundle.CredentialsFromEnvironment(); err != nil {
+			opts := bundle.Options{Reverify: true}
+			client := source.Client{Transport: downloadTransport(command.ErrOrStderr())}
+			if client.Credentials, err = source.CredentialsFromEnvironment(); err != nil {
 				return err
 			}
 			if command.Flags().Changed("public-key") {
@@ -36,7 +38,7 @@ func inspectCommand() *cobra.Command {
 					return fmt.Errorf("reading --public-key: %w", err)
 				}
 			}
-			p, err := bundle.Open(command.Context(), args[0], opts)
+			p, err := client.Open(command.Context(), args[0], opts)
 			if err != nil {
 				return err
 			}

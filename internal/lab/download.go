@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/build"
 )
 
 // download is one file of a project's own release.
@@ -50,7 +50,7 @@ func (d download) install(ctx context.Context, dir string) error {
 	if err := get(ctx, d.checksums, &list); err != nil {
 		return err
 	}
-	want, err := bundle.FindChecksum(list.String(), name)
+	want, err := build.FindChecksum(list.String(), name)
 	if err != nil {
 		return fmt.Errorf("%s: %w, so that file cannot be verified", d.checksums, err)
 	}
@@ -74,7 +74,7 @@ func (d download) install(ctx context.Context, dir string) error {
 	}
 	for _, member := range d.members {
 		program := filepath.Join(dir, path.Base(member))
-		if err := bundle.Extract(ctx, file.Name(), member, program); err != nil {
+		if err := build.Extract(ctx, file.Name(), member, program); err != nil {
 			return fmt.Errorf("unpacking %s from %s: %w", member, d.url, err)
 		}
 		if err := os.Chmod(program, 0o755); err != nil {

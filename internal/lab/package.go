@@ -17,7 +17,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/registry"
 	"golang.org/x/sync/errgroup"
 
-	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/build"
 )
 
 const (
@@ -59,7 +59,7 @@ func Package(ctx context.Context, distro, age string) (string, error) {
 		return "", err
 	}
 	return source.build(ctx, "package", func(ctx context.Context, src, out, registry string) error {
-		_, err := bundle.Create(ctx, bundle.CreateOptions{Dir: src, Output: out, RegistryOverrides: map[string]string{imageRegistry: registry}})
+		_, err := build.Create(ctx, build.Options{Dir: src, Output: out, RegistryOverrides: map[string]string{imageRegistry: registry}})
 		return err
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/build"
 )
 
 // PayloadDir is where hosts get the files of a PayloadPackage.
@@ -27,7 +27,7 @@ func PayloadPackage(ctx context.Context, dir string, files int, size int64) (str
 			return "", fmt.Errorf("writing the payload: %w", err)
 		}
 	}
-	return bundle.Create(ctx, bundle.CreateOptions{Dir: dir, Output: dir})
+	return build.Create(ctx, build.Options{Dir: dir, Output: dir})
 }
 
 func addPayload(dir string, files int, size int64) error {

@@ -25,6 +25,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/build"
+	"terraform-provider-cargoship/internal/bundle/source"
 )
 
 // mirror sends every request to one loopback server, with the original in Host.
@@ -171,9 +173,9 @@ func TestWhatInitWritesBuildsWithoutAWarning(t *testing.T) {
 			must(t, err)
 			repinFlannel(t, filepath.Join(dir, "distro.yaml"))
 			var progress strings.Builder
-			built, err := bundle.Create(t.Context(), bundle.CreateOptions{Dir: dir, Output: dir, Progress: &progress, Transport: newMirror(t, c.images)})
+			built, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, Progress: &progress, Client: source.Client{Transport: newMirror(t, c.images)}})
 			must(t, err)
-			p, err := bundle.Open(t.Context(), built, bundle.Options{CacheDir: dir})
+			p, err := source.Client{}.Open(t.Context(), built, bundle.Options{CacheDir: dir})
 			must(t, err)
 			defer p.Close()
 			if filepath.Base(built) != c.file || !slices.Equal(p.Images, c.images) || strings.Contains(progress.String(), "warning") {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/lab"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -89,8 +90,8 @@ func (b *bench) checkReady() error {
 
 // layOut writes the package's files under their paths on a host, with a kubeadm
 // configuration. The script is not charged for this, as the provider is.
-func (b *bench) layOut(source, tree string) (err error) {
-	pkg, err := bundle.Open(b.ctx, source, bundle.Options{CacheDir: filepath.Join(b.dir, "script-cache")})
+func (b *bench) layOut(archive, tree string) (err error) {
+	pkg, err := source.Client{}.Open(b.ctx, archive, bundle.Options{CacheDir: filepath.Join(b.dir, "script-cache")})
 	if err != nil {
 		return err
 	}
