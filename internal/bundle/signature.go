@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"strings"
 
+	"terraform-provider-cargoship/internal/bom"
 	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
 )
 
@@ -24,7 +25,7 @@ func ValidatePublicKey(text string) error {
 func ParsePublicKey(text string) (*ecdsa.PublicKey, error) {
 	// A key that is pasted into a configuration is often indented.
 	var trimmed strings.Builder
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range strings.Lines(string(bom.Decode([]byte(text)))) {
 		trimmed.WriteString(strings.TrimSpace(line) + "\n")
 	}
 	block, rest := pem.Decode([]byte(trimmed.String()))

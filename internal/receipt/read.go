@@ -10,8 +10,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"terraform-provider-cargoship/internal/bom"
 )
 
 const (
@@ -36,8 +35,8 @@ func Read(from io.Reader) (Receipt, error) {
 	case len(data) > maxSize:
 		return Receipt{}, notReceipt(fmt.Sprintf("a file of over %d MiB", maxSize>>20), "")
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text) {
+	text := bom.Decode(data)
+	if bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text) {
 		return Receipt{}, notReceipt("binary data or text in an unknown encoding", "If it is one, save it as UTF-8")
 	}
 

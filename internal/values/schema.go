@@ -14,6 +14,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
+	"terraform-provider-cargoship/internal/bom"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -23,7 +24,7 @@ type Schema struct{ compiled *jsonschema.Schema }
 // ParseSchema compiles a schema, which is of draft 7 unless $schema names
 // another. It reads no file and no URL.
 func ParseSchema(data []byte) (*Schema, error) {
-	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))))
+	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(bom.Decode(data)))
 	if err != nil {
 		return nil, fmt.Errorf("the schema is not JSON: %w", err)
 	}

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
+
+	"terraform-provider-cargoship/internal/bom"
 )
 
 // Map is a YAML mapping. Nested mappings are Maps too, and lists are []any.
@@ -117,26 +117,15 @@ func mapping(doc *Document) (Map, error) {
 	return m, nil
 }
 
-// utf8Text honours a byte order mark, and drops it.
 func utf8Text(data []byte) ([]byte, error) {
 	if len(data) > MaxSize {
 		return nil, fmt.Errorf("the YAML is %d bytes, over the limit of %d MiB", len(data), MaxSize>>20)
 	}
-	// The decoder would turn bad bytes after a UTF-8 mark into U+FFFD in silence.
-	data = bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, fmt.Errorf("decoding the text: %w", err)
-	}
-	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		number := 0
-		for line := range bytes.Lines(text) {
-			number++
-			if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-				break
-			}
+	text, number := bom.Decode(data), 0
+	for line := range bytes.Lines(text) {
+		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, fmt.Errorf("line %d: the text is not UTF-8; save the file as UTF-8", number)
 		}
-		return nil, fmt.Errorf("line %d: the text is not UTF-8; save the file as UTF-8", number)
 	}
 	return text, nil
 }
