@@ -2,8 +2,6 @@ package provider
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -108,26 +106,4 @@ func settingsOf(labels map[string]string, taints []cluster.Taint) settingsModel 
 		s.NodeTaints = append(s.NodeTaints, types.StringValue(t.String()))
 	}
 	return s
-}
-
-// registriesHCL is the registries attribute as a user would write it.
-func registriesHCL(registries []cluster.Registry) string {
-	var text strings.Builder
-	set := func(name string, value any, given bool) {
-		if given {
-			encoded, _ := json.Marshal(value) // texts, and lists and maps of them
-			fmt.Fprintf(&text, "      %s = %s\n", name, strings.NewReplacer("${", "$${", "%{", "%%{").Replace(string(encoded)))
-		}
-	}
-	for _, r := range registries {
-		fmt.Fprintf(&text, "    %q = {\n", r.Name)
-		set("mirrors", r.Mirrors, len(r.Mirrors) > 0)
-		set("rewrite", r.Rewrite, len(r.Rewrite) > 0)
-		set("ca", r.Access.CA, r.Access.CA != "")
-		set("cert_file", r.Access.CertFile, r.Access.CertFile != "")
-		set("key_file", r.Access.KeyFile, r.Access.KeyFile != "")
-		set("insecure_skip_verify", true, r.Access.InsecureSkipVerify)
-		text.WriteString("    }\n")
-	}
-	return "  registries = {\n" + text.String() + "  }"
 }
