@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"terraform-provider-cargoship/internal/redact"
+	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // position is where a value is written. An alias has that of its anchor.
@@ -22,7 +23,7 @@ type node struct {
 	kind yaml.Kind
 	// text is a scalar as written, so that the label 1.10 is not read as 1.1.
 	text string
-	// value is the same scalar with its YAML type.
+	// value is all of the node, in the types that yamldoc gives.
 	value  any
 	fields map[string]*node
 	items  []*node
@@ -46,19 +47,24 @@ func (n *node) UnmarshalYAML(source *yaml.Node) error {
 		if err := source.Decode(&fields); err != nil {
 			return err
 		}
-		n.fields = make(map[string]*node, len(fields))
+		value := yamldoc.Map{}
+		n.fields, n.value = make(map[string]*node, len(fields)), value
 		for _, key := range slices.Sorted(maps.Keys(fields)) {
 			n.fields[key] = &node{parent: n, key: key}
 			if err := n.fields[key].UnmarshalYAML(new(fields[key])); err != nil {
 				return err
 			}
+			value[key] = n.fields[key].value
 		}
 	case yaml.SequenceNode:
+		value := make([]any, len(source.Content))
+		n.value = value
 		for i, item := range source.Content {
 			n.items = append(n.items, &node{parent: n, index: i})
 			if err := n.items[i].UnmarshalYAML(item); err != nil {
 				return err
 			}
+			value[i] = n.items[i].value
 		}
 	default:
 		if source.Decode(&n.value) != nil {

@@ -3,8 +3,6 @@ package inventory
 import (
 	"fmt"
 
-	"gopkg.in/yaml.v3"
-
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -28,30 +26,11 @@ func (r *reader) values(n *node) yamldoc.Map {
 			// Lists replace each other whole, so part of one would be of no use.
 			r.leaveOut(child, fmt.Sprintf("the list holds %s, which looks like a secret; %s", secret.path(), passByHand))
 		} else {
-			public[child.key] = plain(child)
+			public[child.key] = child.value
 		}
 	}
 	if len(public) == 0 {
 		return nil
 	}
 	return public
-}
-
-// plain is n in the types that yamldoc gives.
-func plain(n *node) any {
-	switch n.kind {
-	case yaml.MappingNode:
-		fields := yamldoc.Map{}
-		for key, child := range n.fields {
-			fields[key] = plain(child)
-		}
-		return fields
-	case yaml.SequenceNode:
-		items := make([]any, len(n.items))
-		for i, item := range n.items {
-			items[i] = plain(item)
-		}
-		return items
-	}
-	return n.value
 }

@@ -167,20 +167,9 @@ func (d *Dialer) logIn(ctx context.Context, t Target, want trust) (l link, err e
 }
 
 // A memo computes each value once, without making other keys wait.
-type memo[K comparable, V any] struct {
-	mu    sync.Mutex
-	loads map[K]func() (V, error)
-}
+type memo[K comparable, V any] struct{ loads sync.Map }
 
 func (m *memo[K, V]) get(key K, load func() (V, error)) (V, error) {
-	m.mu.Lock()
-	if m.loads == nil {
-		m.loads = map[K]func() (V, error){}
-	}
-	if m.loads[key] == nil {
-		m.loads[key] = sync.OnceValues(load)
-	}
-	once := m.loads[key]
-	m.mu.Unlock()
-	return once()
+	once, _ := m.loads.LoadOrStore(key, sync.OnceValues(load))
+	return once.(func() (V, error))()
 }
