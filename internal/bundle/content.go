@@ -66,13 +66,13 @@ type store struct {
 	mu      sync.Mutex
 	closed  bool
 	scratch *scratch.Dir
-	jobs    map[string]*job
+	jobs    sync.Map // of *imageJob, by id
 	// unpacking is nil until content is first needed.
 	unpacking *unpacking
 }
 
 func newStore(entries []Entry) *store {
-	s := &store{entries: make(map[string]Entry, len(entries)), jobs: map[string]*job{}}
+	s := &store{entries: make(map[string]Entry, len(entries))}
 	for _, e := range entries {
 		if s.entries[e.Digest].Data == nil {
 			s.entries[e.Digest] = e
@@ -81,47 +81,20 @@ func newStore(entries []Entry) *store {
 	return s
 }
 
-// job is work that is done once, by whichever caller comes first.
-type job struct {
-	turn chan struct{}
-	done bool
-	err  error
-}
-
-// once runs the named work unless that has been done. A caller that is
-// cancelled leaves it for the next, instead of failing every host.
-func (s *store) once(ctx context.Context, name string, work func(*scratch.Dir) error) (*scratch.Dir, error) {
-	dir, j, err := s.job(name)
-	if err != nil {
-		return nil, err
-	}
-	select {
-	case j.turn <- struct{}{}:
-		defer func() { <-j.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if !j.done {
-		j.err = work(dir)
-		j.done = j.err == nil || ctx.Err() == nil
-	}
-	return dir, j.err
-}
-
-func (s *store) job(name string) (*scratch.Dir, *job, error) {
+// begin makes the directory and starts to unpack, unless that has been done.
+func (s *store) begin() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.scratch == nil {
-		dir, err := scratch.InCache(s.archive.CacheDir)
-		if err != nil {
-			return nil, nil, fmt.Errorf("making a directory to unpack into: %w", err)
-		}
-		s.scratch = dir
+	if s.scratch != nil {
+		return nil
 	}
-	if s.jobs[name] == nil {
-		s.jobs[name] = &job{turn: make(chan struct{}, 1)}
+	if s.scratch, err = scratch.InCache(s.archive.CacheDir); err != nil {
+		return fmt.Errorf("making a directory to unpack into: %w", err)
 	}
-	return s.scratch, s.jobs[name], nil
+	if s.archive.Path != "" {
+		s.unpacking = startUnpacking(s.archive.Path, s.entries, s.scratch)
+	}
+	return nil
 }
 
 func (s *store) copy(ctx context.Context, w io.Writer, digest string) error {
@@ -141,32 +114,47 @@ func (s *store) open(ctx context.Context, digest string) (io.ReadCloser, error) 
 	case !ok || s.archive.Path == "":
 		return nil, errors.New("the package does not hold that content")
 	}
-	dir, err := s.once(ctx, "unpack", func(dir *scratch.Dir) error {
-		s.unpacking = startUnpacking(s.archive.Path, s.entries, dir)
-		return nil
-	})
+	err := s.begin()
 	if err == nil {
 		err = s.unpacking.await(ctx, digest)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("unpacking %s: %w", s.archive.Path, err)
 	}
-	return os.Open(dir.Path(digest))
+	return os.Open(s.scratch.Path(digest))
+}
+
+// imageJob is the writing of one image's archive, by whichever caller comes first.
+type imageJob struct {
+	turn chan struct{}
+	done bool
+	err  error
 }
 
 func (s *store) image(ctx context.Context, archive imageArchive) (io.ReadCloser, error) {
-	name := "image-" + archive.id
-	dir, err := s.once(ctx, name, func(dir *scratch.Dir) error {
-		file, err := os.Create(dir.Path(name))
-		if err != nil {
-			return err
-		}
-		return errors.Join(archive.write(ctx, file, s), file.Close())
-	})
-	if err != nil {
+	if err := s.begin(); err != nil {
 		return nil, err
 	}
-	return os.Open(dir.Path(name))
+	stored, _ := s.jobs.LoadOrStore(archive.id, &imageJob{turn: make(chan struct{}, 1)})
+	j, name := stored.(*imageJob), s.scratch.Path("image-"+archive.id)
+	select {
+	case j.turn <- struct{}{}:
+		defer func() { <-j.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if !j.done {
+		file, err := os.Create(name)
+		if err == nil {
+			err = errors.Join(archive.write(ctx, file, s), file.Close())
+		}
+		// A caller that is cancelled leaves it for the next, instead of failing every host.
+		j.err, j.done = err, err == nil || ctx.Err() == nil
+	}
+	if j.err != nil {
+		return nil, j.err
+	}
+	return os.Open(name)
 }
 
 func (s *store) close() error {

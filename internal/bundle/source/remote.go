@@ -49,7 +49,7 @@ func (c Client) origin(source string) (origin, error) {
 	if u.Scheme == "oci" {
 		return newRegistryOrigin(u, transport)
 	}
-	return webOrigin{url: u, client: webClient{transport: transport, credentials: c.Credentials}}, nil
+	return webOrigin{url: u, client: c, through: transport}, nil
 }
 
 // openRemote brings the cached copy of a source up to date, and opens it.

@@ -13,8 +13,9 @@ import (
 
 // webOrigin is an archive at a URL.
 type webOrigin struct {
-	url    *url.URL
-	client webClient
+	url     *url.URL
+	client  Client
+	through http.RoundTripper
 }
 
 // key leaves out the login, so that a new password does not empty the cache.
@@ -35,7 +36,7 @@ func (o webOrigin) offer(ctx context.Context, held sourceRecord) (offer, error) 
 	} else if held.LastModified != "" {
 		request.Header.Set("If-Modified-Since", held.LastModified)
 	}
-	response, err := o.client.get(request)
+	response, err := o.client.get(request, o.through, nil)
 	if err != nil {
 		return offer{}, err
 	}
@@ -69,7 +70,7 @@ func (c Client) Download(ctx context.Context, source, to string, pinned bool) (s
 	if err := allowed(request.URL); err != nil {
 		return "", err
 	}
-	response, err := webClient{transport: c.guarded(), credentials: c.Credentials, allowed: allowed}.get(request)
+	response, err := c.get(request, c.guarded(), allowed)
 	if errors.Is(err, errPlainCredentials) {
 		return "", err
 	} else if err != nil {
