@@ -16,14 +16,14 @@ linters:
         layer-1-front-ends:
           files:
             - "**/internal/**"
-            - "!**/internal/{lab,cli}/**"
+            - "!**/internal/cli/**"
           deny:
             - pkg: terraform-provider-cargoship/provider
             - pkg: terraform-provider-cargoship/internal/cli
         layer-2-documents:
           files:
             - "**/internal/**"
-            - "!**/internal/{lab,cli,importer,inventory,receipt,scaffold,summary}/**"
+            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary}/**"
           deny:
             - pkg: terraform-provider-cargoship/internal/importer
             - pkg: terraform-provider-cargoship/internal/inventory
@@ -33,45 +33,45 @@ linters:
         layer-3-engine:
           files:
             - "**/internal/**"
-            - "!**/internal/{lab,cli,importer,inventory,receipt,scaffold,summary,engine}/**"
+            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine}/**"
           deny:
             - pkg: terraform-provider-cargoship/internal/engine
         layer-4-phase:
           files:
             - "**/internal/**"
-            - "!**/internal/{lab,cli,importer,inventory,receipt,scaffold,summary,engine,phase}/**"
+            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase}/**"
           deny:
             - pkg: terraform-provider-cargoship/internal/phase
         layer-5-drift:
           files:
             - "**/internal/**"
-            - "!**/internal/{lab,cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift}/**"
+            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift}/**"
           deny:
             - pkg: terraform-provider-cargoship/internal/drift
         layer-6-prepare:
           files:
             - "**/internal/**"
-            - "!**/internal/{lab,cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall}/**"
+            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall}/**"
           deny:
             - pkg: terraform-provider-cargoship/internal/prepare
             - pkg: terraform-provider-cargoship/internal/firewall
         layer-7-distro:
           files:
             - "**/internal/**"
-            - "!**/internal/{lab,cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall,distro}/**"
+            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall,distro}/**"
           deny:
             - pkg: terraform-provider-cargoship/internal/distro
         layer-8-facts:
           files:
             - "**/internal/**"
-            - "!**/internal/{lab,cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall,distro,facts,bundle}/**"
+            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall,distro,facts,bundle}/**"
           deny:
             - pkg: terraform-provider-cargoship/internal/facts
             - pkg: terraform-provider-cargoship/internal/bundle
         layer-9-model:
           files:
             - "**/internal/**"
-            - "!**/internal/{lab,cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall,distro,facts,bundle,step,record,cluster,remote}/**"
+            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall,distro,facts,bundle,step,record,cluster,remote}/**"
           deny:
             - pkg: terraform-provider-cargoship/internal/step
             - pkg: terraform-provider-cargoship/internal/record
@@ -79,14 +79,14 @@ linters:
             - pkg: terraform-provider-cargoship/internal/remote
 
         plugin-stays-in-provider:
-          files: ["**/internal/**"]
+          files: ["**/internal/**", "**/lab/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-
               desc: only provider/ speaks the plugin protocol
         lab-is-for-tests:
-          files: ["!$test", "!**/internal/lab/**"]
+          files: ["!$test", "!**/lab/**"]
           deny:
-            - pkg: terraform-provider-cargoship/internal/lab
+            - pkg: terraform-provider-cargoship/lab
               desc: test hosts and stand-ins are no part of the product
         planning-is-pure:
           files: ["**/internal/{phase,drift}/**", "!$test"]

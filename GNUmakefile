@@ -27,7 +27,7 @@ provider:
 	go build -ldflags '$(LDFLAGS)' -o bin/$(PROVIDER) .
 
 lab:
-	go build -o bin/lab ./internal/lab/cmd/lab
+	go build -o bin/lab ./lab/cmd/lab
 
 install: provider
 	mkdir -p '$(INSTALL_DIR)'
@@ -44,7 +44,7 @@ demo: build
 
 # PARTS narrows it to some of planner, fleet, package and create.
 bench: provider
-	go build -o bin/bench ./internal/lab/cmd/bench
+	go build -o bin/bench ./lab/cmd/bench
 	bin/bench $(PARTS)
 
 # The lab's first use is mostly downloads, so they run beside the checks that need none.
@@ -56,7 +56,7 @@ test-unit:
 	go test ./...
 
 test-lab: build
-	go test -tags lab -p 1 -timeout 75m ./internal/lab/... ./acceptance/...
+	go test -tags lab -p 1 -timeout 75m ./lab/... ./acceptance/...
 
 # Every scenario, on each engine that it is written for. RUN narrows it, as in RUN=TestImport.
 test-soak: build

@@ -17,9 +17,9 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	lifecycle "terraform-provider-cargoship/internal/engine"
-	"terraform-provider-cargoship/internal/lab"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/lab"
 )
 
 // It runs under the race detector, which takes minutes to build.

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 // ordeal is one cluster as it goes through the operations, with faults in each.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"testing"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 // The first release admits every NodePort, and keeps nothing on a host but its rules.

@@ -12,7 +12,7 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/source"
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 func importData(t *testing.T, name string) string {

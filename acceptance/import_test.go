@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 // adoption is a cluster that someone else has built, as it goes through import and what follows.

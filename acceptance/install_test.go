@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 // installation puts the provider where a user with that home directory finds it.

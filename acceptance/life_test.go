@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 const (

@@ -21,7 +21,7 @@ import (
 	"testing"
 	"time"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 var recordPlans = flag.Bool("record-plans", false, "rewrite the plans in internal/summary/testdata")

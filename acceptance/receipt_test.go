@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-cargoship/internal/lab"
 	"terraform-provider-cargoship/internal/receipt"
+	"terraform-provider-cargoship/lab"
 )
 
 // audit is a cluster whose every run leaves a receipt.

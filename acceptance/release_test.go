@@ -12,7 +12,7 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/source"
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 // releaseImage is the pause image of ACCEPTANCE_OLD, if that names a package that lists one.

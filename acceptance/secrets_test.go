@@ -17,7 +17,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 // consumer is HCL that uses the ephemeral credentials, both ways, to make a ConfigMap each.

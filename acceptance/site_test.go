@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 // site is a lab that is up, and the means to run one engine on it.

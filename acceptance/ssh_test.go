@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-cargoship/internal/lab"
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/lab"
 )
 
 // patientTimeout is a connect_timeout that a loaded machine does not reach.

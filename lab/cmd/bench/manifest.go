@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 // measureManifestMode plans for more hosts than a lab has. Its workers are

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 func main() {

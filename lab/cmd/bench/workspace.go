@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 //go:embed main.tf

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"syscall"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 // A part is a group of measures that share their hosts.

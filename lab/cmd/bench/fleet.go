@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/sync/errgroup"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 // sshOptions suit hosts that this run has just booted.

@@ -15,8 +15,8 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/source"
-	"terraform-provider-cargoship/internal/lab"
 	"terraform-provider-cargoship/internal/yamldoc"
+	"terraform-provider-cargoship/lab"
 )
 
 //go:embed create.sh

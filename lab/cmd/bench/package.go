@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"time"
 
-	"terraform-provider-cargoship/internal/lab"
+	"terraform-provider-cargoship/lab"
 )
 
 const (
