@@ -27,9 +27,9 @@ linters:
           deny:
             - pkg: terraform-provider-cargoship/internal/importer
             - pkg: terraform-provider-cargoship/internal/inventory
-            - pkg: terraform-provider-cargoship/internal/receipt
+            - pkg: terraform-provider-cargoship/internal/report/receipt
             - pkg: terraform-provider-cargoship/internal/scaffold
-            - pkg: terraform-provider-cargoship/internal/summary
+            - pkg: terraform-provider-cargoship/internal/report/summary
         layer-3-engine:
           files:
             - "**/internal/**"
@@ -54,7 +54,7 @@ linters:
             - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall}/**"
           deny:
             - pkg: terraform-provider-cargoship/internal/prepare
-            - pkg: terraform-provider-cargoship/internal/firewall
+            - pkg: terraform-provider-cargoship/internal/prepare/firewall
         layer-7-distro:
           files:
             - "**/internal/**"

@@ -88,7 +88,8 @@ func (s *site) runLeavesNothingOpen(t *testing.T, hosts ...string) {
 	}
 	pprof.Do(s.ctx, pprof.Labels("run", label), func(ctx context.Context) {
 		equal(t, "the run's goroutines can be told from others", running(), true)
-		_, err := lifecycle.Engine{SSH: remote.Options{KnownHostsFile: writeFile(t, s.path("known_hosts"), "", 0o600)}}.Destroy(ctx, req)
+		e := &lifecycle.Engine{SSH: remote.Options{KnownHostsFile: writeFile(t, s.path("known_hosts"), "", 0o600)}}
+		_, err := e.Destroy(ctx, req)
 		must(t, err)
 	})
 	s.eventually(t, func() error {

@@ -14,7 +14,7 @@ import (
 	"terraform-provider-cargoship/lab"
 )
 
-var recordPlans = flag.Bool("record-plans", false, "rewrite the plans in internal/summary/testdata")
+var recordPlans = flag.Bool("record-plans", false, "rewrite the plans in internal/report/summary/testdata")
 
 // previews plans one cluster with each CLI. Only tofu applies, and terraform gets a copy of its state.
 type previews struct {
@@ -33,10 +33,10 @@ type preview struct {
 	want string
 }
 
-// TestPreviews makes the plans that internal/summary is tested with. To store them anew:
+// TestPreviews makes the plans that internal/report/summary is tested with. To store them anew:
 //
 //	ACCEPTANCE_SOAK=1 go test -tags lab ./acceptance -run TestPreviews -record-plans
-//	go test ./internal/summary -update
+//	go test ./internal/report/summary -update
 func TestPreviews(t *testing.T) {
 	soakOnly(t)
 	s := newSite(t, rancher("k3s"), "previews", lab.Options{Controllers: 1, Workers: 2})
@@ -170,7 +170,7 @@ func (p *previews) check(t *testing.T, base config, all ...preview) {
 					t.Errorf("the plan holds the path %s", path)
 				}
 				if *recordPlans {
-					writeFile(t, filepath.Join("../internal/summary/testdata", name+".json"), text, 0o644)
+					writeFile(t, filepath.Join("../internal/report/summary/testdata", name+".json"), text, 0o644)
 				}
 				must(t, json.Unmarshal([]byte(text), &saved.json))
 				if got := saved.outline(t); !regexp.MustCompile(v.want).MatchString(got) {

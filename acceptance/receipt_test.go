@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-cargoship/internal/receipt"
+	"terraform-provider-cargoship/internal/report/receipt"
 	"terraform-provider-cargoship/lab"
 )
 

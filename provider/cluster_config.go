@@ -4,12 +4,13 @@ import (
 	"context"
 	"slices"
 
-	"terraform-provider-cargoship/internal/cluster"
-
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/problem"
 )
 
 // config is a cluster's configuration with its unknown values read as null,
@@ -28,8 +29,7 @@ func readConfig(ctx context.Context, raw tfsdk.Config, diags *diag.Diagnostics) 
 	c := &config{unknown: map[string]bool{}, unknownIn: map[string][]string{}}
 	if !raw.Raw.IsFullyKnown() {
 		var err error
-		if raw.Raw, err = tftypes.Transform(raw.Raw, c.setAside); err != nil {
-			diags.AddError("Configuration cannot be read", err.Error())
+		if raw.Raw, err = tftypes.Transform(raw.Raw, c.setAside); fail(diags, err, problem.Internal, "") {
 			return c
 		}
 	}

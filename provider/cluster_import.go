@@ -8,8 +8,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/importer"
-	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/plan"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -20,28 +22,21 @@ var _ resource.ResourceWithImportState = (*clusterResource)(nil)
 // differs from the defaults, so that the plan after it is empty.
 func (r *clusterResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	diags := &resp.Diagnostics
-	if r.unknown {
-		diags.AddError("Provider block is not known yet", "An import logs in to the hosts, and the provider block depends on values that are only known after an apply. Apply those first.")
-		return
-	}
-	found, err := importer.Importer{
-		Observe: r.engine.Observe,
-		Resolve: func(t remote.Target) remote.Target { return connectionOf(t).target(r.ssh) },
-	}.Import(ctx, req.ID)
-	if fail(diags, "Cluster could not be imported", err, "") {
+	found, err := r.engine.Import(ctx, req.ID, func(t remote.Target) remote.Target { return connectionOf(t).target(r.ssh) })
+	if fail(diags, err, problem.ImportFailed, "") {
 		return
 	}
 	warn(diags, found.Warnings)
 	if registries := found.Stated.Registries; len(registries) > 0 {
-		diags.AddWarning("Add the inventory's registries yourself", "OpenTofu does not quote the keys that it generates, and a registry's name needs quotes. "+
-			"Imported hosts keep their registry settings. For hosts that you add, put this in the configuration:\n\n"+registriesHCL(registries))
+		report(diags, problem.RegistriesLeftOut.New("OpenTofu does not quote the keys that it generates, and a registry's name needs quotes. "+
+			"Put this in the configuration:\n\n%s\n\n", registriesHCL(registries)))
 	}
 	m, err := importedModel(found)
-	if fail(diags, "Cluster could not be imported", err, "") {
+	if fail(diags, err, problem.ImportFailed, "") {
 		return
 	}
 	spec := m.spec(r.settings, nil)
-	nodes := currentNodes(phase.Survey(phase.Input{Spec: spec, Memory: found.Memory, Seen: found.Seen}), nil)
+	nodes := currentNodes(plan.Identify(plan.Input{Spec: spec, Memory: found.Memory, Seen: found.Seen}), nil)
 	for _, h := range found.Hosts {
 		if n := nodes[h.Key]; h.Paused && h.Node != nil {
 			n.NodeName, n.PrivateAddress, n.EngineVersion = textOrNull(h.Node.Name), textOrNull(h.Node.InternalIP), textOrNull(h.Node.Version.String())
@@ -51,10 +46,10 @@ func (r *clusterResource) ImportState(ctx context.Context, req resource.ImportSt
 	m.outputsModel = outputsModel{
 		ID: textOrNull(found.Memory.UID), Distro: textOrNull(found.Memory.Distro), CA: textOrNull(found.Memory.CA),
 		EngineVersion: textOrNull(found.Version.String()), Endpoint: textOrNull(spec.Endpoint()), Nodes: nodesValue(nodes),
-		Changes: stringMap(nil), DisruptedHosts: stringList(nil), UnreachableHosts: stringList(nil),
+		Changes: stringMap(nil), Effects: effectsValue(nil), DisruptedHosts: stringList(nil), UnreachableHosts: stringList(nil),
 	}
 	diags.Append(resp.State.Set(ctx, m)...)
-	private{Imported: found.Memory.Imported}.write(ctx, resp.Private, diags)
+	private{Kept: engine.Kept{Imported: found.Memory.Imported}}.write(ctx, resp.Private, diags)
 }
 
 func importedModel(found *importer.Cluster) (*clusterModel, error) {

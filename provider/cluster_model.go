@@ -81,6 +81,7 @@ type outputsModel struct {
 	Kubeconfig       types.String `tfsdk:"kubeconfig"`
 	Nodes            types.Map    `tfsdk:"nodes"`
 	Changes          types.Map    `tfsdk:"changes"`
+	Effects          types.Map    `tfsdk:"effects"`
 	DisruptedHosts   types.List   `tfsdk:"disrupted_hosts"`
 	UnreachableHosts types.List   `tfsdk:"unreachable_hosts"`
 	AppliedAt        types.String `tfsdk:"applied_at"`

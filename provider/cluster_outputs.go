@@ -4,8 +4,6 @@ import (
 	"context"
 	"maps"
 
-	"terraform-provider-cargoship/internal/facts"
-
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
@@ -14,14 +12,18 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/plan"
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/step"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 func (o outputsModel) setIn(ctx context.Context, plan *tfsdk.Plan, diags *diag.Diagnostics) {
 	setAttributes(ctx, &plan.Raw, diags, map[string]attr.Value{
 		"id": o.ID, "distro": o.Distro, "engine_version": o.EngineVersion, "package_digest": o.PackageDigest,
 		"endpoint": o.Endpoint, "cluster_ca_certificate": o.CA, "kubeconfig": o.Kubeconfig, "nodes": o.Nodes, "changes": o.Changes,
-		"disrupted_hosts": o.DisruptedHosts, "unreachable_hosts": o.UnreachableHosts, "applied_at": o.AppliedAt,
+		"effects": o.Effects, "disrupted_hosts": o.DisruptedHosts, "unreachable_hosts": o.UnreachableHosts, "applied_at": o.AppliedAt,
 	})
 }
 
@@ -36,7 +38,7 @@ func setAttributes(ctx context.Context, resource *tftypes.Value, diags *diag.Dia
 			all[name], err = value.ToTerraformValue(ctx)
 		}
 	}
-	if !fail(diags, "Attributes cannot be set", err, "") {
+	if !fail(diags, err, problem.Internal, "") {
 		*resource = tftypes.NewValue(resource.Type(), all)
 	}
 }
@@ -50,17 +52,17 @@ func (o outputsModel) describesSame(prior outputsModel) bool {
 // idleOutputs are those of an update that does nothing on any host.
 func idleOutputs(prior *clusterModel) outputsModel {
 	o := prior.outputsModel
-	o.Changes, o.DisruptedHosts, o.AppliedAt = stringMap(nil), stringList(nil), types.StringUnknown()
+	o.Changes, o.Effects, o.DisruptedHosts, o.AppliedAt = stringMap(nil), effectsValue(nil), stringList(nil), types.StringUnknown()
 	return o
 }
 
 // openOutputs are what can be promised without a plan. Whatever a change cannot
 // move stays known, so that dependent resources do not churn.
-func openOutputs(c *config, prior *clusterModel, in phase.Input) outputsModel {
+func openOutputs(c *config, prior *clusterModel, in plan.Input) outputsModel {
 	unknown := types.StringUnknown()
 	o := outputsModel{
 		ID: unknown, Distro: unknown, EngineVersion: unknown, PackageDigest: unknown, Endpoint: unknown, CA: unknown, Kubeconfig: unknown,
-		Nodes: types.MapUnknown(nodeType()), Changes: types.MapUnknown(types.StringType), AppliedAt: unknown,
+		Nodes: types.MapUnknown(nodeType()), Changes: types.MapUnknown(types.StringType), Effects: types.MapUnknown(effectsType), AppliedAt: unknown,
 		DisruptedHosts: types.ListUnknown(types.StringType), UnreachableHosts: types.ListUnknown(types.StringType),
 	}
 	if prior != nil {
@@ -89,13 +91,13 @@ func openOutputs(c *config, prior *clusterModel, in phase.Input) outputsModel {
 
 // keptKubeconfig is the stored kubeconfig under today's name and endpoint, or
 // unknown if it has to be fetched.
-func keptKubeconfig(stored types.String, in phase.Input) types.String {
+func keptKubeconfig(stored types.String, in plan.Input) types.String {
 	credentials, err := distro.ParseKubeconfig([]byte(stored.ValueString()))
 	if err != nil {
 		return types.StringUnknown()
 	}
-	if certs := facts.Certificates([]byte(credentials.ClientCertificate)); len(certs) > 0 &&
-		phase.Due(facts.Validity{Issued: certs[0].NotBefore, Expires: certs[0].NotAfter}, in.Now) {
+	if certs := survey.Certificates([]byte(credentials.ClientCertificate)); len(certs) > 0 &&
+		plan.Due(survey.Validity{Issued: certs[0].NotBefore, Expires: certs[0].NotAfter}, in.Now) {
 		return types.StringUnknown()
 	}
 	credentials.Server = in.Spec.Endpoint()
@@ -106,15 +108,33 @@ func keptKubeconfig(stored types.String, in phase.Input) types.String {
 	return types.StringValue(string(text))
 }
 
-// plannedOutputs are those of a whole plan.
-func plannedOutputs(c *config, prior *clusterModel, plan *phase.Plan) outputsModel {
-	v := plan.View
-	o := openOutputs(c, prior, v.Input)
-	o.Changes, o.DisruptedHosts = stringMap(plan.Changes()), stringList(plan.Disrupted())
-
-	o.Nodes = nodesValue(plannedNodes(c, prior, plan))
+// plannedOutputs are those of a plan that was not refused.
+func plannedOutputs(c *config, prior *clusterModel, p engine.Preview) outputsModel {
+	o := openOutputs(c, prior, p.Fleet.Input)
+	if p.Open {
+		if !c.unknown["hosts"] {
+			o.Nodes = nodesValue(openNodes(c, prior, p))
+		}
+		return o
+	}
+	o.Changes, o.Effects, o.DisruptedHosts = stringMap(p.Changes()), effectsValue(p.Effects()), stringList(p.Disrupted())
+	o.Nodes = nodesValue(plannedNodes(c, prior, p.Plan))
 	if prior != nil {
-		o.UnreachableHosts = stringList(v.Hosts.Where(func(h *phase.Host) bool { return h.Err != nil && !h.IsNew() }).Keys())
+		o.UnreachableHosts = stringList(p.Fleet.Missed())
 	}
 	return o
+}
+
+var effectsType = types.SetType{ElemType: types.StringType}
+
+func effectsValue(effects map[string]step.Effects) types.Map {
+	sets := make(map[string]attr.Value, len(effects))
+	for key, all := range effects {
+		var members []attr.Value
+		for _, e := range all {
+			members = append(members, types.StringValue(string(e)))
+		}
+		sets[key] = types.SetValueMust(types.StringType, members)
+	}
+	return types.MapValueMust(effectsType, sets)
 }

@@ -3,13 +3,12 @@ package provider
 import (
 	"context"
 
-	"terraform-provider-cargoship/internal/facts"
-
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-cargoship/internal/bundle"
-	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/problem"
 )
 
 type clusterResource struct{ *settings }
@@ -35,26 +34,17 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	var fingerprints map[facts.Key]facts.Fingerprint
-	if !r.unknown && !r.blind {
-		spec := m.spec(r.settings, m)
-		seen := r.engine.Observe(ctx, spec.Hosts, nil)
-		if fail(&resp.Diagnostics, "Refresh was interrupted", ctx.Err(), "") {
-			return
-		}
-		r.refreshed.Store(m.ID.ValueString(), seen)
-
-		v := phase.Survey(phase.Input{Spec: spec, Memory: m.memory(), Seen: seen})
-		fingerprints = v.Fingerprints()
+	// The plan reports a package that cannot be opened, if it is still wanted.
+	pkg, _ := r.openPackage(ctx, m, bundle.Options{MetadataOnly: true})
+	defer closePackage(pkg)
+	f, kept, err := r.engine.Refresh(ctx, engine.Request{Spec: m.spec(r.settings, m), Memory: m.memory(), Package: pkg, Kept: stored.Kept})
+	if fail(&resp.Diagnostics, err, problem.Internal, "") {
+		return
+	}
+	if f != nil {
 		setAttributes(ctx, &resp.State.Raw, &resp.Diagnostics, map[string]attr.Value{
-			"nodes": nodesValue(currentNodes(v, m.nodeFacts())), "unreachable_hosts": stringList(unobserved(v)),
+			"nodes": nodesValue(currentNodes(f, m.nodeFacts())), "unreachable_hosts": stringList(unobserved(f)),
 		})
 	}
-	digest := ""
-	// The plan reports a package that cannot be opened, if it is still wanted.
-	if pkg, err := r.openPackage(ctx, m, bundle.Options{MetadataOnly: true}); err == nil && pkg != nil {
-		digest = pkg.Digest
-		closePackage(pkg)
-	}
-	r.refreshedAs(digest, fingerprints, stored).write(ctx, resp.Private, &resp.Diagnostics)
+	private{Kept: kept}.write(ctx, resp.Private, &resp.Diagnostics)
 }

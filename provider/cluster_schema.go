@@ -4,8 +4,6 @@ import (
 	"context"
 	"maps"
 
-	"terraform-provider-cargoship/internal/bundle"
-
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -14,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/remote"
 )
@@ -202,6 +201,11 @@ func outputAttributes() attributes {
 		"changes": schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What this apply does on each host that it changes. It keeps its value until the next update.",
+		},
+		"effects": schema.MapAttribute{
+			Computed: true, ElementType: effectsType,
+			MarkdownDescription: "For policies: the set of things that this apply does on each host in `changes`, out of `install`, `join`, `adopt`, `upgrade`, " +
+				"`configure`, `start`, `snapshot`, `drain`, `restart`, `delete_objects`, `delete_node` and `wipe`. It is known, and kept, when `changes` is.",
 		},
 		"disrupted_hosts":   keys("Keys of the hosts that this apply drains, restarts or wipes. Unknown, or a delete action, means every host."),
 		"unreachable_hosts": keys("Keys of the hosts that the last refresh could not observe."),

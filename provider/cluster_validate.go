@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
 )
 
@@ -32,12 +33,11 @@ func (*clusterResource) ValidateConfig(ctx context.Context, req resource.Validat
 		h.validateTaints(hostPath(key), &resp.Diagnostics)
 		c.validateFirewall(h.settingsModel, hostPath(key), slices.Contains(c.unknownIn[key], "firewall_rules"), &resp.Diagnostics)
 		if h.Address.IsNull() && !h.leaving() && len(c.unknownIn[key]) == 0 {
-			missingAddress(key, &resp.Diagnostics)
+			report(&resp.Diagnostics, missingAddress(key))
 		}
 		if _, defined := c.Profiles[h.Profile.ValueString()]; !defined && !h.Profile.IsNull() && !c.unknown["profiles"] {
-			resp.Diagnostics.AddAttributeError(hostPath(key).AtName("profile"), "Undefined profile",
-				fmt.Sprintf("Host %s names the profile %s, which is not in profiles %q. Define it, or correct the name.",
-					key, h.Profile, slices.Sorted(maps.Keys(c.Profiles))))
+			report(&resp.Diagnostics, problem.UndefinedProfile.On(key, "it names the profile %s, which is not in profiles %q.",
+				h.Profile, slices.Sorted(maps.Keys(c.Profiles))))
 		}
 	}
 	for name, p := range c.Profiles {
@@ -52,14 +52,13 @@ func (*clusterResource) ValidateConfig(ctx context.Context, req resource.Validat
 func (c *config) validateManifests(diags *diag.Diagnostics) {
 	for _, name := range slices.Sorted(maps.Keys(c.Manifests)) {
 		if _, twice := c.ManifestsWO[name]; twice {
-			diags.AddAttributeError(path.Root("manifests").AtMapKey(name), "Duplicate manifest", fmt.Sprintf("manifests and manifests_wo both have an entry %q. Rename one of them.", name))
+			reportAt(diags, path.Root("manifests").AtMapKey(name), problem.DuplicateManifest.New("manifests and manifests_wo both have an entry %q.", name))
 		}
 	}
 }
 
-func missingAddress(key string, diags *diag.Diagnostics) {
-	diags.AddAttributeError(hostPath(key).AtName("address"), "Missing address",
-		fmt.Sprintf(`Host %s needs an address. Only a host whose state is "lost", or whose removal has finished, can do without.`, key))
+func missingAddress(key string) problem.Problem {
+	return problem.MissingAddress.On(key, "it needs an address.")
 }
 
 func (h hostModel) leaving() bool {
@@ -78,12 +77,10 @@ func (c *config) validateControllers(diags *diag.Diagnostics) {
 		certain = certain && (role.IsController() || role == cluster.Worker)
 	}
 	if controllers == 0 && certain {
-		diags.AddAttributeError(path.Root("hosts"), "No controller", `A cluster needs a host that stays and whose role is "controller" or "controller+worker". `+
-			`To take the whole cluster down, destroy it with on_destroy = "uninstall".`)
+		report(diags, problem.NoController.New(`A cluster needs a host that stays and whose role is "controller" or "controller+worker".`))
 	}
 	if controllers > 1 && c.LoadBalancer.IsNull() && !c.unknown["load_balancer"] {
-		diags.AddAttributeError(path.Root("load_balancer"), "Several controllers need a load balancer",
-			fmt.Sprintf("Set load_balancer to a name or address that reaches any of the %d controllers on port %s.", controllers, cluster.APIPort))
+		report(diags, problem.NoLoadBalancer.New("There are %d controllers.", controllers))
 	}
 }
 
@@ -105,8 +102,8 @@ func (c *config) validateDistinct(diags *diag.Diagnostics) {
 		for _, cl := range claims {
 			cl.value = strings.ToLower(cl.value)
 			if other, taken := first[cl]; taken && cl.value != "" {
-				diags.AddAttributeError(hostPath(key).AtName(cl.attribute), "Duplicate "+cl.attribute,
-					fmt.Sprintf("Hosts %s and %s have the same %s, %q. Each entry must be a machine of its own.", other, key, cl.attribute, cl.value))
+				reportAt(diags, hostPath(key).AtName(cl.attribute),
+					problem.DuplicateHost.New("Hosts %s and %s have the same %s, %q.", other, key, cl.attribute, cl.value))
 				continue
 			}
 			first[cl] = key
@@ -118,7 +115,8 @@ func (s settingsModel) validateTaints(at path.Path, diags *diag.Diagnostics) {
 	seen := map[string]bool{}
 	for i, t := range s.settings().Taints {
 		if seen[t.ID()] {
-			diags.AddAttributeError(at.AtName("node_taints"), "Duplicate taint", fmt.Sprintf("%s[%d] has the key and effect of an earlier taint, and a node takes those only once. Keep one of them.", at.AtName("node_taints"), i))
+			taints := at.AtName("node_taints")
+			reportAt(diags, taints, problem.DuplicateTaint.New("%s[%d] has the key and effect of an earlier taint, and a node takes those only once.", taints, i))
 		}
 		seen[t.ID()] = true
 	}

@@ -1,82 +1,77 @@
 package provider
 
 import (
-	"errors"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/problem"
 )
 
 // destroyHint follows a refusal, since a destroy is planned as an update first.
 const destroyHint = "\n\nIf this is a destroy, \"destroy -refresh=false\" skips this check."
 
+// untouched follows whatever stops a run before its first step.
+const untouched = "No host was changed."
+
 // placeOf finds the attribute that a problem is about.
-func placeOf(p cluster.Problem) (path.Path, bool) {
+func placeOf(p problem.Problem) (path.Path, bool) {
+	root, inner, _ := strings.Cut(p.Attribute, ".")
 	switch {
-	case len(p.Hosts) > 0:
+	case root == "" || root == "package": // the CLI would quote the line, and a URL's query with it
+		return path.Empty(), false
+	case root != "hosts" || len(p.Hosts) == 0:
+		return path.Root(root), true
+	case inner == "":
 		return hostPath(p.Hosts[0]), true
-	case p.Attribute != "" && p.Attribute != "package": // the CLI would quote the line, and a URL's query with it
-		return path.Root(p.Attribute), true
 	}
-	return path.Empty(), false
+	return hostPath(p.Hosts[0]).AtName(inner), true
 }
 
-func report(diags *diag.Diagnostics, p cluster.Problem, d diag.Diagnostic) {
+func diagnostic(p problem.Problem, text string) diag.Diagnostic {
+	var d diag.Diagnostic = diag.NewErrorDiagnostic(p.Title, text)
+	if p.Warning {
+		d = diag.NewWarningDiagnostic(p.Title, text)
+	}
 	if at, ok := placeOf(p); ok {
-		d = diag.WithPath(at, d)
+		return diag.WithPath(at, d)
 	}
-	diags.Append(d)
+	return d
 }
 
-// warn adds one warning for each summary, since the CLI shows only the first
-// of those that share one.
-func warn(diags *diag.Diagnostics, warnings cluster.Problems) {
-	var firsts cluster.Problems
-	texts := map[string]string{}
+func report(diags *diag.Diagnostics, p problem.Problem) { diags.Append(diagnostic(p, p.Text())) }
+
+// reportAt is for a refusal that is about one entry of its attribute.
+func reportAt(diags *diag.Diagnostics, at path.Path, p problem.Problem) {
+	diags.AddAttributeError(at, p.Title, p.Text())
+}
+
+// warn adds one warning of each kind, since the CLI shows only the first of those that share a title.
+func warn(diags *diag.Diagnostics, warnings problem.List) {
+	var firsts problem.List
+	texts := map[problem.Code][]string{}
 	for _, p := range warnings {
-		if texts[p.Summary] == "" {
+		if texts[p.Code] == nil {
 			firsts = append(firsts, p)
-		} else {
-			texts[p.Summary] += "\n\n"
 		}
-		texts[p.Summary] += p.Text()
+		texts[p.Code] = append(texts[p.Code], p.Text())
 	}
 	for _, p := range firsts {
-		report(diags, p, diag.NewWarningDiagnostic(p.Summary, texts[p.Summary]))
+		diags.Append(diagnostic(p, strings.Join(texts[p.Code], "\n\n")))
 	}
 }
 
-// fail adds err, under summary unless it brings its own, and reports whether
+// fail adds err, as a problem of this kind unless it has one, and reports whether
 // there was one. The last error ends with the hint.
-func fail(diags *diag.Diagnostics, summary string, err error, hint string) bool {
-	if err == nil {
-		return false
-	}
-	problems, ok := errors.AsType[cluster.Problems](err)
-	if !ok {
-		problems = cluster.Problems{{Summary: summary, Detail: err.Error()}}
-	}
+func fail(diags *diag.Diagnostics, err error, kind *problem.Kind, hint string) bool {
+	problems := problem.Of(err, kind)
 	for i, p := range problems {
-		text := p.Text()
-		if i == len(problems)-1 {
-			text += hint
+		if p.Warning = false; i == len(problems)-1 {
+			diags.Append(diagnostic(p, p.Text()+hint))
+		} else {
+			report(diags, p)
 		}
-		report(diags, p, diag.NewErrorDiagnostic(p.Summary, text))
 	}
-	return true
-}
-
-// unplaced keeps problems from pointing into a hosts attribute, where there is none.
-func unplaced(err error) error {
-	problems, ok := errors.AsType[cluster.Problems](err)
-	if !ok {
-		return err
-	}
-	var out cluster.Problems
-	for _, p := range problems {
-		out = append(out, cluster.Problem{Summary: p.Summary, Detail: p.Text()})
-	}
-	return out
+	return err != nil
 }

@@ -13,8 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/cluster"
-	"terraform-provider-cargoship/internal/facts"
-	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
 )
 
@@ -73,27 +72,26 @@ func (d *factsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 	if diags.Append(req.Config.Get(ctx, &m)...); diags.HasError() {
 		return
 	}
-	if d.unknown {
-		diags.AddError("Provider block is not known yet", "It depends on values that are only known after an apply. Add depends_on to this data source, so that it is read then.")
+	if d.engine.Unconfigured {
+		report(diags, problem.ProviderUnknown.New("It depends on values that are only known after an apply.").
+			Advising("Add depends_on to this data source, so that it is read then."))
 		return
 	}
 	var hosts []cluster.Host
 	for _, key := range slices.Sorted(maps.Keys(m.Hosts)) {
 		hosts = append(hosts, cluster.Host{Key: key, Role: cluster.Controller, Target: m.Hosts[key].target(d.ssh)}) // any of them may be one
 	}
-	var seen facts.Snapshot
-	if d.blind {
-		diags.AddWarning("Hosts were not contacted", "drift_detection is \"manifest\", so cargoship_cluster_facts has only addresses, and null for all else.")
-	} else if seen = d.engine.Observe(ctx, hosts, nil); fail(diags, "Reading the hosts was interrupted", ctx.Err(), "") {
+	health, err := d.engine.Health(ctx, hosts)
+	if fail(diags, err, problem.Internal, "") {
 		return
 	}
-	health, nodes := phase.HealthOf(hosts, seen), map[string]nodeModel{}
+	nodes := map[string]nodeModel{}
 	for _, h := range health.Hosts {
 		nodes[h.Key] = factsOf(h)
 	}
 	warn(diags, health.Warnings)
 	m.Nodes, m.EtcdHealthy = nodesValue(nodes), types.BoolPointerValue(health.EtcdHealthy)
-	if !d.blind {
+	if !d.engine.ManifestMode {
 		m.Ready = types.BoolValue(health.Ready)
 	}
 	if !health.Expires.IsZero() {

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/problem"
 )
 
 type portModel struct {
@@ -124,7 +125,7 @@ func (c *config) validateFirewall(s settingsModel, at path.Path, unknown bool, d
 	}
 	for i, r := range rules {
 		bad := func(detail string) {
-			diags.AddAttributeError(at.AtName("firewall_rules").AtListIndex(i), "Invalid firewall rule", detail)
+			reportAt(diags, at.AtName("firewall_rules").AtListIndex(i), problem.FirewallRuleInvalid.New("%s", detail))
 		}
 		switch forwards := r.Direction == cluster.Forward; {
 		case unknown:
@@ -140,6 +141,6 @@ func (c *config) validateFirewall(s settingsModel, at path.Path, unknown bool, d
 
 func (c *config) needsFirewall(at path.Path, diags *diag.Diagnostics) {
 	if !c.ModifyFirewall.ValueBool() && !c.unknown["modify_firewall"] {
-		diags.AddAttributeError(at, "Firewall settings would have no effect", "ports, firewall_rules and trusted_sources need modify_firewall = true. Set that, or take them out.")
+		reportAt(diags, at, problem.FirewallUnmanaged.New("ports, firewall_rules and trusted_sources need modify_firewall = true."))
 	}
 }

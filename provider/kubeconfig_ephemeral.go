@@ -10,11 +10,11 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
 )
 
@@ -88,30 +88,25 @@ func (k *kubeconfigEphemeral) Open(ctx context.Context, req ephemeral.OpenReques
 	if diags.Append(req.Config.Get(ctx, &m)...); diags.HasError() {
 		return
 	}
-	if k.unknown {
+	if k.engine.Unconfigured {
 		unknown := types.StringUnknown()
 		m.Raw, m.Host, m.CA, m.ClientCertificate, m.ClientKey = unknown, unknown, unknown, unknown, unknown
 		diags.Append(resp.Result.Set(ctx, m)...)
 		return
 	}
-	ssh, e := m.SSH.over(k.ssh), k.engine
-	e.SSH = ssh.options(e.SSH.ConnectTimeout)
+	ssh := m.SSH.over(k.ssh)
 	controllers := controllersIn(knownNodes(m.Nodes), ssh)
 	if len(controllers) == 0 {
-		diags.AddAttributeError(path.Root("nodes"), "No controller to ask", "nodes holds no controller that has joined. Set it to the nodes attribute of a cargoship_cluster.")
+		report(diags, problem.NoControllerToAsk.New("nodes holds no controller that has joined."))
 		return
 	}
-	c, host, err := e.Credentials(ctx, controllers, m.ClusterID.ValueString())
-	if fail(diags, "Credentials could not be read", unplaced(err), "") {
+	c, err := engine.Credentials(ctx, ssh.options(k.engine.SSH.ConnectTimeout), controllers, m.ClusterID.ValueString())
+	if fail(diags, err, problem.NoCredentials, "") {
 		return
 	}
-	about := engine.Describe(host.Facts)
-	if r := host.Facts.Record; r != nil {
-		about.Name = r.ClusterName
-	}
-	c.Server = cmp.Or(m.Endpoint.ValueString(), apiURL(cmp.Or(about.Endpoint, host.Address)))
-	raw, err := c.Kubeconfig(cmp.Or(m.Name.ValueString(), about.Name))
-	if fail(diags, "Kubeconfig could not be written", err, "") {
+	c.Server = cmp.Or(m.Endpoint.ValueString(), apiURL(c.Endpoint))
+	raw, err := c.Kubeconfig(cmp.Or(m.Name.ValueString(), c.Name))
+	if fail(diags, err, problem.Internal, "") {
 		return
 	}
 	m.Raw, m.Host, m.CA = textOrNull(string(raw)), textOrNull(c.Server), textOrNull(c.CA)

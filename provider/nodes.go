@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/plan"
 )
 
 // nodeModel is an entry of nodes: all that state ever learns about a machine.
@@ -28,7 +28,7 @@ type nodeModel struct {
 
 // factsOf is the allowlist between a probe and state. It copies named facts
 // one by one, so that a new fact stays private until it is added here.
-func factsOf(h *phase.Host) nodeModel {
+func factsOf(h *plan.Host) nodeModel {
 	n := nodeModel{Address: textOrNull(h.Place()), Role: textOrNull(string(h.Role)), Removed: types.BoolValue(h.Removed)}
 	if h.Facts == nil {
 		return n
@@ -80,7 +80,7 @@ func (n *nodeModel) texts() map[string]*types.String {
 func (n nodeModel) joined() bool { return n.NodeName.ValueString() != "" }
 
 // pendingNode is the entry of a host that the apply has yet to observe.
-func pendingNode(h *phase.Host) nodeModel {
+func pendingNode(h *plan.Host) nodeModel {
 	n := nodeModel{Removed: types.BoolValue(false)}
 	if h.Leaving() {
 		n.Removed = types.BoolUnknown()
@@ -138,12 +138,12 @@ func (m *clusterModel) nodeFacts() map[string]nodeModel {
 // currentNodes is what is true of each host now. One that was not seen as a
 // member of this cluster keeps what was recalled, which may yet refuse a plan.
 // Only a run, whose plan was checked, changes which Node an entry stands for.
-func currentNodes(v *phase.View, recalled map[string]nodeModel) map[string]nodeModel {
+func currentNodes(f *plan.Fleet, recalled map[string]nodeModel) map[string]nodeModel {
 	nodes := map[string]nodeModel{}
-	for _, h := range v.Hosts {
+	for _, h := range f.Hosts {
 		n := factsOf(h)
-		itself := h.Known == nil || v.Final || h.NodeName == h.Known.NodeName
-		switch member := h.Joined && v.Owns(h) && itself; {
+		itself := h.Known == nil || f.Final || h.NodeName == h.Known.NodeName
+		switch member := h.Joined && f.Owns(h) && itself; {
 		case member, h.Removed:
 		case h.Known != nil:
 			n = recalled[h.Known.Key]
@@ -163,6 +163,6 @@ func currentNodes(v *phase.View, recalled map[string]nodeModel) map[string]nodeM
 }
 
 // unobserved lists the hosts that were dialled and gave no facts.
-func unobserved(v *phase.View) []string {
-	return v.Hosts.Where(func(h *phase.Host) bool { return h.Err != nil }).Keys()
+func unobserved(f *plan.Fleet) []string {
+	return f.Hosts.Where(func(h *plan.Host) bool { return h.Err != nil }).Keys()
 }

@@ -6,30 +6,26 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/step"
 )
 
 // plannedNodes is nodes after a whole plan. Whatever the apply cannot change
 // stays known, since the CLI replaces resources that depend on an unknown value.
-func plannedNodes(c *config, prior *clusterModel, plan *phase.Plan) map[string]nodeModel {
-	upgrades, leaves := map[string]bool{}, map[string]bool{}
-	for _, s := range plan.Steps() {
-		leaves[s.Host] = leaves[s.Host] || s.Kind == step.Remove || s.Kind == step.Forget
-		upgrades[s.Host] = upgrades[s.Host] || s.Kind == step.Upgrade || s.Kind == step.Start && s.Restarts
-	}
-	v, recalled := plan.View, prior.nodeFacts()
-	nodes := currentNodes(v, recalled)
-	for _, h := range v.Hosts {
+func plannedNodes(c *config, prior *clusterModel, p plan.Plan) map[string]nodeModel {
+	f, recalled, effects, leaves := p.Fleet, prior.nodeFacts(), p.Effects(), plan.Departures(p.Steps())
+	nodes := currentNodes(f, recalled)
+	for _, h := range f.Hosts {
 		switch {
-		case h.Leaving() && leaves[h.Key] && v.Imagined: // it cannot know that there is anything to remove
+		case h.Leaving() && leaves[h.Key] && f.ManifestMode: // it cannot know that there is anything to remove
 			nodes[h.Key] = pendingNode(h)
 		case h.Leaving() && leaves[h.Key]:
-			gone := phase.Host{Host: h.Host}
+			gone := plan.Host{Host: h.Host}
 			gone.Removed = true
 			nodes[h.Key] = factsOf(&gone)
 		case h.Known != nil:
-			nodes[h.Key] = lastingNode(c, prior, v, h, recalled[h.Known.Key], upgrades[h.Key] && h.Work.Upgrade)
+			nodes[h.Key] = lastingNode(c, prior, f, h, recalled[h.Known.Key], effects[h.Key].Has(step.EffectUpgrade))
 		case h.IsNew(), h.Dialable() && recalled[h.Key].Address.ValueString() != h.Place():
 			nodes[h.Key] = pendingNode(h)
 		}
@@ -38,13 +34,13 @@ func plannedNodes(c *config, prior *clusterModel, plan *phase.Plan) map[string]n
 }
 
 // openNodes is nodes when the steps cannot be planned yet, and so any host may be upgraded.
-func openNodes(c *config, prior *clusterModel, v *phase.View, providerUnknown bool) map[string]nodeModel {
-	recalled, nodes := prior.nodeFacts(), map[string]nodeModel{}
-	for _, h := range v.Hosts {
+func openNodes(c *config, prior *clusterModel, p engine.Preview) map[string]nodeModel {
+	f, recalled, nodes := p.Fleet, prior.nodeFacts(), map[string]nodeModel{}
+	for _, h := range f.Hosts {
 		undecided := slices.ContainsFunc(c.unknownIn[h.Key], func(name string) bool { return tellsMachine(name) || name == "state" || name == "role" })
 		if h.Known != nil && !h.Leaving() && !undecided {
-			n := lastingNode(c, prior, v, h, recalled[h.Known.Key], true)
-			if providerUnknown { // it may name any bastion
+			n := lastingNode(c, prior, f, h, recalled[h.Known.Key], true)
+			if p.Unconfigured { // it may name any bastion
 				n.BastionHostKey = types.StringUnknown()
 			}
 			nodes[h.Key] = n
@@ -60,7 +56,7 @@ func openNodes(c *config, prior *clusterModel, v *phase.View, providerUnknown bo
 }
 
 // lastingNode is the entry of a host that state recalls as was, and that stays in the cluster.
-func lastingNode(c *config, prior *clusterModel, v *phase.View, h *phase.Host, was nodeModel, upgrades bool) nodeModel {
+func lastingNode(c *config, prior *clusterModel, f *plan.Fleet, h *plan.Host, was nodeModel, upgrades bool) nodeModel {
 	unknown, n := types.StringUnknown(), was
 	n.Address = textOrNull(h.Place())
 	before, now := prior.Hosts[h.Known.Key], c.Hosts[h.Key]
@@ -86,7 +82,7 @@ func lastingNode(c *config, prior *clusterModel, v *phase.View, h *phase.Host, w
 		n.EngineVersion = unknown
 	}
 	var seen nodeModel
-	if h.Facts != nil && !v.Imagined {
+	if h.Facts != nil && !f.ManifestMode {
 		seen = factsOf(h)
 	}
 	rerouted := h.Known.Place != h.Place() || !before.HostKey.Equal(now.HostKey)

@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"terraform-provider-cargoship/internal/cluster"
-	"terraform-provider-cargoship/internal/facts"
-	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 // Adding a name here publishes that fact in every user's state.
@@ -27,17 +27,17 @@ func TestNodesHoldExactlyTheAllowedFacts(t *testing.T) {
 
 func TestFactsOfCopiesTheAllowedFactsAndNoOthers(t *testing.T) {
 	const secret = "PRIVATE"
-	h := &phase.Host{
+	h := &plan.Host{
 		Host: cluster.Host{Key: "w1", Role: cluster.Worker, Target: remote.Target{
 			Endpoint: remote.Endpoint{Address: "w1.example", Port: 2222, User: secret, KeyPath: secret},
 			Bastion:  remote.Endpoint{Address: secret},
 		}},
 		NodeName: "node-1", Address: "10.0.0.1", Joined: true,
-		Facts: &facts.Host{
+		Facts: &survey.Host{
 			Hostname: "W1", OS: "debian", OSLike: secret, OSVersion: "12", Arch: "amd64", HostKey: "ssh-ed25519 AAAA", BastionKey: "jump ssh-ed25519 BBBB",
 			Record: &record.Record{Declared: secret},
-			Files:  map[string]facts.File{secret: {SHA256: secret, Content: []byte(secret)}},
-			Engine: facts.Engine{Version: cluster.Version{Major: 1, Minor: 33, Patch: 4}, DataDir: secret, CA: secret},
+			Files:  map[string]survey.File{secret: {SHA256: secret, Content: []byte(secret)}},
+			Engine: survey.Engine{Version: cluster.Version{Major: 1, Minor: 33, Patch: 4}, DataDir: secret, CA: secret},
 		},
 	}
 	value := nodesValue(map[string]nodeModel{"w1": factsOf(h)})

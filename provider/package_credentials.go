@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -11,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/problem"
 )
 
 type credentialModel struct {
@@ -64,7 +64,7 @@ func readPackageAccess(ctx context.Context, config tfsdk.Config, diags *diag.Dia
 		}
 	}
 	if err := credentials.Validate(); err != nil {
-		diags.AddError("Invalid package credentials", fmt.Sprintf("package_credentials: %v.", err))
+		report(diags, problem.InvalidCredentials.New("package_credentials: %v.", err))
 	}
 	return packageAccess{credentials: credentials}
 }
@@ -76,7 +76,7 @@ func (a packageAccess) orEnvironment(diags *diag.Diagnostics) packageAccess {
 	}
 	credentials, err := source.CredentialsFromEnvironment()
 	if err != nil {
-		diags.AddError("Invalid package credentials", err.Error()+".")
+		report(diags, problem.InvalidCredentials.New("%v.", err))
 	}
 	return packageAccess{credentials: credentials}
 }

@@ -12,6 +12,7 @@ import (
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -83,15 +84,15 @@ func (d *packageDataSource) Read(ctx context.Context, req datasource.ReadRequest
 		err = m.describe(pkg)
 	}
 	if err != nil {
-		detail := err.Error()
+		p := problem.BadPackage.Because("", err)
 		if d.packages.unknown && source.IsRemote(location) {
-			detail += "\n\nThe provider's package_credentials are not known yet. To read the package at apply, name what they come from in depends_on."
+			p = p.Advising("The provider's package_credentials are not known yet. To read the package at apply, name what they come from in depends_on.")
 		}
-		resp.Diagnostics.AddError("Package cannot be used", detail)
+		report(&resp.Diagnostics, p)
 		return
 	}
 	if pkg.Stale != "" {
-		resp.Diagnostics.AddWarning("Package taken from the cache", pkg.Stale)
+		report(&resp.Diagnostics, problem.CachedPackage.New("%s", pkg.Stale))
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
 }

@@ -2,13 +2,12 @@ package provider
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/source"
-	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/problem"
 )
 
 // noUserInfo keeps a login out of an attribute that state stores. The CLI
@@ -24,10 +23,8 @@ func (v noUserInfo) MarkdownDescription(ctx context.Context) string { return v.D
 // ValidateString gives its error no path, for the CLI would quote the line.
 func (noUserInfo) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if source.HasUserInfo(req.ConfigValue.ValueString()) {
-		resp.Diagnostics.AddError("Credentials in a package URL", fmt.Sprintf("The URL in %s has a user or password, which would be stored in state. "+
-			"Take USER:PASSWORD@ out of it, and give the login to the provider:\n\n"+
-			"  package_credentials = {\n    \"HOST\" = { username = \"USER\", password = var.password }\n  }\n\n"+
-			"For an oci:// reference, use `docker login` instead.", req.Path))
+		report(&resp.Diagnostics, problem.LoginInURL.New("The URL in %s has a user or password, which would be stored in state. It belongs in the provider:\n\n"+
+			"  package_credentials = {\n    \"HOST\" = { username = \"USER\", password = var.password }\n  }\n\n", req.Path))
 	}
 }
 
@@ -39,7 +36,7 @@ func (s *settings) openPackage(ctx context.Context, m *clusterModel, opts bundle
 	opts.PublicKey = m.PackagePublicKey.ValueString()
 	pkg, err := source.Client{Credentials: s.packages.credentials}.Open(ctx, m.Package.ValueString(), opts)
 	if err != nil {
-		return nil, cluster.Problems{{Summary: "Package cannot be used", Detail: err.Error(), Attribute: "package"}}
+		return nil, problem.BadPackage.Because("", err)
 	}
 	return pkg, nil
 }

@@ -6,9 +6,10 @@ import (
 	"os"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
-	"terraform-provider-cargoship/internal/drift"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/step"
 )
 
@@ -28,7 +29,7 @@ func (s *settings) openProgress(cluster string) (*progress, error) {
 	default:
 		var err error
 		if p.out, err = os.OpenFile(s.progress, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
-			return nil, fmt.Errorf("%w. No host was changed; correct the provider's progress attribute", err)
+			return nil, problem.RunFailed.Because("", err).Advising("Correct the provider's progress attribute.")
 		}
 	}
 	return p, nil
@@ -36,19 +37,19 @@ func (s *settings) openProgress(cluster string) (*progress, error) {
 
 func (p *progress) event(ctx context.Context, e step.Event) {
 	tflog.Info(ctx, "step "+string(e.Status), map[string]any{
-		"cluster": p.cluster, "host": e.Step.Host, "step": e.Step.Kind, "elapsed": e.Elapsed.String(), "uploaded": e.Uploaded,
+		"cluster": p.cluster, "host": e.Step.On().Host, "step": e.Step.Kind(), "elapsed": e.Elapsed.String(), "uploaded": e.Uploaded,
 	})
 	if p.out == nil {
 		return
 	}
-	line := fmt.Sprintf("cargoship %s: %s: %s %s", p.cluster, e.Step.Host, e.Step.Kind, e.Status)
+	line := fmt.Sprintf("cargoship %s: %s: %s %s", p.cluster, e.Step.On().Host, e.Step.Kind(), e.Status)
 	if e.Status == step.Started {
-		line += " (" + e.Step.Note + ")"
+		line += " (" + e.Step.Note() + ")"
 	} else {
 		line += fmt.Sprintf(", %s elapsed", e.Elapsed.Round(100*time.Millisecond))
 	}
 	if e.Uploaded > 0 {
-		line += ", " + drift.Size(e.Uploaded) + " uploaded"
+		line += ", " + humanize.IBytes(uint64(e.Uploaded)) + " uploaded"
 	}
 	fmt.Fprintln(p.out, line)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"terraform-provider-cargoship/internal/receipt"
+	"terraform-provider-cargoship/internal/report/receipt"
 )
 
 type cargoship struct{ version string }

@@ -1,8 +1,8 @@
 package provider
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"os/user"
 	"time"
@@ -13,7 +13,8 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/engine"
-	"terraform-provider-cargoship/internal/receipt"
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/report/receipt"
 )
 
 const receiptVariable = "CARGOSHIP_RECEIPT_PATH"
@@ -25,7 +26,7 @@ func receiptPathOf(attribute types.String, diags *diag.Diagnostics) string {
 	}
 	pattern := os.Getenv(receiptVariable)
 	if err := receipt.CheckPattern(pattern); pattern != "" && err != nil {
-		diags.AddError("Invalid receipt path", fmt.Sprintf("%s: %v.", receiptVariable, err))
+		report(diags, problem.InvalidValue.New("%s: %v.", receiptVariable, err))
 	}
 	return pattern
 }
@@ -49,7 +50,7 @@ func (s *settings) record(command receipt.Command, spec *cluster.Spec, diags *di
 	}
 	to, err := receipt.Prepare(s.receiptPath, command, rec.Started)
 	if err != nil {
-		diags.AddError("Receipt cannot be written", fmt.Sprintf("%v.\n\nNo host was changed. Correct the provider's receipt_path, or %s.", err, receiptVariable))
+		report(diags, problem.ReceiptUnwritable.New("%v.\n\n%s", err, untouched))
 		return rec
 	}
 	rec.to = &to
@@ -62,17 +63,26 @@ func (s *settings) record(command receipt.Command, spec *cluster.Spec, diags *di
 
 // conclude writes the receipt, and then does as fail does. A receipt that is
 // lost is only a warning: an error would cost a finished run its state.
-func (rec *recording) conclude(ctx context.Context, result engine.Result, summary string, err error, diags *diag.Diagnostics) bool {
+func (rec *recording) conclude(ctx context.Context, result engine.Result, err error, diags *diag.Diagnostics) bool {
+	warn(diags, result.Warnings)
+	hint := ""
+	if result.After == nil {
+		hint = "\n\n" + untouched
+	}
 	if rec.to == nil {
-		return fail(diags, summary, err, "")
+		return fail(diags, err, problem.RunFailed, hint)
 	}
-	rec.Finished, rec.Plan, rec.After, rec.Warnings, rec.Err = time.Now(), result.Plan, result.View, result.Warnings, err
-	path, lost := rec.to.Write(rec.Receipt())
-	if lost != nil {
-		diags.AddWarning("Receipt was not written", fmt.Sprintf("The %s of %q has no receipt: %v. The run and its state are not affected.", rec.Command, rec.Spec.Name, lost))
-		return fail(diags, summary, err, "")
+	rec.Finished, rec.Plan, rec.Warnings, rec.Err = time.Now(), result.Plan.Plan, result.Warnings, err
+	if f := cmp.Or(result.After, result.Fleet); f != nil {
+		for _, h := range f.Hosts {
+			rec.Hosts = append(rec.Hosts, receipt.Seen{Host: h.Host, Node: h.NodeName, Address: h.Address, Facts: h.Facts})
+		}
 	}
-	tflog.Info(ctx, "receipt written", map[string]any{"cluster": rec.Spec.Name, "path": path})
-	// The CLI does not wrap an indented line.
-	return fail(diags, summary, err, "\n\nThe receipt of this run:\n  "+path)
+	if path, lost := rec.to.Write(rec.Receipt()); lost != nil {
+		report(diags, problem.ReceiptLost.New("The %s of %q has no receipt: %v.", rec.Command, rec.Spec.Name, lost))
+	} else {
+		tflog.Info(ctx, "receipt written", map[string]any{"cluster": rec.Spec.Name, "path": path})
+		hint += "\n\nThe receipt of this run:\n  " + path // the CLI does not wrap an indented line
+	}
+	return fail(diags, err, problem.RunFailed, hint)
 }

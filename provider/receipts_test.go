@@ -14,7 +14,7 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/engine"
-	"terraform-provider-cargoship/internal/receipt"
+	"terraform-provider-cargoship/internal/report/receipt"
 )
 
 func TestReceiptPathFromTheEnvironmentIsChecked(t *testing.T) {
@@ -31,14 +31,14 @@ func TestReceiptPathFromTheEnvironmentIsChecked(t *testing.T) {
 func TestLostReceiptIsOnlyAWarning(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "receipts")
 	var diags diag.Diagnostics
-	rec := (&settings{receiptPath: filepath.Join(dir, "run.json")}).record(receipt.Create, &cluster.Spec{}, &diags)
+	rec := (&settings{engine: &engine.Engine{}, receiptPath: filepath.Join(dir, "run.json")}).record(receipt.Create, &cluster.Spec{}, &diags)
 	if err := os.Remove(dir); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.WriteFile(dir, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if rec.conclude(t.Context(), engine.Result{}, "", nil, &diags) || diags.HasError() || diags.WarningsCount() != 1 {
+	if rec.conclude(t.Context(), engine.Result{}, nil, &diags) || diags.HasError() || diags.WarningsCount() != 1 {
 		t.Errorf("got %v, want one warning", diags)
 	}
 }
@@ -46,7 +46,7 @@ func TestLostReceiptIsOnlyAWarning(t *testing.T) {
 func TestDestroyThatTouchesNoHostHasAReceipt(t *testing.T) {
 	for onDestroy, want := range map[string]string{"forget": `"succeeded": true`, "refuse": "Destroy refused", "uninstall": "Replacement refused"} {
 		path := filepath.Join(t.TempDir(), "run.json")
-		r := &clusterResource{&settings{receiptPath: path}}
+		r := &clusterResource{&settings{engine: &engine.Engine{}, receiptPath: path}}
 		var schema resource.SchemaResponse
 		r.Schema(t.Context(), resource.SchemaRequest{}, &schema)
 		stored := tfprotov6.RawState{JSON: []byte(`{"name": "prod", "on_destroy": "` + onDestroy + `"}`)}

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/problem"
 )
 
 type registryModel struct {
@@ -89,12 +89,12 @@ func (c *config) validateRegistries(diags *diag.Diagnostics) {
 	for _, r := range c.registries() {
 		at := path.Root("registries").AtMapKey(r.Name)
 		if len(r.Mirrors) == 0 && (len(r.Rewrite) > 0 || r.Name == cluster.AnyRegistry) {
-			diags.AddAttributeError(at, "Registry has no mirror", fmt.Sprintf(`%q needs mirrors: rewrite, and the entry "*", apply to nothing else.`, r.Name))
+			reportAt(diags, at, problem.NoMirror.New(`%q needs mirrors: rewrite, and the entry "*", apply to nothing else.`, r.Name))
 		}
 		for _, endpoint := range r.Endpoints() {
 			if other, seen := first[endpoint.Host]; seen && other.Access != r.Access {
-				diags.AddAttributeError(at, "Registries disagree",
-					fmt.Sprintf("%q and %q both use %s, which has one set of credentials and TLS settings. Make them the same.", other.Name, r.Name, endpoint.Host))
+				reportAt(diags, at, problem.RegistriesDisagree.New("%q and %q both use %s, which has one set of credentials and TLS settings.",
+					other.Name, r.Name, endpoint.Host))
 			}
 			first[endpoint.Host] = r
 		}

@@ -21,8 +21,8 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/source"
-	"terraform-provider-cargoship/internal/receipt"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/report/receipt"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 

@@ -3,9 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
-	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -13,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/engine"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/problem"
 )
 
 const (
@@ -38,41 +36,33 @@ type providerModel struct {
 
 // settings is the provider block, shared by its resources.
 type settings struct {
-	engine   engine.Engine
+	engine   *engine.Engine
 	ssh      sshModel
 	packages packageAccess
 	progress string
 	// receiptPath is empty when no receipts are wanted. They name the version.
 	receiptPath, version string
-	// blind is set when plans must not contact hosts.
-	blind bool
-	// unknown is set while the block depends on values not yet known. No host
-	// is dialled then.
-	unknown bool
-
-	// refreshed hands a refresh's facts to the plan that follows it, by
-	// cluster UID, so that a plan costs one probe.
-	refreshed sync.Map
 }
 
 func newSettings(ctx context.Context, config tfsdk.Config) (*settings, diag.Diagnostics) {
 	if !config.Raw.IsFullyKnown() {
-		return &settings{unknown: true}, nil
+		return unconfigured(), nil
 	}
 	var m providerModel
 	diags := config.Get(ctx, &m)
 	s := &settings{progress: cmp.Or(m.Progress.ValueString(), "auto")}
 	mode := cmp.Or(m.DriftDetection.ValueString(), os.Getenv(driftVariable), driftLive)
-	if s.blind = mode == driftManifest; !s.blind && mode != driftLive {
-		diags.AddError("Unknown drift detection", fmt.Sprintf("%s is %q. Set it to %q or %q.", driftVariable, mode, driftLive, driftManifest))
+	if mode != driftManifest && mode != driftLive {
+		report(&diags, problem.UnknownMode.New("%s is %q.", driftVariable, mode))
 	}
 	s.receiptPath = receiptPathOf(m.ReceiptPath, &diags)
 	if m.SSH != nil {
 		s.ssh = *m.SSH
 	}
-	s.engine = engine.Engine{
-		Concurrency: defaultConcurrency,
-		SSH:         s.ssh.options(durationOr(m.ConnectTimeout, defaultConnectTimeout)),
+	s.engine = &engine.Engine{
+		ManifestMode: mode == driftManifest,
+		Concurrency:  defaultConcurrency,
+		SSH:          s.ssh.options(durationOr(m.ConnectTimeout, defaultConnectTimeout)),
 	}
 	if !m.Concurrency.IsNull() {
 		s.engine.Concurrency = int(m.Concurrency.ValueInt64())
@@ -85,15 +75,11 @@ func settingsFrom(data any) *settings {
 	if s, ok := data.(*settings); ok {
 		return s
 	}
-	return &settings{unknown: true}
+	return unconfigured()
 }
 
-// takeRefreshed returns, once, what this process's refresh saw of a cluster.
-func (s *settings) takeRefreshed(uid string) facts.Snapshot {
-	seen, _ := s.refreshed.LoadAndDelete(uid)
-	snapshot, _ := seen.(facts.Snapshot)
-	return snapshot
-}
+// unconfigured stands for a block that depends on values not yet known.
+func unconfigured() *settings { return &settings{engine: &engine.Engine{Unconfigured: true}} }
 
 // durationOr reads a duration that a validator has accepted.
 func durationOr(value types.String, fallback time.Duration) time.Duration {

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -31,7 +32,7 @@ func (v valid) ValidateString(_ context.Context, req validator.StringRequest, re
 		return
 	}
 	if err := v(req.ConfigValue.ValueString()); err != nil {
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid value", fmt.Sprintf("%s: %v.", req.Path, err))
+		reportAt(&resp.Diagnostics, req.Path, problem.InvalidValue.New("%s: %v.", req.Path, err))
 	}
 }
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: docs.sh write|check TOFU PROVIDER
-# Generates docs/ from templates/, examples/ and the provider's schema, or fails if docs/ is stale.
+# Generates docs/ from templates/, examples/, the provider's schema and the catalogue of problems, or fails if docs/ is stale.
 set -eu
 mode=$1 tofu=$2 provider=$3
 export TF_CLI_CONFIG_FILE=/dev/null
@@ -18,11 +18,12 @@ sed 's|"terraform.local/cargoship/cargoship"|"cargoship"|' "$work/full.json" >"$
 
 cp -R templates examples "$work"
 go tool -modfile=tools/docs.mod tfplugindocs generate --provider-dir "$work" --provider-name cargoship --providers-schema "$work/schema.json" >/dev/null
+go run ./tools/problems >"$work/docs/guides/problems.md"
 
 if [ "$mode" = write ]; then
 	rm -rf docs
 	cp -R "$work/docs" docs
 elif ! diff -ru docs "$work/docs"; then
-	echo 'docs/ is generated, and is stale. Make your edit in templates/, examples/ or the schema, and run make docs.' >&2
+	echo 'docs/ is generated, and is stale. Make your edit in templates/, examples/, the schema or internal/problem, and run make docs.' >&2
 	exit 1
 fi

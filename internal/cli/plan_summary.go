@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"terraform-provider-cargoship/internal/summary"
+	"terraform-provider-cargoship/internal/report/summary"
 )
 
 func planSummaryCommand() *cobra.Command {

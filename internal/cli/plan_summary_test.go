@@ -9,7 +9,7 @@ import (
 	"github.com/kballard/go-shellquote"
 )
 
-const recordedPlans = "../summary/testdata/tofu/"
+const recordedPlans = "../report/summary/testdata/tofu/"
 
 func textOf(t *testing.T, path string) string {
 	t.Helper()

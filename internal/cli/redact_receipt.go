@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"terraform-provider-cargoship/internal/receipt"
+	"terraform-provider-cargoship/internal/plan"
+	"terraform-provider-cargoship/internal/report/receipt"
 )
 
 func redactReceiptCommand() *cobra.Command {
@@ -29,7 +30,7 @@ func redactReceiptCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
-			return r.Redact().Encode(command.OutOrStdout())
+			return r.Redact(plan.Titles()).Encode(command.OutOrStdout())
 		},
 	}
 }

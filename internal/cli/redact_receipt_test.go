@@ -6,7 +6,7 @@ import (
 )
 
 func TestRedactReceiptPrintsOnlyAReceipt(t *testing.T) {
-	code, stdout, stderr := run(t, "redact-receipt", "../receipt/testdata/failed-create.json")
+	code, stdout, stderr := run(t, "redact-receipt", "../report/receipt/testdata/failed-create.json")
 	if code != 0 || !strings.Contains(stdout, `"redacted": true`) || strings.Contains(stdout, "192.0.2.") {
 		t.Errorf("exit %d, %q, %q", code, stdout, stderr)
 	}

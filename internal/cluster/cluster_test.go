@@ -31,14 +31,15 @@ func TestTextIsAcceptedOnlyInItsForm(t *testing.T) {
 		good, bad []string
 	}{
 		"version": {func(s string) error { _, err := ParseVersion(s); return err }, []string{"1.2.3"}, []string{"", "1.2", "latest", "1.2.3-k3s"}},
-		"taint":   {func(s string) error { _, err := ParseTaint(s); return err }, []string{"a:NoExecute"}, []string{"a=b", "a:Never", ":NoSchedule", "a=b c:NoSchedule"}},
-		"name":    {CheckName, []string{"a", "a-1", strings.Repeat("a", 63)}, []string{"", "A", "-a", "a.b", strings.Repeat("a", 64)}},
-		"node":    {CheckNodeName, []string{"W1.test"}, []string{"", "a_b", "a..b"}},
-		"server":  {CheckServerName, []string{"::1", "127.0.0.1", "API.test"}, []string{"https://a", "a:6443", "[::1]", "*.a"}},
-		"SAN":     {CheckSAN, []string{"*.a.test"}, []string{"*", "a.*.test"}},
-		"IP":      {CheckIP, []string{"::1"}, []string{"a", "::1%lo", "127.0.0.1/8"}},
-		"key":     {CheckLabelKey, []string{"a.test/B_c"}, []string{"", "/a", "a/", "a/b/c"}},
-		"value":   {CheckLabelValue, []string{"", "A.b"}, []string{"a b", "-a"}},
+		"taint": {func(s string) error { _, err := ParseTaint(s); return err }, []string{"a:NoExecute"},
+			[]string{"a=b", "a:Never", ":NoSchedule", "a=b c:NoSchedule"}},
+		"name":   {CheckName, []string{"a", "a-1", strings.Repeat("a", 63)}, []string{"", "A", "-a", "a.b", strings.Repeat("a", 64)}},
+		"node":   {CheckNodeName, []string{"W1.test"}, []string{"", "a_b", "a..b"}},
+		"server": {CheckServerName, []string{"::1", "127.0.0.1", "API.test"}, []string{"https://a", "a:6443", "[::1]", "*.a"}},
+		"SAN":    {CheckSAN, []string{"*.a.test"}, []string{"*", "a.*.test"}},
+		"IP":     {CheckIP, []string{"::1"}, []string{"a", "::1%lo", "127.0.0.1/8"}},
+		"key":    {CheckLabelKey, []string{"a.test/B_c"}, []string{"", "/a", "a/", "a/b/c"}},
+		"value":  {CheckLabelValue, []string{"", "A.b"}, []string{"a b", "-a"}},
 	} {
 		for _, text := range slices.Concat(c.good, c.bad) {
 			if err := c.check(text); (err == nil) != slices.Contains(c.good, text) {

@@ -48,7 +48,8 @@ type Addresses struct{ First, Last netip.Addr }
 func ParseAddresses(s string) (Addresses, error) {
 	var r netipx.IPRange
 	if prefix, err := netip.ParsePrefix(s); err == nil && prefix != prefix.Masked() {
-		return Addresses{}, fmt.Errorf("%q has bits set beyond its prefix: write %s for the network, or %s for the one address", s, prefix.Masked(), prefix.Addr())
+		return Addresses{}, fmt.Errorf("%q has bits set beyond its prefix: write %s for the network, or %s for the one address", s, prefix.Masked(),
+			prefix.Addr())
 	} else if err == nil {
 		r = netipx.RangeOfPrefix(prefix)
 	} else if CheckIP(s) == nil {

@@ -100,3 +100,12 @@ func (o Object) identity() Object {
 	o.Namespace = cmp.Or(o.Namespace, "default")
 	return o
 }
+
+// NamesOf lists objects for people.
+func NamesOf(objects []Object) string {
+	names := make([]string, len(objects))
+	for i, o := range objects {
+		names[i] = o.String()
+	}
+	return strings.Join(names, ", ")
+}

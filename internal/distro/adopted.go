@@ -1,33 +1,32 @@
 package distro
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
-	"terraform-provider-cargoship/internal/cluster"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/systemd"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-// HeritageDir holds the settings of an inherited cluster as they were found,
+// OriginalDir holds the original settings of an adopted cluster,
 // where the engine's own copy is rewritten or is on other hosts.
-const HeritageDir = record.Dir + "/found"
+const OriginalDir = record.Dir + "/found"
 
-// Inherited reports whether n is, or will be, part of a cluster made by other means.
-func (n Node) Inherited() bool {
+// ClusterAdopted reports whether n is, or will be, part of a cluster made by other means.
+func (n Node) ClusterAdopted() bool {
 	if n.Facts != nil && (n.Facts.Record != nil || n.Facts.Engine.Joined) {
-		return n.Facts.Inherited()
+		return n.Facts.ClusterAdopted()
 	}
-	return n.Leader.Inherited()
+	return n.Leader.ClusterAdopted()
 }
 
-// AsFound is n with nothing asked of its engine by a package or the configuration.
-func (n Node) AsFound() Node {
+// AsOriginal is n with nothing asked of its engine by a package or the configuration.
+func (n Node) AsOriginal() Node {
 	spec := *n.Spec
 	spec.EngineConfig, spec.SecretEngineConfig, spec.TLSSAN = nil, nil, nil
 	n.Spec, n.Host.EngineConfig, n.Package = &spec, nil, &bundle.Package{}
@@ -40,7 +39,7 @@ func (n Node) Asked() yamldoc.Map {
 }
 
 // Service is how a host's engine is started, leaving out the given drop-ins.
-func Service(h *facts.Host, without ...string) (systemd.Service, error) {
+func Service(h *survey.Host, without ...string) (systemd.Service, error) {
 	files := slices.DeleteFunc(slices.Clone(h.Engine.UnitFiles), func(file string) bool { return slices.Contains(without, file) })
 	// Drop-ins apply by name, whichever directory they are in.
 	slices.SortStableFunc(files[min(1, len(files)):], func(a, b string) int { return strings.Compare(path.Base(a), path.Base(b)) })
@@ -57,7 +56,7 @@ func setsUp(file string) bool {
 
 // yieldTo leaves an adopted host its own units and runtime settings, unless they
 // are the package's already, and leaves the files that it had their modes.
-func (d *Desired) yieldTo(h *facts.Host) {
+func (d *Desired) yieldTo(h *survey.Host) {
 	var files []File
 	for _, f := range d.Files {
 		have, exists := h.Files[f.Path]
@@ -67,7 +66,7 @@ func (d *Desired) yieldTo(h *facts.Host) {
 			continue
 		}
 		runs, exposed := have.Mode&0o100 >= f.Mode&0o100, f.Secret && have.Mode&0o004 != 0
-		if exists && (known == nil || known.Found) && runs && !exposed {
+		if exists && (known == nil || known.Original) && runs && !exposed {
 			f.Mode = have.Mode
 		}
 		files = append(files, f)
@@ -76,42 +75,27 @@ func (d *Desired) yieldTo(h *facts.Host) {
 }
 
 // Unseen lists the files that the first probe of an adopted host did not look for.
-func (d Desired) Unseen(h *facts.Host) []facts.Wanted {
-	var files []facts.Wanted
-	if !h.Adopting() {
+func (d Desired) Unseen(h *survey.Host) []survey.Wanted {
+	var files []survey.Wanted
+	if !h.Unpackaged() {
 		d.Kept = nil // they were compared once, and are the host's for good
 	}
 	for _, f := range slices.Concat(d.Files, d.Kept) {
 		if _, seen := h.Files[f.Path]; seen || h.Record.File(f.Path) != nil {
 			continue
 		}
-		files = append(files, facts.Wanted{Path: f.Path, StatOnly: f.Kind == record.KindImage})
+		files = append(files, survey.Wanted{Path: f.Path, StatOnly: f.Kind == record.KindImage})
 	}
 	return files
 }
 
-// Withheld is the warning for a policy of the package that an inherited cluster
-// does not get. how is the engine configuration that asks for it.
-func Withheld(policy, how string) cluster.Problem {
-	return cluster.Problem{
-		Summary: "Package's policy is not switched on", Attribute: "package",
-		Detail: fmt.Sprintf("The package's %s is not switched on, since the cluster was found without it. To switch it on, set %s in engine_config.", policy, how),
-	}
-}
-
 // Unasked is the refusal of a package that would change a cluster-wide setting by its own keys.
-func Unasked(key string) cluster.Problem {
-	return cluster.Problem{
-		Summary: "Package would change how the cluster behaves", Attribute: "package",
-		Detail: fmt.Sprintf("The package sets %s, and the cluster was found without that, so pods or requests that work today could be treated differently. "+
-			"Nothing was changed. To ask for it, repeat it in engine_config; to do without, give that key another value or null there.", key),
-	}
+func Unasked(key string) problem.Problem {
+	return problem.UnaskedSetting.New("The package sets %s, and the cluster was found without that, "+
+		"so pods or requests that work today could be treated differently. Nothing was changed.", key)
 }
 
 // Unmanageable is the refusal of a package on a host whose setup could not be kept.
-func Unmanageable(n Node, format string, args ...any) cluster.Problem {
-	return cluster.Problem{
-		Summary: "Package cannot take the host over", Hosts: []string{n.Host.Key},
-		Detail: fmt.Sprintf(format, args...) + " Nothing was changed. Without package, the cluster stays as it runs.",
-	}
+func Unmanageable(n Node, format string, args ...any) problem.Problem {
+	return problem.Unmanageable.On(n.Host.Key, format, args...)
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
-	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 // File is a file that a host should have.
@@ -44,7 +44,7 @@ type File struct {
 
 // Rendered makes a file from its content.
 func Rendered(path string, kind record.Kind, mode fs.FileMode, content []byte) File {
-	return File{Path: path, Kind: kind, Mode: mode, Size: int64(len(content)), Source: facts.Digest(content), Content: content}
+	return File{Path: path, Kind: kind, Mode: mode, Size: int64(len(content)), Source: survey.Digest(content), Content: content}
 }
 
 // Desired is what one host should have.
@@ -70,7 +70,7 @@ func (d Desired) Paths(kind record.Kind) []string {
 
 // Desire works out what the observed host n should have. With no package, that
 // is its manifests alone.
-func Desire(d Distro, n Node) (Desired, error) {
+func Desire(d Renderer, n Node) (Desired, error) {
 	var want Desired
 	if n.Package != nil {
 		if err := want.addPackage(d, n); err != nil {
@@ -94,7 +94,7 @@ func Desire(d Distro, n Node) (Desired, error) {
 	return want, nil
 }
 
-func (d *Desired) addPackage(distro Distro, n Node) error {
+func (d *Desired) addPackage(distro Renderer, n Node) error {
 	selection, err := n.Shared.selection(n.Package, bundle.Target{Arch: n.Facts.Arch, Role: string(n.Host.Role.Base()), Family: family(n.Facts)})
 	if err != nil {
 		return err
@@ -130,7 +130,7 @@ func (d *Desired) File(path string) *File {
 	return nil
 }
 
-func family(h *facts.Host) bundle.Family {
+func family(h *survey.Host) bundle.Family {
 	for _, id := range strings.Fields(h.OS + " " + h.OSLike) {
 		switch id {
 		case "debian", "ubuntu":

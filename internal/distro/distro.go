@@ -3,69 +3,88 @@
 package distro
 
 import (
-	"context"
 	"net/netip"
-	"strconv"
-
-	"terraform-provider-cargoship/internal/record"
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/host"
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/survey"
 )
 
-// Distro is one Kubernetes distribution. Methods without a context are pure.
+// Distro is one Kubernetes distribution. All its methods are pure, and each user takes the part that it needs.
 //
 // Its Detection must define use_<name> to call read_unit and to set: binary,
 // units, data_dir, controller, datastore, joined, ca_file, kubelet_certificate,
 // peer and peer_ca; and the functions run_kubectl, kube, etcd_members,
-// with_leaf_certificates, with_config_files, probe_networks and probe_inheritance.
+// with_leaf_certificates, with_config_files, probe_networks and probe_original.
 type Distro interface {
-	facts.Detector
-	// Actions is shell that defines admin_kubeconfig, engine_files, engine_snapshots,
-	// remove_member, load_images, pause_engine, snapshot, stop_engine and
-	// whatever the methods below call.
-	Actions() string
+	host.Engine
+	Renderer
+	Layout
+	Judge
+	Operator
+	Describer
+}
 
-	// Describe says what a node's own files tell of its cluster.
-	Describe(h *facts.Host) Description
-
-	// Check finds what is wrong with the configuration that n would get.
-	Check(n Node) (refusals, warnings cluster.Problems)
+// Renderer says which files a host gets.
+type Renderer interface {
 	// Render returns the configuration files of n.
 	Render(n Node) ([]File, error)
+	// Relocate is where a packaged file goes on n.
+	Relocate(n Node, target string) string
 	// ManifestPath is where a controller keeps the named manifest.
 	ManifestPath(n Node, name string) string
+	// Watches reports whether the engine applies a file by itself, unless the same path with ".skip" exists.
+	Watches(n Node, file string) bool
+	// Needs says what the engine needs of the machine of n.
+	Needs(n Node) Needs
+}
+
+// Layout says what on a host is the engine's.
+type Layout interface {
+	// Directories lists where the engine keeps its data on n.
+	Directories(n Node) Directories
 	// Prunable reports whether a manifest has a name of the kind that we write.
 	// It is deleted only if the host's record lists it as well.
 	Prunable(manifest string) bool
-	// Watches reports whether the engine applies a file by itself, unless the same path with ".skip" exists.
-	Watches(n Node, file string) bool
-	// Relocate is where a packaged file goes on n.
-	Relocate(n Node, target string) string
-	// Directories lists where the engine keeps its data on n.
-	Directories(n Node) Directories
-	// Needs says what the engine needs of the machine of n.
-	Needs(n Node) Needs
+}
+
+// Judge compares what a host runs with and what it is to get.
+type Judge interface {
+	// Check finds what is wrong with the configuration that n would get.
+	Check(n Node) problem.List
 	// Fixed lists the settings of n that a live cluster cannot change.
 	Fixed(n Node) []record.Setting
 	// Migrations lists those of them that are Movable, where the files of n tell
 	// their values. next is the host with the files that it is to get.
-	Migrations(n Node, next *facts.Host) []Migration
+	Migrations(n Node, next *survey.Host) []Migration
 	// Unapplied names declared keys that are not in effect on a joined host,
 	// although its rendered files are as they should be.
 	Unapplied(n Node) []string
 	// Tie says how a joined host depends on a server of its own, where it could use the load balancer.
 	Tie(n Node) Tie
+}
 
-	// Prepare readies a host whose files are in place, short of joining it.
-	Prepare(ctx context.Context, sh Shell, n Node) error
+// Operator gives the engine's part in the steps of an observed host. Each is a
+// plain value that holds no Node and no secret, and fetches tokens as it runs.
+type Operator interface {
+	// Ready readies a host whose files and image archives are in place, short of joining it.
+	Ready(n Node, images []string) host.Action
 	// Init starts a new cluster on n, or finishes starting it.
-	Init(ctx context.Context, sh Shell, n Node) error
-	// Join adds n to the cluster of the controller via, or finishes adding it.
-	Join(ctx context.Context, sh Shell, n Node, via Peer) error
+	Init(n Node) host.Action
+	// Join adds n to the cluster, or finishes adding it.
+	Join(n Node) host.Action
 	// Restart puts a joined host's files into effect.
-	Restart(ctx context.Context, sh Shell, n Node, change Change) error
+	Restart(n Node, change Change) host.Action
+}
+
+// Describer reads a node that no configuration describes.
+type Describer interface {
+	// Describe says what a node's own files tell of its cluster.
+	Describe(h *survey.Host) Description
+	Needs(n Node) Needs
 }
 
 // Change says what a restart is for.
@@ -75,8 +94,6 @@ type Change struct {
 	Upgrade, Renew bool
 	// Untie ends the host's Tie.
 	Untie bool
-	// Via is zero if no controller gives access to the cluster.
-	Via Peer
 }
 
 // Tie is a host's dependence on one server. It is zero if there is none.
@@ -88,10 +105,6 @@ type Tie struct {
 	// Leaving is set when the server is a controller that is being removed.
 	Leaving bool
 }
-
-// Patience is the seconds that a host waits for its engine: a little under the
-// timeout, so that the host's own account of a failure arrives.
-func Patience(n Node) string { return strconv.Itoa(int(n.Spec.Timeout.Seconds() * 0.9)) }
 
 // Node is everything that decides how one host is set up.
 type Node struct {
@@ -108,9 +121,9 @@ type Node struct {
 	Package *bundle.Package
 	Version cluster.Version
 	// Facts is nil for Check on a host that was not observed.
-	Facts *facts.Host
+	Facts *survey.Host
 	// Leader is the controller that gives access to the cluster, if one was observed.
-	Leader *facts.Host
+	Leader *survey.Host
 	Shared *Shared
 }
 
@@ -124,12 +137,6 @@ type Description struct {
 	// ControllerTaint is the key of the taint that tells a plain controller from
 	// one that takes workloads. It is empty if the engine sets none.
 	ControllerTaint string
-}
-
-// Peer is a running controller that gives access to the cluster.
-type Peer struct {
-	Shell   Shell
-	Address string
 }
 
 // Directories are those that uninstalling an engine wipes.

@@ -28,7 +28,7 @@ func Environment(n Node) string {
 
 // environmentFiles give the engine's units the variables of n. Services do not
 // read /etc/environment.
-func environmentFiles(d Distro, n Node) []File {
+func environmentFiles(d Renderer, n Node) []File {
 	text := Environment(n)
 	if text == "" {
 		return nil

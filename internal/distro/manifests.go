@@ -9,7 +9,7 @@ import (
 	"terraform-provider-cargoship/internal/record"
 )
 
-func (d *Desired) addManifests(distro Distro, n Node) error {
+func (d *Desired) addManifests(distro Renderer, n Node) error {
 	if err := d.addPackagedManifests(distro, n); err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (d *Desired) addManifests(distro Distro, n Node) error {
 
 // addPackagedManifests adds the files that the package lists as manifests. One
 // that it only leaves for the engine is ours to apply too from its first change on.
-func (d *Desired) addPackagedManifests(distro Distro, n Node) error {
+func (d *Desired) addPackagedManifests(distro Renderer, n Node) error {
 	if n.Package == nil {
 		return nil
 	}

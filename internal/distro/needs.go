@@ -32,7 +32,7 @@ type Needs struct {
 // NetworkNeeds is what every engine needs for pod networking. An adopted host
 // is taken to have it, since it runs.
 func NetworkNeeds(n Node) Needs {
-	needs := Needs{Sysctl: map[string]string{}, RangesUnknown: n.Inherited() && n.Leader == nil}
+	needs := Needs{Sysctl: map[string]string{}, RangesUnknown: n.ClusterAdopted() && n.Leader == nil}
 	if !n.Facts.Adopted() {
 		needs.Modules = []string{"br_netfilter", "overlay"}
 		needs.Sysctl = map[string]string{"net.ipv4.ip_forward": "1", "net.bridge.bridge-nf-call-iptables": "1", "net.bridge.bridge-nf-call-ip6tables": "1"}

@@ -1,59 +1,69 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/host"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/survey"
 )
 
-// Controller is the host that credentials came from.
-type Controller struct {
-	Address string
-	Facts   *facts.Host
+// Access is the administrator's way into a cluster.
+type Access struct {
+	distro.Credentials
+	// Name is the cluster's. Endpoint is the name or address that the controller has for
+	// the control plane, with a port if it has one, or else its own.
+	Name, Endpoint string
 }
 
-// Credentials fetches the administrator's credentials from the first of the
-// controllers that proves to be part of the cluster with this UID. It only reads.
-func (e Engine) Credentials(ctx context.Context, controllers []cluster.Host, uid string) (distro.Credentials, Controller, error) {
-	links := e.newLinks()
-	defer links.close()
-	var problems cluster.Problems
+// Credentials asks the first of the controllers that proves to be part of the
+// cluster with this UID, logging in with ssh. It only reads.
+func Credentials(ctx context.Context, ssh remote.Options, controllers []cluster.Host, uid string) (Access, error) {
+	s := (&Engine{SSH: ssh}).surveyor()
+	defer s.Pool.Close()
+	var problems problem.List
 	for _, h := range controllers {
-		c, host, err := credentialsOn(ctx, links, h, uid)
+		access, err := accessOn(ctx, s, h, uid)
 		if err == nil {
-			return c, Controller{h.Target.Address, host}, nil
+			return access, nil
 		}
-		problems.Addf(h.Key, "No controller gave credentials", "%v", err)
+		problems.Add(problem.NoCredentials.Because(h.Key, err))
 	}
-	return distro.Credentials{}, Controller{}, problems
+	return Access{}, problems
 }
 
-func credentialsOn(ctx context.Context, links *links, h cluster.Host, uid string) (c distro.Credentials, host *facts.Host, err error) {
-	p := prober()
-	if host, err = probe(ctx, links, h, p.Host); err != nil {
-		return c, nil, err
-	}
-	d := distroNamed(host.Engine.Distro)
-	if d == nil || !host.Engine.Controller || !host.Engine.APIReady {
-		return c, nil, errors.New("it does not serve the Kubernetes API")
-	}
-	view, err := probe(ctx, links, h, p.Cluster)
+func accessOn(ctx context.Context, s survey.Surveyor, h cluster.Host, uid string) (Access, error) {
+	facts, err := survey.Ask(ctx, s, h, s.Prober.Host)
 	if err != nil {
-		return c, nil, err
-	} else if view.UID != uid {
-		return c, nil, fmt.Errorf("it serves the cluster %q, not %q. Take nodes and cluster_id from the same resource", view.UID, uid)
+		return Access{}, err
 	}
-	_, err = probe(ctx, links, h, func(ctx context.Context, conn remote.Conn) (*distro.Credentials, error) {
-		text, err := distro.NewShell(conn, d).Output(ctx, "admin_kubeconfig")
-		if err == nil {
-			c, err = distro.ParseKubeconfig(text)
-		}
-		return &c, err
+	d := distroNamed(facts.Engine.Distro)
+	if d == nil || !facts.Engine.Controller || !facts.Engine.APIReady {
+		return Access{}, errors.New("it does not serve the Kubernetes API")
+	}
+	told, err := survey.Ask(ctx, s, h, s.Prober.Cluster)
+	if err != nil {
+		return Access{}, err
+	} else if told.UID != uid {
+		return Access{}, fmt.Errorf("it serves the cluster %q, not %q", told.UID, uid)
+	}
+	kubeconfig, err := survey.Ask(ctx, s, h, func(ctx context.Context, conn remote.Conn) ([]byte, error) {
+		return host.NewShell(conn, d).AdminKubeconfig(ctx)
 	})
-	return c, host, err
+	if err != nil {
+		return Access{}, err
+	}
+	about := d.Describe(facts)
+	access := Access{Name: about.Name, Endpoint: cmp.Or(about.Endpoint, h.Target.Address)}
+	if facts.Record != nil {
+		access.Name = facts.Record.ClusterName
+	}
+	access.Credentials, err = distro.ParseKubeconfig(kubeconfig)
+	return access, err
 }

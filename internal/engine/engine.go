@@ -1,80 +1,77 @@
-// Package engine observes hosts, plans what they need, and runs that plan.
+// Package engine is the one door to a cluster. Each call surveys the hosts, hands
+// what it saw to the planner, and the plan to the runner or back to its caller.
 // Creating, updating, resuming and repairing a cluster are the same call.
 package engine
 
 import (
-	"fmt"
+	"context"
+	"sync"
+	"time"
 
-	"terraform-provider-cargoship/internal/distro/rancher"
-
-	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/distro/kubeadm"
-	"terraform-provider-cargoship/internal/facts"
-	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/plan"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/step"
+	"terraform-provider-cargoship/internal/survey"
 )
 
-// Engine holds the settings that all clusters of a provider share. It keeps
-// nothing between calls, so one can drive several clusters at once.
+// Engine holds the settings that all clusters of a provider share. One can drive several at once.
 type Engine struct {
 	SSH remote.Options
 	// Concurrency bounds the hosts contacted at once; 0 does not.
 	Concurrency int
+	// ManifestMode is set when refreshes and plans must contact no host.
+	ManifestMode bool
+	// Unconfigured is set while the settings are not known. No host is dialled then.
+	Unconfigured bool
+
+	// refreshed hands a refresh's facts to the plan that follows it, by
+	// cluster UID, so that a plan costs one probe.
+	refreshed sync.Map
 }
 
-// distros are in the order in which a probe looks for them.
-func distros() []distro.Distro {
-	return []distro.Distro{rancher.K3s(), rancher.RKE2(), kubeadm.Distro{}}
+// Request is a cluster, as its configuration and its state have it.
+type Request struct {
+	Spec   *cluster.Spec
+	Memory cluster.Memory
+	// Package is nil when the configuration names none.
+	Package *bundle.Package
+	Kept    Kept
+	// Events is called for the progress of each step, from many goroutines.
+	Events func(step.Event)
 }
 
-// distroNamed is nil for a name that no engine has.
-func distroNamed(name string) distro.Distro {
-	for _, d := range distros() {
-		if d.Name() == name {
-			return d
-		}
-	}
-	return nil
-}
-
-func prober() facts.Prober {
-	var detectors []facts.Detector
-	for _, d := range distros() {
-		detectors = append(detectors, d)
-	}
-	p := facts.NewProber(detectors...)
-	for _, task := range tasks() {
-		p = p.With(task)
-	}
-	return p
-}
-
-// withDistro picks the package's engine, or else the one that the cluster runs.
-func withDistro(in phase.Input) (phase.Input, error) {
-	in.Tasks = tasks()
+// input picks the package's engine, or else the one that the cluster runs.
+func (req Request) input() (plan.Input, error) {
+	in := plan.Input{Spec: req.Spec, Memory: req.Memory, Package: req.Package, Tasks: tasks(), Now: time.Now()}
 	name := in.Memory.Distro
 	if in.Package != nil {
 		name = in.Package.Distro
 	}
 	if in.Distro = distroNamed(name); in.Distro == nil && name != "" {
-		return in, fmt.Errorf("this release cannot run engines of type %q", name)
+		return in, problem.UnknownEngine.New("This release cannot run engines of type %q.", name)
 	}
 	return in, nil
 }
 
-// Plan works out what an apply would do, with no I/O. A refusal is a
-// cluster.Problems, and comes with a plan that holds the warnings.
-func Plan(in phase.Input) (*phase.Plan, error) {
-	in, err := withDistro(in)
-	if err != nil {
-		return &phase.Plan{}, err
-	}
-	return phase.Apply(in)
+// surveyor has dialled nothing yet. Its caller closes its pool.
+func (e *Engine) surveyor() survey.Surveyor {
+	return survey.Surveyor{Prober: prober(), Pool: remote.NewPool(e.SSH), Concurrency: e.Concurrency}
 }
 
-func (e Engine) limit() int {
-	if e.Concurrency <= 0 {
-		return -1
+func (e *Engine) observe(ctx context.Context, hosts []cluster.Host, seen survey.Snapshot) survey.Snapshot {
+	s := e.surveyor()
+	defer s.Pool.Close()
+	return s.Observe(ctx, hosts, seen)
+}
+
+// examine puts the questions that only a first look brings up: about files that a package
+// would place on an adopted host, and about data that a deletion would reach.
+func examine(ctx context.Context, s survey.Surveyor, in plan.Input) survey.Snapshot {
+	if in.Seen = s.Examine(ctx, in.Spec.Hosts, in.Seen, plan.Unseen(in)); plan.AsksForData(in) {
+		return s.WithData(ctx, in.Spec.Hosts, in.Seen)
 	}
-	return e.Concurrency
+	return in.Seen
 }

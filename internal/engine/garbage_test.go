@@ -9,9 +9,10 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
-	"terraform-provider-cargoship/internal/facts"
-	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/report/outline"
+	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -95,10 +96,10 @@ installed
 `
 
 // planFor plans a cluster whose one controller says text. It returns no plan if that is not a probe's output.
-func planFor(t *testing.T, name, text string) (*phase.Plan, error) {
+func planFor(t *testing.T, name, text string) (plan.Plan, error) {
 	host, err := prober().Host(t.Context(), talker{text: text})
 	if err != nil {
-		return nil, err
+		return plan.Plan{}, err
 	}
 	view, _ := prober().Cluster(t.Context(), talker{text: text})
 	def := bundle.Definition{Metadata: bundle.Metadata{Name: "test", Architecture: "amd64"}}
@@ -114,11 +115,17 @@ func planFor(t *testing.T, name, text string) (*phase.Plan, error) {
 	if name == "k3s" {
 		spec.Registries, spec.EngineConfig = []cluster.Registry{{Name: "a", Mirrors: []string{"b"}}}, yamldoc.Map{"kubelet-arg": "a=2"}
 	}
-	Describe(host)
-	return Plan(phase.Input{
-		Spec: spec, Package: pkg, Seen: facts.Snapshot{facts.KeyOf(c1.Target): {Host: host, Cluster: view}},
-		Memory: cluster.Memory{UID: "uid", CA: "ca", Distro: name, Hosts: []cluster.Remembered{{Key: "c1", NodeName: "c1", Role: cluster.Controller}}},
-	})
+	if d := distroNamed(host.Engine.Distro); d != nil {
+		d.Describe(host)
+	}
+	memory := cluster.Memory{UID: "uid", CA: "ca", Distro: name, Hosts: []cluster.Remembered{{Key: "c1", NodeName: "c1", Role: cluster.Controller}}}
+	in, err := Request{Spec: spec, Package: pkg, Memory: memory}.input()
+	if err != nil {
+		t.Fatal(err)
+	}
+	in.Seen = survey.Snapshot{survey.KeyOf(c1.Target): {Host: host, Cluster: view}}
+	p := plan.Apply(in)
+	return p, p.Problems.Err()
 }
 
 func TestTheFuzzersSeedsReachAPlan(t *testing.T) {
@@ -137,7 +144,7 @@ func FuzzProbeOutput(f *testing.F) {
 	f.Add(true, "\x00\xff\n@end\n")
 	f.Fuzz(func(t *testing.T, isK3s bool, text string) {
 		p, err := planFor(t, map[bool]string{true: "k3s", false: "upstream"}[isK3s], text)
-		if err == nil && strings.Contains(p.Text(), "%!") && !strings.Contains(text, "%") || err != nil && err.Error() == "" {
+		if err == nil && strings.Contains(outline.Text(p), "%!") && !strings.Contains(text, "%") || err != nil && err.Error() == "" {
 			t.Errorf("badly worded: %v", err)
 		}
 	})

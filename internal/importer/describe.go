@@ -8,14 +8,14 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/engine"
-	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/prepare"
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 // describe fills in what the hosts and their Nodes say, over what was stated.
 func (s *search) describe() {
-	about := engine.Describe(s.entry.Facts)
+	about := s.about(s.entry.Facts)
 	for i := range s.Hosts {
 		if h := &s.Hosts[i]; h.Node != nil {
 			s.describeHost(h, about)
@@ -25,9 +25,7 @@ func (s *search) describe() {
 	if r := s.entry.Facts.Record; r != nil {
 		s.Stated.Name = r.ClusterName
 		if r.Declared != "" {
-			s.Warnings.Addf("", "Cluster was managed by this provider before",
-				"An import cannot recover package, engine_config, values, registries, manifests or environment. "+
-					"Restore the original configuration before you set package, or the plan will show them being taken away.")
+			s.Warnings.Add(problem.ManagedBefore.New("An import cannot recover package, engine_config, values, registries, manifests or environment."))
 		}
 	}
 	if cluster.CheckName(s.Stated.Name) != nil {
@@ -35,6 +33,14 @@ func (s *search) describe() {
 	}
 	s.findLoadBalancer()
 	s.recoverFirewalls()
+}
+
+// about is what a node's own files tell of its cluster.
+func (s *search) about(h *survey.Host) distro.Description {
+	if d := s.Distro(h.Engine.Distro); d != nil {
+		return d.Describe(h)
+	}
+	return distro.Description{}
 }
 
 func (s *search) describeHost(h *Host, about distro.Description) {
@@ -59,10 +65,10 @@ func (s *search) describeHost(h *Host, about distro.Description) {
 	if stated == "" || !s.listed {
 		h.Labels, h.Taints = declaredOn(h)
 	} else if stated.Base() != h.Role.Base() {
-		s.Warnings.Addf(h.Key, "Inventory is out of date", "it is listed as a %s, and runs as a %s.", stated, h.Role)
+		s.Warnings.Add(problem.InventoryOutOfDate.On(h.Key, "it is listed as a %s, and runs as a %s.", stated, h.Role))
 	}
 	if h.PrivateAddress != "" && h.Node.InternalIP != "" && h.PrivateAddress != h.Node.InternalIP {
-		s.Warnings.Addf(h.Key, "Inventory is out of date", "its private address is listed as %s, and its Node has %s.", h.PrivateAddress, h.Node.InternalIP)
+		s.Warnings.Add(problem.InventoryOutOfDate.On(h.Key, "its private address is listed as %s, and its Node has %s.", h.PrivateAddress, h.Node.InternalIP))
 		h.PrivateAddress = h.Node.InternalIP
 	}
 	// So that it keeps its name if it ever joins afresh.
@@ -75,9 +81,9 @@ func (s *search) describeHost(h *Host, about distro.Description) {
 // that we installed, those are the ones marked as ours.
 func declaredOn(h *Host) (labels map[string]string, taints []cluster.Taint) {
 	if h.Facts == nil || h.Facts.Adopted() {
-		return h.Node.Marks(facts.Ours, facts.Theirs)
+		return h.Node.Marks(survey.Ours, survey.Theirs)
 	}
-	return h.Node.Marks(facts.Ours)
+	return h.Node.Marks(survey.Ours)
 }
 
 // findLoadBalancer takes the name that nodes have for the control plane. A
@@ -91,7 +97,7 @@ func (s *search) findLoadBalancer() {
 			controllers, names = append(controllers, h), &fromControllers
 		}
 		if h.Facts != nil {
-			*names = append(*names, engine.Describe(h.Facts).Endpoint)
+			*names = append(*names, s.about(h.Facts).Endpoint)
 		}
 	}
 	for _, endpoint := range slices.Concat(fromWorkers, fromControllers) {
@@ -104,7 +110,8 @@ func (s *search) findLoadBalancer() {
 			continue
 		}
 		if s.Stated.LoadBalancer = name; port != cluster.APIPort {
-			s.Warnings.Addf("", "Endpoint is on another port", "Nodes reach the control plane at %s. load_balancer takes no port, so endpoint names port %s.", endpoint, cluster.APIPort)
+			s.Warnings.Add(problem.EndpointOnOtherPort.New("Nodes reach the control plane at %s. load_balancer takes no port, so endpoint names port %s.",
+				endpoint, cluster.APIPort))
 		}
 	}
 	switch {
@@ -112,6 +119,6 @@ func (s *search) findLoadBalancer() {
 		s.Stated.LoadBalancer = "" // the default
 	case len(controllers) > 1 && s.Stated.LoadBalancer == "":
 		s.Stated.LoadBalancer = s.entry.Target.Address
-		s.Warnings.Addf("", "No load balancer was found", "load_balancer is set to the controller %s. If there is a name for all controllers, use that.", s.Stated.LoadBalancer)
+		s.Warnings.Add(problem.NoLoadBalancerFound.New("load_balancer is set to the controller %s.", s.Stated.LoadBalancer))
 	}
 }

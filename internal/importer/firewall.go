@@ -5,8 +5,9 @@ import (
 	"net/netip"
 	"slices"
 
-	"terraform-provider-cargoship/internal/engine"
-	"terraform-provider-cargoship/internal/firewall"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/prepare/firewall"
 )
 
 // recoverFirewalls reads back what this provider gave the hosts' firewalls.
@@ -30,7 +31,11 @@ func (s *search) recoverFirewalls() {
 		if h.Facts == nil || h.Facts.Record.Preparation(firewall.Task{}.Name()) == nil {
 			continue
 		}
-		had := firewall.Recover(h.Facts, nodes, engine.Ports(h.Facts, h.Role))
+		var engine distro.Needs
+		if d := s.Distro(h.Facts.Engine.Distro); d != nil {
+			engine = d.Needs(distro.Node{Spec: &cluster.Spec{}, Host: cluster.Host{Role: h.Role}, Facts: h.Facts})
+		}
+		had := firewall.Recover(h.Facts, nodes, engine.Ports)
 		s.ModifyFirewall, h.Ports, h.Rules = true, had.Ports, had.Rules
 		for _, source := range had.Trusted {
 			if !slices.Contains(s.TrustedSources, source) {

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"fmt"
 	"io"
 	"net/url"
 	"os"
@@ -9,28 +8,26 @@ import (
 	"strconv"
 	"strings"
 
-	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/inventory"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/redact"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-// goodIDs ends each error about what an ID names.
-const goodIDs = "An import ID is ssh://[user@]controller[:port], such as ssh://ops@192.0.2.11, or the path of a cargoship inventory that ends in .yaml or .yml."
-
 // maxInventory bounds what is read of a path that may name anything.
 const maxInventory = yamldoc.MaxSize + 1
 
-func badID(summary, format string, args ...any) error {
-	return cluster.Problems{{Summary: summary, Detail: fmt.Sprintf(format, args...) + "\n\n" + goodIDs}}
+// badID sets what is wrong apart from the way forward, which is about IDs in general.
+func badID(kind *problem.Kind, format string, args ...any) error {
+	return problem.List{kind.New(format+"\n\n", args...)}
 }
 
 // parseID returns the controller that an ID names, or else the path of its inventory.
 func parseID(id string) (controller remote.Endpoint, file string, err error) {
 	id = strings.TrimSpace(id)
 	malformed := func(why string) (remote.Endpoint, string, error) {
-		return remote.Endpoint{}, "", badID("Malformed import ID", "%q is not an import ID: %s.", redact.Text(id), why)
+		return remote.Endpoint{}, "", badID(problem.MalformedImportID, "%q is not an import ID: %s.", redact.Text(id), why)
 	}
 	if scheme, _, isURL := strings.Cut(id, "://"); !isURL {
 		if extension := strings.ToLower(filepath.Ext(id)); extension != ".yaml" && extension != ".yml" {
@@ -69,7 +66,6 @@ func parseID(id string) (controller remote.Endpoint, file string, err error) {
 }
 
 func readInventory(file string) (*inventory.Inventory, error) {
-	const summary = "Inventory cannot be read"
 	if rest, inHome := strings.CutPrefix(file, "~/"); inHome {
 		if home, err := os.UserHomeDir(); err == nil {
 			file = filepath.Join(home, rest)
@@ -77,16 +73,16 @@ func readInventory(file string) (*inventory.Inventory, error) {
 	}
 	f, err := os.Open(file)
 	if err != nil {
-		return nil, badID(summary, "The inventory cannot be opened: %v. A relative path starts at the root module.", err)
+		return nil, badID(problem.InventoryUnreadable, "The inventory cannot be opened: %v. A relative path starts at the root module.", err)
 	}
 	defer f.Close()
 	data, err := io.ReadAll(io.LimitReader(f, maxInventory))
 	if err != nil {
-		return nil, badID(summary, "The inventory cannot be read: %v.", err)
+		return nil, badID(problem.InventoryUnreadable, "The inventory cannot be read: %v.", err)
 	}
 	inv, err := inventory.Parse(data)
 	if err != nil {
-		return nil, badID(summary, "%s: %v", file, err)
+		return nil, badID(problem.InventoryUnreadable, "%s: %v", file, err)
 	}
 	return inv, nil
 }

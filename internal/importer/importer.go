@@ -9,17 +9,21 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/inventory"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 // Importer holds what an import needs from the provider block.
 type Importer struct {
 	// Observe probes the hosts that seen lacks, and returns the two together.
-	Observe func(ctx context.Context, hosts []cluster.Host, seen facts.Snapshot) facts.Snapshot
+	Observe func(ctx context.Context, hosts []cluster.Host, seen survey.Snapshot) survey.Snapshot
 	// Resolve lays a host's connection settings over the provider's.
 	Resolve func(remote.Target) remote.Target
+	// Distro is the engine of a name, or nil if there is none.
+	Distro func(name string) distro.Describer
 }
 
 // Cluster is a running cluster, as a configuration would state it.
@@ -29,8 +33,8 @@ type Cluster struct {
 	Hosts    []Host
 	Memory   cluster.Memory
 	Version  cluster.Version
-	Seen     facts.Snapshot
-	Warnings cluster.Problems
+	Seen     survey.Snapshot
+	Warnings problem.List
 	// ModifyHosts and ModifyFirewall are set where this provider has done so before,
 	// since a configuration without them would undo it.
 	ModifyHosts, ModifyFirewall bool
@@ -46,8 +50,8 @@ type Host struct {
 	Ports []cluster.Port
 	Rules []cluster.Rule
 	// Node is nil for a host of an inventory that is none, and Facts for one that is paused.
-	Node  *facts.Node
-	Facts *facts.Host
+	Node  *survey.Node
+	Facts *survey.Host
 }
 
 // Import describes the cluster that an import ID names.
@@ -64,7 +68,7 @@ func (im Importer) Import(ctx context.Context, id string) (*Cluster, error) {
 	}
 	s := &search{Importer: im, Cluster: &Cluster{Stated: *stated}, listed: file != ""}
 	for _, text := range stated.Warnings {
-		s.Warnings.Addf("", "Part of the inventory was not imported", "%s", text)
+		s.Warnings.Add(problem.InventoryPartSkipped.New("%s", text))
 	}
 	if err := s.findHosts(ctx); ctx.Err() != nil || err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)

@@ -11,9 +11,12 @@ import (
 	"testing"
 
 	"terraform-provider-cargoship/internal/cluster"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/distro/rancher"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 func TestIDNamesAControllerOrAFile(t *testing.T) {
@@ -37,7 +40,7 @@ func TestIDNamesAControllerOrAFile(t *testing.T) {
 		} else if got == "" {
 			got = fmt.Sprint(e.Address, " ", e.Port, " ", e.User)
 		}
-		if !strings.Contains(got, want) || strings.Contains(got, "hunter2") || err != nil && !strings.Contains(got, goodIDs) {
+		if !strings.Contains(got, want) || strings.Contains(got, "hunter2") || err != nil && !strings.Contains(got, problem.MalformedImportID.Remedy) {
 			t.Errorf("%q: got %q, want %q", id, got, want)
 		}
 	}
@@ -45,14 +48,14 @@ func TestIDNamesAControllerOrAFile(t *testing.T) {
 
 // fleet answers probes from machines by address, and lists nodes from any controller.
 type fleet struct {
-	machines map[string]*facts.Host
-	nodes    []facts.Node
+	machines map[string]*survey.Host
+	nodes    []survey.Node
 }
 
-func (f *fleet) add(name string, addresses ...string) *facts.Host {
-	m := &facts.Host{Hostname: name, Engine: facts.Engine{Distro: "k3s", Joined: true, NodeName: name, CA: "ours", Controller: name[0] == 'c'}}
+func (f *fleet) add(name string, addresses ...string) *survey.Host {
+	m := &survey.Host{Hostname: name, Engine: survey.Engine{Distro: "k3s", Joined: true, NodeName: name, CA: "ours", Controller: name[0] == 'c'}}
 	f.machines[addresses[len(addresses)-1]] = m
-	f.nodes = append(f.nodes, facts.Node{
+	f.nodes = append(f.nodes, survey.Node{
 		Name: name, InternalIP: addresses[0], Addresses: addresses,
 		Labels: map[string]string{"kubernetes.io/os": "linux", "tier": "web"},
 		Taints: []cluster.Taint{{Key: "node.kubernetes.io/unreachable", Effect: "NoExecute"}},
@@ -60,24 +63,32 @@ func (f *fleet) add(name string, addresses ...string) *facts.Host {
 	return m
 }
 
-func (f *fleet) observe(_ context.Context, hosts []cluster.Host, seen facts.Snapshot) facts.Snapshot {
-	out := facts.Snapshot{}
+func (f *fleet) observe(_ context.Context, hosts []cluster.Host, seen survey.Snapshot) survey.Snapshot {
+	out := survey.Snapshot{}
 	maps.Copy(out, seen)
 	for _, h := range hosts {
-		o := facts.Observation{Host: f.machines[h.Target.Address]}
+		o := survey.Observation{Host: f.machines[h.Target.Address]}
 		if o.Host == nil {
 			o.Err = remote.ErrUnreachable
 		} else if o.Host.Engine.Controller && h.Role.IsController() {
-			o.Cluster = &facts.Cluster{UID: "uid", Nodes: f.nodes}
+			o.Cluster = &survey.Cluster{UID: "uid", Nodes: f.nodes}
 		}
-		out[facts.KeyOf(h.Target)] = o
+		out[survey.KeyOf(h.Target)] = o
 	}
 	return out
 }
 
+func (f *fleet) importer() Importer {
+	return Importer{
+		Observe: f.observe,
+		Resolve: func(t remote.Target) remote.Target { return t },
+		Distro:  func(string) distro.Describer { return rancher.K3s() },
+	}
+}
+
 func (f *fleet) imported(t *testing.T, id string) (hosts []string, warnings string) {
 	t.Helper()
-	c, err := Importer{Observe: f.observe, Resolve: func(t remote.Target) remote.Target { return t }}.Import(t.Context(), id)
+	c, err := f.importer().Import(t.Context(), id)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +100,7 @@ func (f *fleet) imported(t *testing.T, id string) (hosts []string, warnings stri
 }
 
 func TestEachNodeMustProveItself(t *testing.T) {
-	f := &fleet{machines: map[string]*facts.Host{}}
+	f := &fleet{machines: map[string]*survey.Host{}}
 	f.add("c1", "127.0.1.1")
 	f.add("second-address", "127.0.1.2", "127.0.2.2")
 	f.add("foreign", "127.0.1.3").Engine.CA = "theirs"
@@ -108,7 +119,7 @@ func TestEachNodeMustProveItself(t *testing.T) {
 }
 
 func TestInventoryIsCheckedAgainstTheCluster(t *testing.T) {
-	f := &fleet{machines: map[string]*facts.Host{"127.0.1.9": {Hostname: "spare"}}}
+	f := &fleet{machines: map[string]*survey.Host{"127.0.1.9": {Hostname: "spare"}}}
 	f.add("c1", "127.0.1.1")
 	f.add("unlisted", "127.0.1.2")
 	file := filepath.Join(t.TempDir(), "inventory.yaml")
@@ -142,12 +153,12 @@ func FuzzID(f *testing.F) {
 
 func TestWhatTheProviderPreparedStaysSwitchedOn(t *testing.T) {
 	for task, want := range map[string][2]bool{"kernel": {false, false}, "hosts": {true, false}, "firewall": {false, true}} {
-		f := &fleet{machines: map[string]*facts.Host{}}
+		f := &fleet{machines: map[string]*survey.Host{}}
 		f.add("c1", "127.0.1.1").Record = &record.Record{
 			ClusterName: "prod", ClusterUID: "uid", Created: true, State: record.Joined, NodeName: "c1", Role: cluster.Controller,
 			Prepared: []record.Preparation{{Task: task}},
 		}
-		c, err := Importer{Observe: f.observe, Resolve: func(t remote.Target) remote.Target { return t }}.Import(t.Context(), "ssh://127.0.1.1")
+		c, err := f.importer().Import(t.Context(), "ssh://127.0.1.1")
 		if err != nil {
 			t.Fatal(err)
 		}

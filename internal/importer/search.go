@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
-	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/inventory"
-	"terraform-provider-cargoship/internal/phase"
+	"terraform-provider-cargoship/internal/plan"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 // search is one import under way.
@@ -23,7 +24,7 @@ type search struct {
 	listed bool
 	// entry is the controller that told of the cluster, and nodes what it listed.
 	entry Host
-	nodes []facts.Node
+	nodes []survey.Node
 }
 
 func (s *search) probeOf(key string, h inventory.Host) cluster.Host {
@@ -40,17 +41,17 @@ func (s *search) findHosts(ctx context.Context) error {
 	if err := s.enter(spec.Hosts); err != nil {
 		return err
 	}
-	v := phase.Survey(phase.Input{Spec: spec, Memory: s.Memory, Seen: s.Seen})
+	fleet := plan.Identify(plan.Input{Spec: spec, Memory: s.Memory, Seen: s.Seen})
 	// Machines that prove to be a node have the first claim on it.
-	member := func(h *phase.Host) bool { return h.Joined && v.Owns(h) && h.Node != nil }
+	member := func(h *plan.Host) bool { return h.Joined && fleet.Owns(h) && h.Node != nil }
 	for _, members := range []bool{true, false} {
-		for i, h := range v.Hosts {
+		for i, h := range fleet.Hosts {
 			if member(h) == members {
 				s.take(s.Stated.Hosts[i], h, members)
 			}
 		}
 	}
-	s.visit(ctx, slices.DeleteFunc(slices.Clone(s.nodes), func(n facts.Node) bool { return s.accounts(n.Name) }))
+	s.visit(ctx, slices.DeleteFunc(slices.Clone(s.nodes), func(n survey.Node) bool { return s.accounts(n.Name) }))
 	return nil
 }
 
@@ -62,7 +63,7 @@ func (s *search) accounts(node string) bool {
 func (s *search) enter(hosts []cluster.Host) error {
 	var reasons []string
 	for i, h := range hosts {
-		o := s.Seen[facts.KeyOf(h.Target)]
+		o := s.Seen[survey.KeyOf(h.Target)]
 		if o.Cluster != nil && o.Cluster.Nodes != nil {
 			s.entry, s.nodes, s.Version = Host{Host: s.Stated.Hosts[i], Facts: o.Host}, o.Cluster.Nodes, o.Host.Engine.Version
 			s.Memory = cluster.Memory{UID: o.Cluster.UID, Distro: o.Host.Engine.Distro, CA: o.Host.Engine.CA, Imported: &cluster.Imported{}}
@@ -72,10 +73,10 @@ func (s *search) enter(hosts []cluster.Host) error {
 			reasons = append(reasons, h.Place()+" "+whyNotServing(o))
 		}
 	}
-	return badID("No cluster to import", "%s", strings.Join(reasons, "\n"))
+	return badID(problem.NoClusterToImport, "%s", strings.Join(reasons, "\n"))
 }
 
-func whyNotServing(o facts.Observation) string {
+func whyNotServing(o survey.Observation) string {
 	switch {
 	case o.Host == nil:
 		return fmt.Sprintf("could not be observed: %v. Credentials and the bastion come from the provider block.", o.Err)
@@ -91,7 +92,7 @@ func whyNotServing(o facts.Observation) string {
 
 // take adds a stated host. One that is not a member is paused, so that no apply
 // installs anything on the word of an old inventory.
-func (s *search) take(stated inventory.Host, h *phase.Host, member bool) {
+func (s *search) take(stated inventory.Host, h *plan.Host, member bool) {
 	host := Host{Host: stated, Paused: !member}
 	if h.Node != nil && !s.accounts(h.Node.Name) && (member || h.Facts == nil) {
 		host.Node = h.Node
@@ -99,7 +100,7 @@ func (s *search) take(stated inventory.Host, h *phase.Host, member bool) {
 	why := ""
 	switch {
 	case member && host.Node == nil:
-		s.Warnings.Addf("", "Part of the inventory was not imported", "%s is Node %q once more, so it is left out.", h.Place(), h.NodeName)
+		s.Warnings.Add(problem.InventoryPartSkipped.New("%s is Node %q once more, so it is left out.", h.Place(), h.NodeName))
 		return
 	case member:
 		host.Facts = h.Facts
@@ -123,7 +124,7 @@ func (s *search) add(h Host, whyPaused string) {
 	name = Key(name)
 	taken := func(key string) bool {
 		return slices.ContainsFunc(s.Hosts, func(o Host) bool { return o.Key == key }) ||
-			h.Node == nil && slices.ContainsFunc(s.nodes, func(n facts.Node) bool { return Key(n.Name) == key })
+			h.Node == nil && slices.ContainsFunc(s.nodes, func(n survey.Node) bool { return Key(n.Name) == key })
 	}
 	h.Key = name
 	for i := 2; taken(h.Key); i++ {
@@ -131,13 +132,13 @@ func (s *search) add(h Host, whyPaused string) {
 	}
 	s.Hosts = append(s.Hosts, h)
 	if h.Paused {
-		s.Warnings.Addf(h.Key, "Host imported as paused", "%s. It is neither contacted nor changed until you correct its entry and take state = \"paused\" out.", whyPaused)
+		s.Warnings.Add(problem.ImportedPaused.On(h.Key, "%s.", whyPaused))
 	}
 }
 
 // candidates are the ways that a node may be reached: at each of its addresses,
 // as the entry controller is, or else on the provider's port.
-func (s *search) candidates(n facts.Node) []remote.Target {
+func (s *search) candidates(n survey.Node) []remote.Target {
 	t := s.entry.Target
 	if t.HostKey = ""; t.Transport == remote.Local {
 		t = remote.Target{}
@@ -158,7 +159,7 @@ func (s *search) candidates(n facts.Node) []remote.Target {
 }
 
 // visit tries all nodes at their first candidate, the rest at their second, and so on.
-func (s *search) visit(ctx context.Context, nodes []facts.Node) {
+func (s *search) visit(ctx context.Context, nodes []survey.Node) {
 	reasons := map[string]string{}
 	for round := 0; len(nodes) > 0; round++ {
 		var probes []cluster.Host
@@ -169,21 +170,21 @@ func (s *search) visit(ctx context.Context, nodes []facts.Node) {
 			}
 		}
 		s.Seen = s.Observe(ctx, probes, s.Seen)
-		nodes = slices.DeleteFunc(nodes, func(n facts.Node) bool {
+		nodes = slices.DeleteFunc(nodes, func(n survey.Node) bool {
 			targets := s.candidates(n)
 			if round >= len(targets) || n.Addresses == nil {
 				s.add(Host{Host: inventory.Host{Target: targets[0]}, Node: &n, Paused: true}, cmp.Or(reasons[n.Name], "its Node reports no address"))
 				return true
 			}
-			o := s.Seen[facts.KeyOf(s.Resolve(targets[round]))]
+			o := s.Seen[survey.KeyOf(s.Resolve(targets[round]))]
 			switch {
 			case o.Host == nil:
 				reasons[n.Name] = cmp.Or(reasons[n.Name], fmt.Sprintf("it could not be observed at %s (%v)", targets[round].Address, o.Err))
-			case o.Host.Engine.NodeName != n.Name || !facts.SameCA(o.Host.Engine.CA, s.Memory.CA):
+			case o.Host.Engine.NodeName != n.Name || !survey.SameCA(o.Host.Engine.CA, s.Memory.CA):
 				reasons[n.Name] = cmp.Or(reasons[n.Name], fmt.Sprintf("the machine at %s is not that Node", targets[round].Address))
 			default:
 				if s.add(Host{Host: inventory.Host{Target: targets[round]}, Node: &n, Facts: o.Host}, ""); s.listed {
-					s.Warnings.Addf(Key(n.Name), "Node is not in the inventory", "it is part of the cluster, so it was imported too.")
+					s.Warnings.Add(problem.NodeNotInInventory.On(Key(n.Name), "it is part of the cluster, so it was imported too."))
 				}
 				return true
 			}

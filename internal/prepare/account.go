@@ -3,6 +3,8 @@ package prepare
 import (
 	"context"
 	_ "embed"
+
+	"terraform-provider-cargoship/internal/host"
 )
 
 //go:embed account.sh
@@ -26,15 +28,13 @@ func (Account) Actions() string { return accountScript }
 func (Account) Plan(t Target) Need {
 	need := Need{Title: "user etcd", Note: "add the user etcd"}
 	if need.Unknown = !t.Needs.EtcdUser; !need.Unknown {
-		need.Digest = "etcd"
+		need.Digest, need.Change = "etcd", Account{}
 	}
 	return need
 }
 
-// Apply implements Task.
-func (Account) Apply(ctx context.Context, s Session, _ Target) error {
-	return s.Do(ctx, "apply_account")
-}
+// Apply implements host.Change.
+func (Account) Apply(ctx context.Context, s host.Session) error { return s.Do(ctx, "apply_account") }
 
 // Undo implements Task.
-func (Account) Undo(ctx context.Context, s Session) error { return s.Do(ctx, "undo_account") }
+func (Account) Undo(ctx context.Context, s host.Session) error { return s.Do(ctx, "undo_account") }

@@ -6,6 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"terraform-provider-cargoship/internal/digest"
+	"terraform-provider-cargoship/internal/host"
+	"terraform-provider-cargoship/internal/problem"
 )
 
 var (
@@ -27,14 +31,23 @@ func (Kernel) Probe() string { return kernelProbe }
 // Actions implements Task.
 func (Kernel) Actions() string { return kernelActions }
 
-// kernelSettings lays the package's settings over the engine's.
-func kernelSettings(t Target) (modules []string, sysctl map[string]string) {
-	sysctl = map[string]string{}
-	maps.Copy(sysctl, t.Needs.Sysctl)
+type kernelChange struct {
+	Modules []string
+	Sysctl  map[string]string
+	// Packaged names those of both that the package asks for. What the engine misses of its own needs, it says itself.
+	Packaged []string
+}
+
+// kernelChangeOf lays the package's settings over the engine's.
+func kernelChangeOf(t Target) kernelChange {
+	c := kernelChange{Sysctl: map[string]string{}, Packaged: slices.Clone(t.OS().Kernel)}
+	c.Modules = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Needs.Modules, t.OS().Kernel))))
+	maps.Copy(c.Sysctl, t.Needs.Sysctl)
 	for key, value := range t.OS().Sysctl {
-		sysctl[dotted(key)] = strings.TrimSpace(value)
+		c.Sysctl[dotted(key)], c.Packaged = strings.TrimSpace(value), append(c.Packaged, dotted(key))
 	}
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Needs.Modules, t.OS().Kernel)))), sysctl
+	slices.Sort(c.Packaged)
+	return c
 }
 
 // dotted spells a key with dots between its parts, and a slash for a dot inside one.
@@ -48,46 +61,35 @@ func dotted(key string) string {
 // Plan implements Task.
 func (k Kernel) Plan(t Target) Need {
 	need := Need{Title: "kernel settings", Unknown: t.Package == nil}
-	modules, sysctl := kernelSettings(t)
+	c := kernelChangeOf(t)
 	var notes []string
-	if len(modules) > 0 {
-		notes = append(notes, "load "+some(modules))
+	if len(c.Modules) > 0 {
+		notes = append(notes, "load "+some(c.Modules))
 	}
-	if len(sysctl) > 0 {
-		notes = append(notes, "set "+some(slices.Sorted(maps.Keys(sysctl))))
+	if len(c.Sysctl) > 0 {
+		notes = append(notes, "set "+some(slices.Sorted(maps.Keys(c.Sysctl))))
 	}
 	if need.Note = strings.Join(notes, "; "); need.Note != "" {
-		need.Digest = Digest(modules, sysctl)
+		need.Digest, need.Change = digest.Of(c.Modules, c.Sysctl), c
 	}
 	if swap, on := strings.CutPrefix(strings.TrimSpace(t.Report(k).Text), "swap"); on && t.Needs.NoSwap {
-		problems := &need.Refusals
-		if t.Facts.Engine.Joined {
-			problems = &need.Warnings
-		}
-		problems.Addf(t.Host.Key, "Swap would stop the kubelet", "swap is on (%s), and its kubelet is set not to start then. Run swapoff -a and take it out of /etc/fstab, "+
-			"or allow it: on kubeadm with kubelet: {failSwapOn: false} in engine_config.", strings.TrimSpace(swap))
+		need.Problems.Add(problem.SwapOn.On(t.Host.Key, "swap is on (%s), and its kubelet is set not to start then.", strings.TrimSpace(swap)).
+			WarningIf(t.Facts.Engine.Joined))
 	}
 	return need
 }
 
-// Apply implements Task.
-func (Kernel) Apply(ctx context.Context, s Session, t Target) error {
-	modules, sysctl := kernelSettings(t)
-	args := []string{strings.Join(modules, " ")}
-	for _, key := range slices.Sorted(maps.Keys(sysctl)) {
-		args = append(args, key, "/proc/sys/"+strings.NewReplacer(".", "/", "/", ".").Replace(key), sysctl[key])
+func (c kernelChange) Apply(ctx context.Context, s host.Session) error {
+	args := []string{strings.Join(c.Modules, " ")}
+	for _, key := range slices.Sorted(maps.Keys(c.Sysctl)) {
+		args = append(args, key, "/proc/sys/"+strings.NewReplacer(".", "/", "/", ".").Replace(key), c.Sysctl[key])
 	}
 	out, err := s.Output(ctx, "apply_kernel", args...)
-	// What the engine misses of its own needs, it says itself.
-	lacking := slices.DeleteFunc(strings.Fields(string(out)), func(name string) bool {
-		asked := slices.ContainsFunc(slices.Collect(maps.Keys(t.OS().Sysctl)), func(key string) bool { return dotted(key) == name })
-		return !asked && !slices.Contains(t.OS().Kernel, name)
-	})
-	if len(lacking) > 0 {
-		s.Warn("Kernel lacks a setting", "its kernel does not have, or does not let us change: "+strings.Join(lacking, ", ")+". That is tried again at each boot, and is not drift.")
+	if lacking := slices.DeleteFunc(strings.Fields(string(out)), func(name string) bool { return !slices.Contains(c.Packaged, name) }); len(lacking) > 0 {
+		s.Warn(problem.KernelLacksSetting.New("its kernel does not have, or does not let us change: %s.", strings.Join(lacking, ", ")))
 	}
 	return err
 }
 
 // Undo implements Task.
-func (Kernel) Undo(ctx context.Context, s Session) error { return s.Do(ctx, "undo_kernel") }
+func (Kernel) Undo(ctx context.Context, s host.Session) error { return s.Do(ctx, "undo_kernel") }

@@ -14,7 +14,10 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/host"
+	"terraform-provider-cargoship/internal/problem"
 )
 
 var (
@@ -50,27 +53,33 @@ func (Lines) Actions() string { return linesActions }
 // Plan implements Task.
 func (l Lines) Plan(t Target) Need {
 	text, need := l.want(t)
-	if need.Title, need.Note = "lines in "+l.file, "update "+l.file; text != "" && need.Digest == "" {
-		need.Digest = Digest(text)
+	need.Title, need.Note = "lines in "+l.file, "update "+l.file
+	if text != "" && need.Digest == "" {
+		need.Digest = digest.Of(text)
+	}
+	if need.Digest != "" {
+		need.Change = linesChange{Task: l.name, File: l.file, Text: text}
 	}
 	return need
 }
 
-// Apply implements Task.
-func (l Lines) Apply(ctx context.Context, s Session, t Target) error {
-	text, _ := l.want(t)
-	return l.write(ctx, s, blockBegin+text+blockEnd)
+// Undo implements Task.
+func (l Lines) Undo(ctx context.Context, s host.Session) error {
+	return linesChange{Task: l.name, File: l.file}.write(ctx, s, "")
 }
 
-// Undo implements Task.
-func (l Lines) Undo(ctx context.Context, s Session) error { return l.write(ctx, s, "") }
+type linesChange struct{ Task, File, Text string }
 
-func (l Lines) write(ctx context.Context, s Session, block string) error {
-	content, err := s.Output(ctx, "read_lines", l.file)
+func (c linesChange) Apply(ctx context.Context, s host.Session) error {
+	return c.write(ctx, s, blockBegin+c.Text+blockEnd)
+}
+
+func (c linesChange) write(ctx context.Context, s host.Session, block string) error {
+	content, err := s.Output(ctx, "read_lines", c.File)
 	if err != nil {
 		return err
 	}
-	return s.Feed(ctx, []byte(withBlock(string(content), block)), "write_lines", l.name, l.file, block)
+	return s.Feed(ctx, []byte(withBlock(string(content), block)), "write_lines", c.Task, c.File, block)
 }
 
 // withBlock replaces our block, or adds it at the end. Taking it out again
@@ -113,22 +122,22 @@ func Environment() Lines {
 		need := Need{Unknown: t.Package == nil}
 		for _, name := range slices.Sorted(maps.Keys(t.Host.Environment)) {
 			if packaged, set := t.OS().Env[name]; set && packaged != t.Host.Environment[name] {
-				need.Warnings.Addf(t.Host.Key, "Package overrides a variable", "the package sets %s too, and its value wins.", name)
+				need.Problems.Add(problem.VariableOverridden.On(t.Host.Key, "the package sets %s too, and its value wins.", name))
 			}
 		}
-		if host := t.Spec.APIHost(); host != "" && proxied(t, host) {
-			need.Warnings.Addf(t.Host.Key, "Cluster traffic would go through the proxy", "NO_PROXY does not cover load_balancer, or without one the controller's address. Add it, and the nodes' addresses.")
+		if api := t.Spec.APIHost(); api != "" && proxied(t, api) {
+			need.Problems.Add(problem.ClusterProxied.On(t.Host.Key, "NO_PROXY does not cover load_balancer, or without one the controller's address."))
 		}
 		return distro.Environment(t.Node), need
 	}}
 }
 
-func proxied(t Target, host string) bool {
+func proxied(t Target, api string) bool {
 	get := func(name string) string {
 		lower := strings.ToLower(name)
 		return cmp.Or(t.OS().Env[name], t.Host.Environment[name], t.OS().Env[lower], t.Host.Environment[lower])
 	}
 	config := httpproxy.Config{HTTPSProxy: get("HTTPS_PROXY"), NoProxy: get("NO_PROXY")}
-	proxy, _ := config.ProxyFunc()(&url.URL{Scheme: "https", Host: net.JoinHostPort(host, cluster.APIPort)})
+	proxy, _ := config.ProxyFunc()(&url.URL{Scheme: "https", Host: net.JoinHostPort(api, cluster.APIPort)})
 	return proxy != nil
 }

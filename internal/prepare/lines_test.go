@@ -31,8 +31,8 @@ func TestProxyThatWouldCarryClusterTrafficIsNamed(t *testing.T) {
 	for noProxy, warns := range map[string]bool{"": true, "other.test": true, "10.0.0.0/8": false} {
 		host := cluster.Host{Environment: map[string]string{"https_proxy": "http://proxy.test", "NO_PROXY": noProxy}}
 		need := Environment().Plan(Target{Node: distro.Node{Spec: &cluster.Spec{LoadBalancer: "10.0.0.1"}, Host: host}})
-		if (len(need.Warnings) > 0) != warns || strings.Contains(need.Warnings.Error(), "10.0.0.1") {
-			t.Errorf("NO_PROXY=%s: %v", noProxy, need.Warnings)
+		if (len(need.Problems.Warnings()) > 0) != warns || strings.Contains(need.Problems.Warnings().Error(), "10.0.0.1") {
+			t.Errorf("NO_PROXY=%s: %v", noProxy, need.Problems.Warnings())
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"terraform-provider-cargoship/internal/digest"
 )
 
 // Peers are the hosts of a cluster whose addresses are known. Every host is told
@@ -25,7 +27,11 @@ func NewPeers(addresses map[string]netip.Addr) Peers {
 		lines.WriteString(strings.Join(slices.Compact([]string{addresses[name].String(), name, short}), " ") + "\n")
 	}
 	sorted := slices.SortedFunc(maps.Values(addresses), netip.Addr.Compare)
-	return Peers{Addresses: sorted, AddressDigest: Digest(sorted), hostsLines: lines.String(), hostsDigest: Digest(lines.String())}
+	spelled := make([]string, len(sorted))
+	for i, address := range sorted {
+		spelled[i] = address.String()
+	}
+	return Peers{Addresses: sorted, AddressDigest: digest.Of(spelled), hostsLines: lines.String(), hostsDigest: digest.Of(lines.String())}
 }
 
 // Has reports whether a peer has the address.

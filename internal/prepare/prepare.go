@@ -8,37 +8,22 @@
 package prepare
 
 import (
-	"context"
 	_ "embed"
 	"fmt"
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
-	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/host"
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/survey"
 )
-
-// Library is the shell that all tasks' actions can use.
-//
-//go:embed prepare.sh
-var Library string
 
 // Task is one way in which a host is prepared.
 type Task interface {
-	// The probe runs report_<name> on every host at every plan, in its own shell.
-	// It calls drifted for each difference from what the task last did, which it
-	// looks for only if "prepared <name>". It should start no process otherwise.
-	facts.Reporter
-	// Actions is the shell that Apply and Undo call. Probe's is defined too.
-	Actions() string
+	host.Task
 	// Plan says what t asks of the task. It does no I/O.
 	Plan(t Target) Need
-	// Apply gives the host all that t asks for, and takes away what the task did
-	// for anything else. It can be cut short and run again.
-	Apply(ctx context.Context, s Session, t Target) error
-	// Undo puts back what the task changed, also after an Apply that was cut short.
-	Undo(ctx context.Context, s Session) error
 }
 
 // Target is a host with all that decides how it is prepared. Its Facts are nil
@@ -59,9 +44,9 @@ func (t Target) OS() bundle.OS {
 }
 
 // Report is what the probe found for a task, and is empty if there was none.
-func (t Target) Report(task Task) facts.Report {
+func (t Target) Report(task Task) survey.Report {
 	if t.Facts == nil {
-		return facts.Report{}
+		return survey.Report{}
 	}
 	return t.Facts.Reports[task.Name()]
 }
@@ -83,20 +68,10 @@ type Need struct {
 	// Title names what the task looks after, as in "undo its firewall rules".
 	Title string
 	// FollowsPeers is set when the task must run again as hosts join and leave.
-	FollowsPeers       bool
-	Refusals, Warnings cluster.Problems
-}
-
-// Digest identifies values that print the same whenever they are equal.
-func Digest(values ...any) string { return facts.Digest(fmt.Appendf(nil, "%v", values))[:16] }
-
-// Session is a task's access to a host during a run.
-type Session struct {
-	distro.Shell
-	// Reconnect proves that a new login to the host works.
-	Reconnect func(context.Context) error
-	// Warn tells the operator of something that does not stop the run.
-	Warn func(summary, detail string)
+	FollowsPeers bool
+	// Change holds all that it takes to meet the need, and no Target. It is set when Digest is.
+	Change   host.Change
+	Problems problem.List
 }
 
 // some names a few items, and counts the rest.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
 )
@@ -40,9 +41,9 @@ type Record struct {
 	// Created is set once the cluster's first apply has finished.
 	Created bool `json:"created"`
 	// Adopted is set when the host's engine was installed by other means, and
-	// Inherited when the cluster was. The probe looks for the second by its line.
-	Adopted   bool `json:"adopted,omitempty"`
-	Inherited bool `json:"inherited,omitempty"`
+	// ClusterAdopted when the cluster was. The probe looks for the second by its line.
+	Adopted        bool `json:"adopted,omitempty"`
+	ClusterAdopted bool `json:"inherited,omitempty"`
 
 	State          State        `json:"state"`
 	NodeName       string       `json:"nodeName"`
@@ -61,8 +62,8 @@ type Record struct {
 	Pending Pending `json:"pending,omitempty"`
 
 	Files []File `json:"files,omitempty"`
-	// Found are the files of an adopted engine, which an uninstall removes too.
-	Found []string `json:"found,omitempty"`
+	// Originals are the files of an adopted engine, which an uninstall removes too.
+	Originals []string `json:"found,omitempty"`
 	// Packages are the OS packages that an uninstall removes, and Method is
 	// "apt" or "rpm" if there are any.
 	Method   string   `json:"method,omitempty"`
@@ -139,8 +140,8 @@ type File struct {
 	Stamp string `json:"stamp,omitempty"`
 	// Keys are those that we wrote in a file that others may add keys to.
 	Keys []string `json:"keys,omitempty"`
-	// Found is set when an adopted host had the file before us. It keeps its mode.
-	Found bool `json:"found,omitempty"`
+	// Original is set when an adopted host had the file before us. It keeps its mode.
+	Original bool `json:"found,omitempty"`
 	// Secret is set when the file may hold a write-only value.
 	Secret bool `json:"secret,omitempty"`
 }
@@ -215,3 +216,19 @@ func (r *Record) Manifest(file string) *Manifest {
 
 // IsCreated reports whether there is a record, and of a finished cluster.
 func (r *Record) IsCreated() bool { return r != nil && r.Created }
+
+// Wipes reports whether a path lies in one of the directories that an uninstall wipes.
+func (r *Record) Wipes(path string) bool {
+	return slices.ContainsFunc(r.Directories, func(dir string) bool { return strings.HasPrefix(path, dir+"/") })
+}
+
+// Reason says how a file differs from what it should be.
+type Reason string
+
+// The reasons, spelled as in cargoship's receipts.
+const (
+	Missing   Reason = "missing"
+	OutOfSync Reason = "out of sync"
+	WrongMode Reason = "wrong mode"
+	Stale     Reason = "stale"
+)

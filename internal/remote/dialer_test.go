@@ -168,7 +168,8 @@ func TestBastionFailuresNameTheBastion(t *testing.T) {
 func TestOpenSSHFollowsSSHConfigButKeepsCheckingKeys(t *testing.T) {
 	o := newOperator(t, OpenSSH)
 	jump, s := o.serve(&server{}), o.serve(&server{})
-	o.config(fmt.Sprintf("Host localhost\nHostName 127.0.0.1\nPort %d\nUser deploy\nProxyJump 127.0.0.1:%d\nStrictHostKeyChecking no\nForkAfterAuthentication yes\nRequestTTY force\nRemoteCommand false", s.port, jump.port))
+	o.config(fmt.Sprintf("Host localhost\nHostName 127.0.0.1\nPort %d\nUser deploy\nProxyJump 127.0.0.1:%d\n"+
+		"StrictHostKeyChecking no\nForkAfterAuthentication yes\nRequestTTY force\nRemoteCommand false", s.port, jump.port))
 	jumpLine := jump.name() + " " + keyText(jump.hostKeys[0].PublicKey()) + "\n"
 	o.file("known_hosts", jumpLine)
 	target := Target{Endpoint: Endpoint{Address: "localhost"}, Transport: OpenSSH}

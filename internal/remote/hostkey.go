@@ -61,7 +61,8 @@ func (d *Dialer) expectation(t Target, sameKey, setting string) (trust, error) {
 	case t.HostKey != "":
 		pinned, want.mismatch = t.HostKey, "the host's key does not match "+setting+"; if the machine was replaced, update "+setting
 	case t.SeenKey != "" && !want.strict:
-		pinned, want.mismatch = t.SeenKey, "the host's key has changed since it was first seen; if the machine was replaced, change instance_id, and if only its key was, set host_key"
+		pinned, want.mismatch = t.SeenKey, "the host's key has changed since it was first seen; "+
+			"if the machine was replaced, change instance_id, and if only its key was, set host_key"
 	default:
 		return want, nil
 	}

@@ -119,7 +119,8 @@ func (k *keyring) signersOf(id identity) ([]ssh.Signer, error) {
 		}
 	}
 	if len(signers) == 0 {
-		return nil, fmt.Errorf("%s is encrypted or only a public key, and the agent does not hold it; set ssh.passphrase, name the private key, or add it to the agent", id.name)
+		return nil, fmt.Errorf("%s is encrypted or only a public key, and the agent does not hold it; "+
+			"set ssh.passphrase, name the private key, or add it to the agent", id.name)
 	}
 	if id.cert == nil {
 		return signers, nil
@@ -151,7 +152,8 @@ func (k *keyring) file(name string) (identity, error) {
 				err = nil
 			}
 		}
-		if cert, ok := readPublicKey(strings.TrimSuffix(path, ".pub") + "-cert.pub").(*ssh.Certificate); ok && id.public != nil && hasKey([]ssh.PublicKey{id.public}, cert.Key) {
+		if cert, ok := readPublicKey(strings.TrimSuffix(path, ".pub") + "-cert.pub").(*ssh.Certificate); ok && id.public != nil &&
+			hasKey([]ssh.PublicKey{id.public}, cert.Key) {
 			id.cert = cert
 		}
 		return id, err

@@ -168,7 +168,8 @@ func (l *opensshLink) exec(ctx context.Context, x *exchange) (int, error) {
 		return 0, err
 	case status >= 0 && status != 255, x.exited255():
 		return status, nil
-	case !x.hasStarted() && containsAny(x.before.String(), "Session open refused", "Control socket connect", "kex_exchange_identification", "UNKNOWN port 65535"):
+	case !x.hasStarted() && containsAny(x.before.String(), "Session open refused", "Control socket connect", "kex_exchange_identification",
+		"UNKNOWN port 65535"):
 		return 0, errNoSession
 	}
 	return 0, errLost
@@ -217,7 +218,8 @@ func opensshError(said, user string) error {
 		return fmt.Errorf("%w: ssh ignores a key file that others can read; chmod 600 it", ErrAuth)
 	case containsAny(said, "Permission denied (") && containsAny(said, "kex_exchange_identification", "closed by UNKNOWN"):
 		// The host itself was never greeted.
-		return fmt.Errorf("%w: a jump host in ssh_config accepted no key; it gets only the keys of that file and the agent, not key_path or private_key", ErrAuth)
+		return fmt.Errorf("%w: a jump host in ssh_config accepted no key; it gets only the keys of that file and the agent, not key_path or private_key",
+			ErrAuth)
 	case containsAny(said, "Permission denied (", "Too many authentication failures"):
 		return fmt.Errorf("%w (an encrypted key must be in the agent, or named by key_path with ssh.passphrase)", loginRefused(user))
 	case containsAny(said, "Unable to negotiate"):

@@ -172,7 +172,8 @@ func (k *keyring) identityArgs(dir, keyPath string) (args []string, stop func(),
 		args = append(args, "-i", public)
 		if id.cert != nil {
 			cert := filepath.Join(dir, fmt.Sprintf("id%d-cert.pub", i))
-			err = errors.Join(err, held.Add(agent.AddedKey{PrivateKey: id.private, Certificate: id.cert}), os.WriteFile(cert, ssh.MarshalAuthorizedKey(id.cert), 0o600))
+			err = errors.Join(err, held.Add(agent.AddedKey{PrivateKey: id.private, Certificate: id.cert}),
+				os.WriteFile(cert, ssh.MarshalAuthorizedKey(id.cert), 0o600))
 			args = append(args, "-o", "CertificateFile="+cert)
 		}
 		if err != nil {

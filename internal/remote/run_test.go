@@ -150,7 +150,8 @@ func TestCancellingARunLeavesTheConnectionUsable(t *testing.T) {
 func TestSudoFailuresNameTheirFix(t *testing.T) {
 	overAll(t, func(o *operator) {
 		c := o.connect(Options{}, o.target(o.serve(&server{})))
-		for mode, phrase := range map[string]string{"missing": "not installed", "tty": "requiretty", "denied": "sudoers does not", "password": "set ssh.sudo_password"} {
+		for mode, phrase := range map[string]string{"missing": "not installed", "tty": "requiretty", "denied": "sudoers does not",
+			"password": "set ssh.sudo_password"} {
 			o.Setenv("SUDO_MODE", mode)
 			wantError(o.T, c.Run(o.Context(), Command{Script: "true"}), ErrSudo, phrase)
 		}

@@ -15,7 +15,9 @@ const (
 
 // Event reports the progress of a step.
 type Event struct {
-	Step   Step
+	Step Step
+	// Phase is that of its batch.
+	Phase  Phase
 	Status Status
 	// Elapsed counts from the start of the step.
 	Elapsed time.Duration

@@ -1,85 +1,85 @@
-// Package step defines what a plan is made of, and the events of running it.
+// Package step is what a plan is made of. Each type of step has a file, which
+// says what it holds, how it reads and what it does.
 package step
 
-// Kind says what a step does.
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"terraform-provider-cargoship/internal/host"
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/record"
+)
+
+// Step is one thing done to one host. It holds all that is needed to run it but
+// secrets and the content of files. Its JSON is what a review covers, so a field
+// that may differ between plan and apply, or is a secret's digest, is left out of that.
+type Step interface {
+	On() Target
+	Kind() Kind
+	Effects() Effects
+	// Note says what it changes, for people. It holds no value from the configuration.
+	Note() string
+	// Run is safe to cut short and to repeat.
+	Run(ctx context.Context, s Session) error
+}
+
+// Kind names a type of step in logs, receipts and reviews.
 type Kind string
 
-// The kinds of step.
-const (
-	Stage     Kind = "stage"
-	Prepare   Kind = "prepare"
-	Withdraw  Kind = "withdraw"
-	Configure Kind = "configure"
-	Init      Kind = "initialise"
-	Manifests Kind = "manifests"
-	Join      Kind = "join"
-	Label     Kind = "label"
-	Await     Kind = "await"
-	Record    Kind = "record"
-	Uninstall Kind = "uninstall"
-	Snapshot  Kind = "snapshot"
-	Start     Kind = "start"
-	Sync      Kind = "sync"
-	Upgrade   Kind = "upgrade"
-	Uncordon  Kind = "uncordon"
-	Forget    Kind = "forget"
-	Remove    Kind = "remove"
-)
-
-// Phrases in a note that readers of a plan's changes go by.
-const (
-	DropsMembership = "drop its earlier membership"
-	FinishesRemoval = "finish its removal"
-)
-
-// Step is one thing done to one host. It is comparable, so that a run can
-// tell whether it was reviewed, and it holds no secret.
-type Step struct {
-	Kind Kind `json:"kind"`
-	// Host is the key of the host acted on.
-	Host string `json:"host"`
-	// Note says what the step changes, for the people who review it.
-	Note string `json:"note,omitempty"`
-	// Disrupts is set when the step drains, restarts or wipes the host.
-	Disrupts bool `json:"disrupts,omitempty"`
-	Drains   bool `json:"drains,omitempty"`
-	Restarts bool `json:"restarts,omitempty"`
-	// Deletes names the Kubernetes objects that the step deletes, a line each.
-	Deletes string `json:"deletes,omitempty"`
+// Target is the host that a step acts on.
+type Target struct {
+	// Host is its key.
+	Host string
+	// Node is the node that the machine is, or will be.
+	Node string
 	// Group is the profile whose limit the step counts against.
-	Group string `json:"group,omitempty"`
+	Group string
+	// Record is the one that the machine has, or else starts with. It is nil for a host that is not contacted.
+	Record *record.Record `json:"-"`
 }
 
-// Pace says how many steps of a batch run at once.
-type Pace int
+// On implements Step.
+func (t Target) On() Target { return t }
 
-// The paces of a batch.
-const (
-	// Together is as many as the provider contacts at once.
-	Together Pace = iota
-	OneAtATime
-	// AllAtOnce is for steps that wait for each other.
-	AllAtOnce
-	// Sliding is as many as the batch's Window allows.
-	Sliding
-)
-
-// Window bounds the steps under way, in all and by group. 0 is no bound.
-type Window struct {
-	All    int
-	Groups map[string]int
+// node names the Node where the key would mislead.
+func (t Target) node() string {
+	if t.Node == t.Host || t.Node == "" {
+		return "its Node"
+	}
+	return fmt.Sprintf("Node %q", t.Node)
 }
 
-// Batch is the steps of one phase. It ends before the next batch begins.
-type Batch struct {
-	Title  string
-	Pace   Pace
-	Window Window
-	Steps  []Step
+// naming is a verb, with the Node where the key would mislead.
+func (t Target) naming(verb string) string { return strings.TrimSuffix(verb+" "+t.node(), " its Node") }
+
+// Session is what a step runs with.
+type Session struct {
+	// Machine is nil for a host that is not contacted.
+	*host.Machine
+	Cluster *host.Cluster
+	// Open gives the content of one of this host's files.
+	Open func(ctx context.Context, path string) (io.ReadCloser, error)
+	// Warn tells the operator of something on this host that does not stop the run.
+	Warn func(problem.Problem)
 }
 
-// StartsEngine reports whether a failure of this kind of step may have its
-// cause in the engine's journal.
-func (k Kind) StartsEngine() bool {
-	return k == Init || k == Join || k == Await || k == Start || k == Sync || k == Upgrade
+// inOrder runs the parts of a step until one fails.
+func inOrder(ctx context.Context, parts ...func(context.Context) error) error {
+	for _, part := range parts {
+		if err := part(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Session) entering(state record.State) func(context.Context) error {
+	return func(ctx context.Context) error { return s.Enter(ctx, state) }
+}
+
+func (s Session) acting(a host.Action) func(context.Context) error {
+	return func(ctx context.Context) error { return s.Act(ctx, a) }
 }

@@ -29,9 +29,7 @@ prepare() {
 	if grep -qF /etc/containerd/certs.d/ $home/record.json && ! grep -qF /etc/containerd/certs.d /etc/containerd/config.toml; then
 		fail 'registries has no effect unless the packaged containerd configuration sets config_path = "/etc/containerd/certs.d"'
 	fi
-	systemctl daemon-reload
-	systemctl enable containerd kubelet
-	systemctl restart containerd
+	restart_runtime
 	load_images "$@"
 }
 

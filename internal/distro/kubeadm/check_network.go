@@ -5,15 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
 )
 
 const (
 	networkDir     = "/etc/cni/net.d"
 	networkPlugins = "antrea calico canal cilium flannel kube-router weave"
-	cannotChange   = "Setting cannot change on a live cluster"
 )
 
 // pluginOf names the network plugin of a file. kubeadm has no setting for it,
@@ -52,31 +51,31 @@ func networkFiles(files []string, manifests []record.Manifest) []string {
 	return picked
 }
 
-func refuseNetwork(refusals *cluster.Problems, brought string, inUse []string) {
-	refusals.Addf("", cannotChange, "The package brings the network plugin of %s, and the cluster's is set up by %s. "+
-		"Nothing was changed. Build the package without it; a plugin in manifests is applied as you give it.", brought, strings.Join(inUse, ", "))
+func refuseNetwork(problems *problem.List, brought string, inUse []string) {
+	problems.Add(problem.CannotChange.New("The package brings the network plugin of %s, and the cluster's is set up by %s. Nothing was changed.",
+		brought, strings.Join(inUse, ", ")).At("package").Advising("Build the package without it; a plugin in manifests is applied as you give it."))
 }
 
-// checkFoundNetwork refuses a first package that brings another network plugin than the one in use.
-func checkFoundNetwork(n distro.Node, refusals *cluster.Problems) {
-	found := n.Facts.Engine.Networks
-	if len(found) == 0 {
+// checkOriginalNetwork refuses a first package that brings another network plugin than the one in use.
+func checkOriginalNetwork(n distro.Node, problems *problem.List) {
+	original := n.Facts.Engine.Networks
+	if len(original) == 0 {
 		return
 	}
-	if file, other := unmatched(ofKnownPlugins(n.Package.Manifests), found); other {
-		refuseNetwork(refusals, file, found)
+	if file, other := unmatched(ofKnownPlugins(n.Package.Manifests), original); other {
+		refuseNetwork(problems, file, original)
 	}
 	want, _ := distro.Desire(Distro{}, n) // the comparison reports a package that does not suit
 	for _, f := range want.Files {
-		if path.Dir(f.Path) == networkDir && (!slices.Contains(found, f.Path) || n.Facts.Files[f.Path].SHA256 != f.Source) {
-			refuseNetwork(refusals, f.Path, found)
+		if path.Dir(f.Path) == networkDir && (!slices.Contains(original, f.Path) || n.Facts.Files[f.Path].SHA256 != f.Source) {
+			refuseNetwork(problems, f.Path, original)
 		}
 	}
 }
 
 // checkPlacedNetwork refuses a later package that drops the last one's network
 // plugin, or brings a second. A cluster that has none may be given one.
-func checkPlacedNetwork(n distro.Node, refusals *cluster.Problems) {
+func checkPlacedNetwork(n distro.Node, problems *problem.List) {
 	want, err := distro.Desire(Distro{}, n)
 	if err != nil {
 		return // the comparison reports it
@@ -93,9 +92,9 @@ func checkPlacedNetwork(n distro.Node, refusals *cluster.Problems) {
 	}
 	added := slices.DeleteFunc(ofKnownPlugins(brought), func(file string) bool { return slices.Contains(recorded, file) })
 	if file, dropped := unmatched(placed, brought); dropped {
-		refusals.Addf("", cannotChange, "The package lacks the network plugin that the last one set up with %s, so pods would lose their network. "+
-			"Nothing was changed. Build the package with that file, or build a new cluster.", file)
+		problems.Add(problem.CannotChange.New("The package lacks the network plugin that the last one set up with %s, so pods would lose their network. "+
+			"Nothing was changed.", file).At("package").Advising("Build the package with that file, or build a new cluster."))
 	} else if file, other := unmatched(added, inUse); other && len(inUse) > 0 {
-		refuseNetwork(refusals, file, inUse)
+		refuseNetwork(problems, file, inUse)
 	}
 }

@@ -50,7 +50,7 @@ use_upstream() {
 		section networks
 		for file in /etc/cni/net.d/*.conf /etc/cni/net.d/*.conflist /etc/cni/net.d/*.json; do [ ! -f "$file" ] || echo "$file"; done
 	}
-	probe_inheritance() {
+	probe_original() {
 		[ -n "$controller" ] && [ ! -f /var/lib/cargoship/found/kubeadm.yaml ] || return 0
 		section stored
 		kube --request-timeout=4s -n kube-system get configmap kubeadm-config kubelet-config \

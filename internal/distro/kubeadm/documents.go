@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -71,7 +72,7 @@ func newNodeConfiguration(kind string, n distro.Node) nodeConfiguration {
 	}}
 	c.Patches.Directory = patchDir
 	if n.Host.Role == cluster.Controller {
-		c.NodeRegistration.Taints = []cluster.Taint{{Key: "node-role.kubernetes.io/control-plane", Effect: "NoSchedule"}}
+		c.NodeRegistration.Taints = []cluster.Taint{{Key: survey.ControlPlaneLabel, Effect: "NoSchedule"}}
 	}
 	return c
 }
@@ -80,8 +81,8 @@ func initConfiguration(n distro.Node) nodeConfiguration {
 	c := newNodeConfiguration("InitConfiguration", n)
 	c.Local.LocalAPIEndpoint.AdvertiseAddress = n.Address
 	if n.Facts.Adopted() {
-		c.Local.LocalAPIEndpoint.AdvertiseAddress = cmp.Or(podFlag(n, "kube-apiserver", "advertise-address"), n.Address)
-		c.NodeRegistration.KubeletExtraArgs = foundKubeletArgs(n.Facts)
+		c.Local.LocalAPIEndpoint.AdvertiseAddress = cmp.Or(podOf(n, "kube-apiserver").flag("advertise-address"), n.Address)
+		c.NodeRegistration.KubeletExtraArgs = originalKubeletArgs(n.Facts)
 	}
 	// kubeadm insists on making a token, and each join gets its own.
 	c.BootstrapTokens = []bootstrapToken{{TTL: "1m0s"}}
@@ -104,8 +105,8 @@ func joinConfiguration(n distro.Node) nodeConfiguration {
 	return c
 }
 
-// clusterFragment is the declared ClusterConfiguration, over an inherited cluster's own.
-func clusterFragment(n distro.Node) yamldoc.Map { return heritageOf(n).over(declaredFragment(n)) }
+// clusterFragment is the declared ClusterConfiguration, over an adopted cluster's own.
+func clusterFragment(n distro.Node) yamldoc.Map { return originalsOf(n).over(declaredFragment(n)) }
 
 // declaredFragment is what the package and the configuration say about the
 // ClusterConfiguration.
@@ -124,10 +125,10 @@ func clusterConfiguration(n distro.Node) yamldoc.Map {
 	if image := packagedImage(n, "kube-apiserver"); image != "" {
 		defaults["imageRepository"] = path.Dir(image)
 	}
-	c := yamldoc.Merge(heritageOf(n).over(yamldoc.Merge(defaults, declaredFragment(n))), yamldoc.Map{
+	c := yamldoc.Merge(originalsOf(n).over(yamldoc.Merge(defaults, declaredFragment(n))), yamldoc.Map{
 		"apiVersion": apiVersion, "kind": "ClusterConfiguration", "kubernetesVersion": n.Version.String(), "apiServer": yamldoc.Map{},
 	})
-	if !n.Inherited() {
+	if !n.ClusterAdopted() {
 		c["controlPlaneEndpoint"] = net.JoinHostPort(n.Spec.APIHost(), cluster.APIPort)
 	}
 	server := c["apiServer"].(yamldoc.Map)
@@ -138,7 +139,7 @@ func clusterConfiguration(n distro.Node) yamldoc.Map {
 		}
 	}
 	flag := func(name, value string) {
-		if !slices.ContainsFunc(extraArgs(server), func(a arg) bool { return a.Name == name }) {
+		if _, set := extraArg(c, "apiServer", name); !set {
 			extend("extraArgs", yamldoc.Map{"name": name, "value": value})
 		}
 	}
@@ -157,45 +158,26 @@ func clusterConfiguration(n distro.Node) yamldoc.Map {
 	for _, name := range n.Spec.TLSSAN {
 		extend("certSANs", name)
 	}
-	// On an inherited cluster, only a declared flag switches a policy on.
-	switched := func(name, file string) bool {
-		return !n.Inherited() || serverFlag(c, name) == file && serverFlag(heritageOf(n).cluster, name) != file
-	}
-	if distro.AuditPolicy(n) != nil && switched("audit-policy-file", auditFile) {
-		flag("audit-policy-file", auditFile)
-		flag("audit-log-path", auditLogDir+"/audit.log")
-		flag("audit-log-maxsize", "100")
-		flag("audit-log-maxbackup", "10")
-		mount("cargoship-audit", auditFile, "File")
-		mount("cargoship-audit-log", auditLogDir, "DirectoryOrCreate")
-	}
-	if distro.PodSecurity(n) != nil && switched("admission-control-config-file", podSecurityFile) {
-		flag("admission-control-config-file", podSecurityFile)
-		mount("cargoship-pod-security", podSecurityFile, "File")
+	for _, p := range distro.Policies(n, etc) {
+		// On an adopted cluster, only a declared flag switches a policy on.
+		if p.Document == nil || n.ClusterAdopted() && (serverFlag(c, p.Flag) != p.Path || serverFlag(originalsOf(n).cluster, p.Flag) == p.Path) {
+			continue
+		}
+		if p.SwitchOn(auditLogDir, flag); p.Flag == distro.AuditFlag {
+			mount("cargoship-audit", p.Path, "File")
+			mount("cargoship-audit-log", auditLogDir, "DirectoryOrCreate")
+		} else {
+			mount("cargoship-pod-security", p.Path, "File")
+		}
 	}
 	return c
-}
-
-// extraArgs reads the flags of a component's section.
-func extraArgs(section any) []arg {
-	component, _ := section.(yamldoc.Map)
-	list, _ := component["extraArgs"].([]any)
-	var args []arg
-	for _, item := range list {
-		entry, _ := item.(yamldoc.Map)
-		name, _ := entry["name"].(string)
-		value, _ := entry["value"].(string)
-		args = append(args, arg{name, value})
-	}
-	return args
 }
 
 // kubeletConfiguration lays the kubelet sections of engine_config over the package's.
 func kubeletConfiguration(n distro.Node, own yamldoc.Map) yamldoc.Map {
 	c := n.Package.Engine.Kubelet
 	for _, layer := range []yamldoc.Map{n.Spec.EngineConfig, n.Spec.SecretEngineConfig, own} {
-		fragment, _ := layer[kubeletKey].(yamldoc.Map)
-		c = yamldoc.Merge(c, fragment)
+		c = yamldoc.Merge(c, section(layer, kubeletKey))
 	}
 	return yamldoc.Merge(c, yamldoc.Map{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"})
 }

@@ -1,7 +1,6 @@
 package kubeadm
 
 import (
-	"context"
 	"net"
 	"net/netip"
 	"regexp"
@@ -25,10 +24,10 @@ func balancedURL(n distro.Node) string {
 	if n.Spec.LoadBalancer == "" {
 		return ""
 	}
-	if !n.Inherited() {
+	if !n.ClusterAdopted() {
 		return n.Spec.Endpoint()
 	}
-	endpoint, _ := heritageOf(n.AsController()).cluster["controlPlaneEndpoint"].(string)
+	endpoint, _ := originalsOf(n.AsController()).cluster["controlPlaneEndpoint"].(string)
 	if _, _, err := net.SplitHostPort(endpoint); err == nil {
 		return "https://" + endpoint
 	} else if endpoint != "" {
@@ -61,12 +60,4 @@ func (Distro) Tie(n distro.Node) distro.Tie {
 		Setting: "the server in " + kubeletKubeconfig, Address: at.Addr(),
 		Leaving: slices.ContainsFunc(n.Leaving, func(address string) bool { return server == apiURL(address) }),
 	}
-}
-
-// untie points a kubelet at kubeletServer, for its next start.
-func untie(ctx context.Context, sh distro.Shell, n distro.Node) error {
-	if server := kubeletServer(n); server != balancedURL(n) {
-		return sh.Do(ctx, "point_at", server, "kubelet") // its own, which this restart may be needed to mend
-	}
-	return sh.Do(ctx, "point_at_balancer", balancedURL(n), distro.Patience(n))
 }

@@ -4,35 +4,36 @@ import (
 	"testing"
 
 	"terraform-provider-cargoship/internal/cluster"
-	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 func TestAKubeletTiedToAnotherControllerHasSomewhereToGo(t *testing.T) {
 	const balancer, own, other = "https://api.test:6443", "https://127.0.1.1:6443", "https://127.0.1.2:6443"
 	for name, c := range map[string]struct {
-		role               cluster.Role
-		balancer, server   string
-		adopted, inherited bool
+		role                    cluster.Role
+		balancer, server        string
+		adopted, clusterAdopted bool
 		// repair is the server that it is given, if it is tied.
 		repair string
 	}{
-		"worker on the balancer":     {role: cluster.Worker, balancer: "API.test", server: balancer},
-		"worker on a controller":     {role: cluster.Worker, balancer: "api.test", server: other, repair: balancer},
-		"worker with no balancer":    {role: cluster.Worker, server: other},
-		"adopted controller":         {role: cluster.Controller, balancer: "api.test", server: other, adopted: true, repair: balancer},
-		"worker of an import":        {role: cluster.Worker, balancer: "api.test", server: other, inherited: true, repair: balancer},
-		"controller on itself":       {role: cluster.Controller, balancer: "api.test", server: own},
-		"controller on the balancer": {role: cluster.Controller, balancer: "api.test", server: balancer},
-		"controller on another":      {role: cluster.Controller, balancer: "api.test", server: other, repair: own},
+		"worker on the balancer":       {role: cluster.Worker, balancer: "API.test", server: balancer},
+		"worker on a controller":       {role: cluster.Worker, balancer: "api.test", server: other, repair: balancer},
+		"worker with no balancer":      {role: cluster.Worker, server: other},
+		"adopted controller":           {role: cluster.Controller, balancer: "api.test", server: other, adopted: true, repair: balancer},
+		"worker of an adopted cluster": {role: cluster.Worker, balancer: "api.test", server: other, clusterAdopted: true, repair: balancer},
+		"controller on itself":         {role: cluster.Controller, balancer: "api.test", server: own},
+		"controller on the balancer":   {role: cluster.Controller, balancer: "api.test", server: balancer},
+		"controller on another":        {role: cluster.Controller, balancer: "api.test", server: other, repair: own},
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := testNode(t, c.role, "{}", "{}")
 			n.Spec.LoadBalancer = c.balancer
-			n.Facts = &facts.Host{Engine: facts.Engine{Joined: true}, Record: &record.Record{Adopted: c.adopted, Inherited: c.inherited}, Files: map[string]facts.File{
-				kubeletKubeconfig: {Content: []byte("clusters:\n- cluster:\n    server: " + c.server + "\n")},
-			}}
-			n.Leader = &facts.Host{Engine: facts.Engine{Joined: true, Stored: []byte("{kind: ClusterConfiguration, controlPlaneEndpoint: api.test}")}}
+			n.Facts = &survey.Host{Engine: survey.Engine{Joined: true}, Record: &record.Record{Adopted: c.adopted, ClusterAdopted: c.clusterAdopted},
+				Files: map[string]survey.File{
+					kubeletKubeconfig: {Content: []byte("clusters:\n- cluster:\n    server: " + c.server + "\n")},
+				}}
+			n.Leader = &survey.Host{Engine: survey.Engine{Joined: true, Stored: []byte("{kind: ClusterConfiguration, controlPlaneEndpoint: api.test}")}}
 			n.Spec.Hosts = []cluster.Host{{Role: cluster.Controller}}
 			repair := ""
 			if (Distro{}).Tie(n).Setting != "" {

@@ -3,16 +3,13 @@ package kubeadm
 
 import (
 	"cmp"
-	"context"
 	_ "embed"
-	"fmt"
 	"path"
 	"strings"
 
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/record"
-	"terraform-provider-cargoship/internal/yamldoc"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 var (
@@ -24,7 +21,11 @@ var (
 	liveActions string
 )
 
-const manifestDir = record.Dir + "/manifests/"
+const (
+	manifestDir     = record.Dir + "/manifests/"
+	defaultEtcdDir  = "/var/lib/etcd"
+	defaultServices = "10.96.0.0/12"
+)
 
 // Distro is the engine of packages whose type is "upstream".
 type Distro struct{}
@@ -63,71 +64,12 @@ func (Distro) Directories(n distro.Node) distro.Directories {
 			"/var/lib/etcd", "/usr/libexec/kubernetes", auditLogDir, "/run/flannel", "/var/lib/calico", "/var/log/calico", "/run/calico",
 		},
 	}
-	if n.Host.Role.IsController() && (!n.Facts.Adopted() || n.Facts.Engine.Datastore == facts.Etcd) {
-		dir, _ := yamldoc.Get(clusterFragment(n), "etcd", "local", "dataDir").(string)
+	if n.Host.Role.IsController() && (!n.Facts.Adopted() || n.Facts.Engine.Datastore == survey.Etcd) {
+		dir := field[string](clusterFragment(n), "etcd.local.dataDir")
 		if n.Facts.Adopted() {
-			dir = cmp.Or(podFlag(n, "etcd", "data-dir"), dir)
+			dir = cmp.Or(podOf(n, "etcd").flag("data-dir"), dir)
 		}
-		dirs.Own = append(dirs.Own, path.Join(cmp.Or(dir, "/var/lib/etcd"), "member"))
+		dirs.Own = append(dirs.Own, path.Join(cmp.Or(dir, defaultEtcdDir), "member"))
 	}
 	return dirs
-}
-
-// Prepare implements distro.Distro.
-func (d Distro) Prepare(ctx context.Context, sh distro.Shell, n distro.Node) error {
-	want, err := distro.Desire(d, n)
-	if err != nil {
-		return err
-	}
-	return sh.Do(ctx, "job prepare", want.Paths(record.KindImage)...)
-}
-
-// Init implements distro.Distro.
-func (Distro) Init(ctx context.Context, sh distro.Shell, n distro.Node) error {
-	skip := ""
-	for _, addon := range [][2]string{{"dns", "coredns"}, {"proxy", "kube-proxy"}} {
-		if yamldoc.Get(clusterFragment(n), addon[0], "disabled") == true {
-			skip += ",addon/" + addon[1]
-		}
-	}
-	if err := sh.Do(ctx, "job initialise", apiURL(n.Address), n.Spec.Endpoint(), skip); err != nil {
-		return err
-	}
-	return sh.Do(ctx, "acknowledge_init")
-}
-
-// Join implements distro.Distro. A controller's authorities are copied over
-// SSH, so that their keys are never stored in the cluster.
-func (Distro) Join(ctx context.Context, sh distro.Shell, n distro.Node, via distro.Peer) error {
-	admin, err := via.Shell.Output(ctx, "admin_kubeconfig")
-	if err != nil {
-		return fmt.Errorf("reading the cluster's CA: %w", err)
-	}
-	credentials, err := distro.ParseKubeconfig(admin)
-	if err != nil {
-		return err
-	}
-	token, err := distro.MintToken(ctx, via.Shell, "kubeadm", n.Spec.Timeout)
-	if err != nil {
-		return fmt.Errorf("creating a join token: %w", err)
-	}
-	server := apiURL(via.Address)
-	if !n.Host.Role.IsController() {
-		server = cmp.Or(kubeletServer(n), server)
-	}
-	discovery, err := distro.Credentials{Server: server, CA: credentials.CA, Token: token}.Kubeconfig("join")
-	if err != nil {
-		return err
-	}
-	config, err := yamldoc.Marshal(joinConfiguration(n))
-	if err != nil {
-		return err
-	}
-	var authority []byte
-	if n.Host.Role.IsController() {
-		if authority, err = via.Shell.Output(ctx, "export_authority"); err != nil {
-			return fmt.Errorf("reading the cluster's authorities: %w", err)
-		}
-	}
-	return sh.Do(ctx, "job join", string(config), string(discovery), string(authority), kubeletServer(n))
 }

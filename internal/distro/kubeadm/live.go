@@ -1,12 +1,10 @@
 package kubeadm
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"terraform-provider-cargoship/internal/distro"
@@ -23,15 +21,14 @@ func (Distro) Fixed(n distro.Node) []record.Setting {
 	}
 	settings := []record.Setting{{Name: "load_balancer", Value: n.Spec.APIHost()}}
 	fragment := clusterFragment(n)
-	for _, key := range [][2]string{
-		{"networking.podSubnet", ""}, {"networking.serviceSubnet", "10.96.0.0/12"},
-		{"networking.dnsDomain", "cluster.local"}, {"etcd.local.dataDir", "/var/lib/etcd"},
+	for _, s := range []record.Setting{
+		{Name: "networking.podSubnet"}, {Name: "networking.serviceSubnet", Value: defaultServices},
+		{Name: "networking.dnsDomain", Value: "cluster.local"}, {Name: "etcd.local.dataDir", Value: defaultEtcdDir},
 	} {
-		value, set := yamldoc.Get(fragment, strings.Split(key[0], ".")...).(string)
-		if !set {
-			value = key[1]
+		if value, set := field[any](fragment, s.Name).(string); set {
+			s.Value = value
 		}
-		settings = append(settings, record.Setting{Name: key[0], Value: value})
+		settings = append(settings, s)
 	}
 	for _, m := range movables(fragment) {
 		settings = append(settings, record.Setting{Name: m.Name(), Value: configured(fragment, m), Movable: true})
@@ -58,28 +55,18 @@ func (Distro) Unapplied(n distro.Node) []string {
 	}
 	config := clusterConfiguration(n)
 	for _, c := range components() {
-		command, found := podCommand(n, c[1])
-		if !found {
-			keys = append(keys, c[0])
+		pod := podOf(n, c.program)
+		if !pod.exists {
+			keys = append(keys, c.section)
 			continue
 		}
-		for _, a := range extraArgs(section(config, c[0])) {
-			if !slices.Contains(command, "--"+a.Name+"="+a.Value) {
-				keys = append(keys, c[0]+".extraArgs."+a.Name)
+		for _, a := range extraArgs(config, c.section) {
+			if !slices.Contains(pod.command, "--"+a.Name+"="+a.Value) {
+				keys = append(keys, c.section+".extraArgs."+a.Name)
 			}
 		}
 	}
 	return keys
-}
-
-func podCommand(n distro.Node, component string) ([]string, bool) {
-	var pod struct {
-		Spec struct{ Containers []struct{ Command []string } }
-	}
-	if yamldoc.Decode(n.Facts.Files[etc+"/manifests/"+component+".yaml"].Content, &pod) != nil || len(pod.Spec.Containers) == 0 {
-		return nil, false
-	}
-	return pod.Spec.Containers[0].Command, true
 }
 
 // satisfies reports whether have means what want declares. kubeadm adds
@@ -101,49 +88,4 @@ func satisfies(have, want any) bool {
 	a, errA := time.ParseDuration(fmt.Sprint(have))
 	b, errB := time.ParseDuration(fmt.Sprint(want))
 	return fmt.Sprint(have) == fmt.Sprint(want) || (errA == nil && errB == nil && a == b)
-}
-
-// Restart implements distro.Distro.
-func (d Distro) Restart(ctx context.Context, sh distro.Shell, n distro.Node, change distro.Change) error {
-	version, ignored, todo := "", []string{"CreateJob"}, ""
-	if change.Upgrade {
-		version = n.Version.String()
-		ignored = append(ignored, n.Package.Engine.Kubeadm.IgnorePreflightErrors...)
-		if yamldoc.Get(clusterFragment(n), "dns", "disabled") == true {
-			ignored = append(ignored, "CoreDNSUnsupportedPlugins", "CoreDNSMigration")
-		}
-	} else if change.Configure && n.Host.Role.IsController() && d.etcdChanged(n) {
-		todo += " etcd"
-	}
-	if change.Configure {
-		todo += " configure"
-	}
-	if change.Renew {
-		todo += " renew"
-	}
-	if change.Untie {
-		if err := untie(ctx, sh, n); err != nil {
-			return err
-		}
-	}
-	function := "job restart_worker"
-	if n.Host.Role.IsController() {
-		function = "job restart_controller"
-	}
-	return sh.Do(ctx, function, n.Name, version, strings.Join(ignored, ","), todo, distro.Patience(n))
-}
-
-// etcdChanged spares etcd a restart where it can. Writing its manifest again
-// always causes one, since a joined member's names its first peers.
-func (d Distro) etcdChanged(n distro.Node) bool {
-	was, _ := yamldoc.ParseAll(n.Facts.Files[configFileOf(n)].Content)
-	if n.Facts.Adopting() {
-		was = []yamldoc.Map{heritageOf(n).cluster}
-	}
-	now := clusterConfiguration(n)
-	same := slices.ContainsFunc(was, func(doc yamldoc.Map) bool {
-		return doc["kind"] == now["kind"] && reflect.DeepEqual(doc["etcd"], now["etcd"]) && doc["imageRepository"] == now["imageRepository"]
-	})
-	// After an interruption, the file may be new already.
-	return !same || n.Facts.Record != nil && n.Facts.Record.Pending != "" || slices.ContainsFunc(d.Unapplied(n), func(key string) bool { return strings.HasPrefix(key, "etcd") })
 }

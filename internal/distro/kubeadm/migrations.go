@@ -3,24 +3,19 @@ package kubeadm
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // movables have for their defaults what kubeadm derives from a ClusterConfiguration.
 func movables(config yamldoc.Map) []distro.Movable {
-	field := func(name string) string {
-		value, _ := yamldoc.Get(config, strings.Split(name, ".")...).(string)
-		return value
-	}
 	derived := map[string]string{
 		"etcd-servers":             localEtcd,
-		"service-cluster-ip-range": cmp.Or(field("networking.serviceSubnet"), "10.96.0.0/12"),
-		"cluster-cidr":             field("networking.podSubnet"),
-		"data-dir":                 cmp.Or(field("etcd.local.dataDir"), "/var/lib/etcd"),
+		"service-cluster-ip-range": cmp.Or(field[string](config, "networking.serviceSubnet"), defaultServices),
+		"cluster-cidr":             field[string](config, "networking.podSubnet"),
+		"data-dir":                 cmp.Or(field[string](config, "etcd.local.dataDir"), defaultEtcdDir),
 	}
 	all := distro.MovableFlags()
 	for i, m := range all {
@@ -42,8 +37,8 @@ func meaning(m distro.Movable, value string) string {
 // configured is the value that kubeadm gives a flag. Of a repeated one the last counts.
 func configured(config yamldoc.Map, m distro.Movable) string {
 	all, value := components(), ""
-	component := all[slices.IndexFunc(all, func(c [2]string) bool { return c[1] == m.Program })][0]
-	for _, a := range extraArgs(section(config, component)) {
+	c := all[slices.IndexFunc(all, func(c component) bool { return c.program == m.Program })]
+	for _, a := range extraArgs(config, c.section) {
 		if a.Name == m.Key {
 			value = a.Value
 		}
@@ -53,15 +48,15 @@ func configured(config yamldoc.Map, m distro.Movable) string {
 
 // Migrations implements distro.Distro. A restart writes the static pods anew,
 // and so drops a flag that was only edited into one.
-func (Distro) Migrations(n distro.Node, _ *facts.Host) []distro.Migration {
+func (Distro) Migrations(n distro.Node, _ *survey.Host) []distro.Migration {
 	if !n.Host.Role.IsController() {
 		return nil
 	}
 	config := clusterFragment(n)
 	var all []distro.Migration
 	for _, m := range movables(config) {
-		if _, found := podCommand(n, m.Program); found {
-			all = append(all, distro.Migration{Movable: m, Running: meaning(m, podFlag(n, m.Program, m.Key)), Next: configured(config, m)})
+		if pod := podOf(n, m.Program); pod.exists {
+			all = append(all, distro.Migration{Movable: m, Running: meaning(m, pod.flag(m.Key)), Next: configured(config, m)})
 		}
 	}
 	return all

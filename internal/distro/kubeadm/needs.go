@@ -17,11 +17,9 @@ func (Distro) Needs(n distro.Node) distro.Needs {
 		needs.Open(cluster.APIPort)
 	}
 	networking := section(clusterFragment(n.AsController()), "networking")
-	pods, _ := networking["podSubnet"].(string)
-	services, _ := networking["serviceSubnet"].(string)
-	needs.AddRanges(pods, cmp.Or(services, "10.96.0.0/12"))
+	needs.AddRanges(field[string](networking, "podSubnet"), cmp.Or(field[string](networking, "serviceSubnet"), defaultServices))
 	if n.Package != nil && !n.Facts.Adopted() {
-		kubelet := yamldoc.Merge(heritageOf(n.AsController()).kubelet, kubeletConfiguration(n, n.Host.EngineConfig))
+		kubelet := yamldoc.Merge(originalsOf(n.AsController()).kubelet, kubeletConfiguration(n, n.Host.EngineConfig))
 		needs.NoSwap = kubelet["failSwapOn"] != false
 		if kubelet["protectKernelDefaults"] == true {
 			needs.ProtectKernel()

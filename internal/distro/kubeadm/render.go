@@ -4,24 +4,21 @@ import (
 	"fmt"
 	"slices"
 
-	"terraform-provider-cargoship/internal/facts"
-	"terraform-provider-cargoship/internal/yamldoc"
-
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 const (
-	etc             = "/etc/kubernetes"
-	configFile      = etc + "/kubeadm-config.yaml"
-	patchDir        = etc + "/cargoship-patches"
-	kubeletPatch    = patchDir + "/kubeletconfiguration+merge.yaml"
-	serverPatch     = patchDir + "/kube-apiserver+merge.yaml"
-	auditFile       = etc + "/audit.yaml"
-	podSecurityFile = etc + "/pss.yaml"
-	auditLogDir     = "/var/log/kubernetes"
-	containerdFile  = "/etc/containerd/config.toml"
-	criSocket       = "unix:///run/containerd/containerd.sock"
+	etc            = "/etc/kubernetes"
+	configFile     = etc + "/kubeadm-config.yaml"
+	patchDir       = etc + "/cargoship-patches"
+	kubeletPatch   = patchDir + "/kubeletconfiguration+merge.yaml"
+	serverPatch    = patchDir + "/kube-apiserver+merge.yaml"
+	auditLogDir    = "/var/log/kubernetes"
+	containerdFile = "/etc/containerd/config.toml"
+	criSocket      = "unix:///run/containerd/containerd.sock"
 )
 
 const containerdConfig = `version = 2
@@ -63,33 +60,34 @@ func (Distro) Render(n distro.Node) ([]distro.File, error) {
 
 // kubeadmFiles adds the files that kubeadm is run with.
 func kubeadmFiles(out *distro.Rendering, n distro.Node) {
-	found := heritageOf(n)
+	original := originalsOf(n)
 	// The cluster holds one kubelet configuration for all nodes, so each host's
 	// own is a patch on it.
-	patch := func() yamldoc.Map { return restating(found.node, kubeletConfiguration(n, n.Host.EngineConfig)) }
+	patch := func() yamldoc.Map { return restating(original.node, kubeletConfiguration(n, n.Host.EngineConfig)) }
 	if n.Facts.Adopted() || len(n.Host.EngineConfig) > 0 {
 		out.YAML(kubeletPatch, patch())
 	} else {
 		out.Add(n.Common(kubeletPatch, patch))
 	}
-	if found.node != nil {
-		out.YAML(kubeletHeritage, found.node)
+	if original.node != nil {
+		out.YAML(originalKubeletFile, original.node)
 	}
 	if !n.Host.Role.IsController() {
 		return
 	}
 	config := clusterConfiguration(n)
-	out.YAML(configFileOf(n), initConfiguration(n), config, restating(found.kubelet, kubeletConfiguration(n, nil)))
-	if found.cluster != nil {
-		out.YAML(clusterHeritage, found.cluster, found.kubelet)
+	out.YAML(configFileOf(n), initConfiguration(n), config, restating(original.kubelet, kubeletConfiguration(n, nil)))
+	if original.cluster != nil {
+		out.YAML(originalClusterFile, original.cluster, original.kubelet)
 	}
 	before := len(out.Files)
-	out.Policies(n, auditFile, podSecurityFile, func(file string) bool {
-		return slices.ContainsFunc(extraArgs(config["apiServer"]), func(a arg) bool { return a.Value == file })
+	out.Policies(n, etc, func(file string) bool {
+		return slices.ContainsFunc(extraArgs(config, "apiServer"), func(a arg) bool { return a.Value == file })
 	})
 	// The API server reads those two at start, and only a new manifest restarts it.
 	if len(out.Files) > before {
-		annotations := yamldoc.Map{"cargoship/policies": facts.Digest(fmt.Append(nil, []yamldoc.Map{distro.AuditPolicy(n), distro.PodSecurity(n)}))[:16]}
+		policies := distro.Policies(n, etc)
+		annotations := yamldoc.Map{"cargoship/policies": digest.Of(policies[0].Document, policies[1].Document)}
 		out.YAML(serverPatch, yamldoc.Map{"metadata": yamldoc.Map{"annotations": annotations}})
 	}
 }
@@ -103,13 +101,13 @@ func configFileOf(n distro.Node) string {
 
 // restate says of the files that only we write what an adopted host has in effect without them.
 func restate(files []distro.File, n distro.Node) {
-	var found distro.Rendering
-	bare := n.AsFound()
+	var original distro.Rendering
+	bare := n.AsOriginal()
 	bare.Package.Engine.Kubeadm, bare.Version = n.Package.Engine.Kubeadm, n.Facts.Engine.Version
-	kubeadmFiles(&found, bare)
+	kubeadmFiles(&original, bare)
 	for i, f := range files {
-		if at := slices.IndexFunc(found.Files, func(other distro.File) bool { return other.Path == f.Path }); at >= 0 {
-			files[i].Before = found.Files[at].Content
+		if at := slices.IndexFunc(original.Files, func(other distro.File) bool { return other.Path == f.Path }); at >= 0 {
+			files[i].Before = original.Files[at].Content
 		} else if f.Path == serverPatch {
 			files[i].Before = f.Content
 		}

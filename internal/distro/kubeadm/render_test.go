@@ -10,6 +10,7 @@ import (
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -70,7 +71,7 @@ func TestUnusableEngineConfigurationIsRefused(t *testing.T) {
 		{"kubelet: 3", "{}", "must be a mapping"},
 		{"{}", "networking: {}", "cannot be set on a host"},
 	} {
-		if refusals, _ := (Distro{}).Check(testNode(t, cluster.Controller, c[0], c[1])); !strings.Contains(refusals.Error(), c[2]) {
+		if refusals := problem.Of((Distro{}).Check(testNode(t, cluster.Controller, c[0], c[1])).Err(), nil); !strings.Contains(refusals.Error(), c[2]) {
 			t.Errorf("%v: %v", c, refusals)
 		}
 	}

@@ -10,55 +10,51 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/systemd"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // unitDropIn is where the command line of an adopted host is overridden.
-func unitDropIn(h *facts.Host) string {
+func unitDropIn(h *survey.Host) string {
 	if len(h.Engine.UnitFiles) == 0 {
 		return ""
 	}
 	return "/etc/systemd/system/" + path.Base(h.Engine.UnitFiles[0]) + ".d/zz-cargoship.conf"
 }
 
-// restated are the keys that an adopted host needs beyond what it was found
-// with. They go in a drop-in, so that its own files are never edited.
+// restated are the keys that an adopted host needs beyond its original
+// ones. They go in a drop-in, so that its own files are never edited.
 func (d Distro) restated(n distro.Node) settings {
-	found, written := d.found(n.Facts), settings{}
+	original, written := d.original(n.Facts), settings{}
 	written.read(n.Facts.Files[d.configFile(n.Facts)+".d/"+lastWord].Content)
 	declared := d.declared(n, n.Host)
 	for key := range managedKeys() {
 		delete(declared, key)
 	}
 	if n.Host.Role.IsController() {
-		own := slices.Concat([]string{n.Address, n.Name}, found["node-external-ip"], found["advertise-address"])
-		extend(declared, "tls-san", slices.DeleteFunc(append([]string{n.Spec.APIHost()}, n.Spec.TLSSAN...), func(name string) bool { return slices.Contains(own, name) })...)
+		own := slices.Concat([]string{n.Address, n.Name}, original["node-external-ip"], original["advertise-address"])
+		names := append([]string{n.Spec.APIHost()}, n.Spec.TLSSAN...)
+		extend(declared, "tls-san", slices.DeleteFunc(names, func(name string) bool { return slices.Contains(own, name) })...)
 	} else {
 		maps.DeleteFunc(declared, func(key string, _ any) bool { return !d.agentKey(key) || key == "token" })
 		// Another port, or a proxy on the node itself, is its own way to the servers.
-		server, err := url.Parse(found.text("server"))
+		server, err := url.Parse(original.text("server"))
 		if err != nil || !strings.EqualFold(server.Hostname(), n.Spec.APIHost()) && !cluster.IsLoopback(server.Hostname()) || written["server"] != nil {
 			declared["server"] = d.supervisorURL(n.Spec.APIHost())
 		}
 	}
-	wanted, fixed := found.over(declared), map[string]string{}
-	for _, key := range d.fixedKeys(n) {
-		fixed[key[0]] = key[1]
-	}
-	out := settings{}
+	wanted, out := original.over(declared), settings{}
 	for key := range declared {
 		key = strings.TrimSuffix(key, "+")
-		_, isFixed := fixed[key] // then it is in effect already, or the plan is refused
-		// A key that we have written stays, or dropping it would cost a restart.
-		if !isFixed && (written[key] != nil || !sameSetting(key, found.text(key), wanted.text(key))) {
+		// A fixed key is in effect already, or the plan is refused. One that we have written stays, or dropping it would cost a restart.
+		if !d.isFixed(n, key) && (written[key] != nil || !sameSetting(key, original.text(key), wanted.text(key))) {
 			out[key] = wanted[key]
 		}
 	}
 	if n.Host.Role.IsController() {
-		d.addMembership(out, found, written, n)
+		d.addMembership(out, original, written, n)
 	}
 	return out
 }
@@ -71,11 +67,11 @@ func sameSetting(key, have, want string) bool {
 }
 
 // addMembership adds the keys that say how a server came by its datastore.
-func (d Distro) addMembership(out, found, written settings, n distro.Node) {
-	if written["cluster-init"] != nil && n.Facts.Engine.Datastore == facts.Etcd || d.movesToEtcd(n, n.Facts) {
+func (d Distro) addMembership(out, original, written settings, n distro.Node) {
+	if written["cluster-init"] != nil && n.Facts.Engine.Datastore == survey.Etcd || d.movesToEtcd(n, n.Facts) {
 		out["cluster-init"] = []string{"true"}
 	}
-	server := cmp.Or(written.text("server"), found.text("server"))
+	server := cmp.Or(written.text("server"), original.text("server"))
 	if _, inUnit := d.withoutFlags(n.Facts, "server"); len(inUnit) > 0 {
 		return // not worth a restart: a member starts whether or not that server answers
 	}
@@ -88,13 +84,13 @@ func (d Distro) addMembership(out, found, written settings, n distro.Node) {
 
 // movesToEtcd reports whether the configuration itself, and not just the
 // package, asks for a server's SQLite database to become etcd.
-func (d Distro) movesToEtcd(n distro.Node, server *facts.Host) bool {
+func (d Distro) movesToEtcd(n distro.Node, server *survey.Host) bool {
 	asked := n.Asked()["cluster-init"] == true || slices.ContainsFunc(n.Spec.Hosts, func(h cluster.Host) bool { return h.EngineConfig["cluster-init"] == true })
-	return d.isK3s() && asked && server.Engine.Datastore == facts.SQLite
+	return d.isK3s() && asked && server.Engine.Datastore == survey.SQLite
 }
 
 // withoutFlags is a host's command line without the given keys, and those of them that it had.
-func (Distro) withoutFlags(h *facts.Host, keys ...string) (rest systemd.Service, had []string) {
+func (Distro) withoutFlags(h *survey.Host, keys ...string) (rest systemd.Service, had []string) {
 	rest, _ = distro.Service(h, unitDropIn(h)) // Check refuses a unit that cannot be read
 	flags := systemd.Flags(rest.Words)
 	rest.Words = nil
@@ -123,7 +119,7 @@ func (d Distro) renderAdopted(out *distro.Rendering, n distro.Node) {
 		}
 	}
 	out.YAML(d.configFile(n.Facts)+".d/"+lastWord, doc)
-	before, err := yamldoc.Marshal(d.found(n.Facts).document(keys...))
+	before, err := yamldoc.Marshal(d.original(n.Facts).document(keys...))
 	f := out.Last()
 	f.Keys, f.Before, f.Backup, out.Err = keys, before, d.movesToEtcd(n, n.Facts), cmp.Or(out.Err, err)
 	if n.Host.Role.IsController() {
@@ -138,7 +134,7 @@ func (d Distro) renderAdopted(out *distro.Rendering, n distro.Node) {
 
 // keepRegistries lays our entries over those of an adopted host's file, whose
 // other mirrors and credentials stay.
-func keepRegistries(out *distro.Rendering, file string, ours registries, h *facts.Host) {
+func keepRegistries(out *distro.Rendering, file string, ours registries, h *survey.Host) {
 	text, err := yamldoc.Marshal(ours)
 	out.Err = cmp.Or(out.Err, err)
 	doc, _ := yamldoc.Parse(text)

@@ -9,7 +9,8 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -18,10 +19,12 @@ const unitFile = "/etc/systemd/system/engine.service"
 // adopted is a server that was set up with this command line and these files.
 func adopted(t *testing.T, declared, flags string, files map[string]string) distro.Node {
 	n := node(t, cluster.Controller, declared)
-	n.Facts.Engine = facts.Engine{Joined: true, Controller: true, Datastore: facts.Etcd, UnitFiles: []string{unitFile}}
-	n.Facts.Files = map[string]facts.File{unitFile: {Content: []byte("[Service]\nEnvironmentFile=/env\nExecStart=/engine server --tls-san api.test " + flags + "\n")}}
+	n.Facts.Engine = survey.Engine{Joined: true, Controller: true, Datastore: survey.Etcd, UnitFiles: []string{unitFile}}
+	n.Facts.Files = map[string]survey.File{
+		unitFile: {Content: []byte("[Service]\nEnvironmentFile=/env\nExecStart=/engine server --tls-san api.test " + flags + "\n")},
+	}
 	for name, content := range files {
-		n.Facts.Files[name] = facts.File{Content: []byte(content)}
+		n.Facts.Files[name] = survey.File{Content: []byte(content)}
 	}
 	return n
 }
@@ -46,12 +49,14 @@ func TestAdoptedHostGetsOnlyWhatIsNotInEffect(t *testing.T) {
 		files           map[string]string
 		want, command   string
 	}{
-		"a flag":                 {declared: "{disable: [traefik], debug: true, selinux: false}", flags: "--disable=servicelb,traefik --debug"},
-		"a variable":             {declared: "write-kubeconfig-mode: 0644", files: map[string]string{"/env": "K3S_KUBECONFIG_MODE='644'"}},
-		"an appending drop-in":   {declared: "kubelet-arg: [b=2]", files: map[string]string{main: "kubelet-arg: [a=1]", dropIn: "kubelet-arg+: --b=2"}},
-		"a list keeps the rest":  {declared: "kubelet-arg: [b=3]", files: map[string]string{main: "kubelet-arg: [a=1, b=2]"}, want: "kubelet-arg: [a=1, b=3]"},
-		"a flag that wins moves": {declared: "kubelet-arg: [b=3]", flags: "--kubelet-arg a=1 --token 's t' --kubelet-arg=b=2", want: "kubelet-arg: [a=1, b=3]", command: `--tls-san api.test --token "s t"`},
-		"a key of ours stays":    {declared: "debug: true", files: map[string]string{main: "debug: true", K3s().etc("config.yaml.d/" + lastWord): "debug: true"}, want: "debug: true"},
+		"a flag":                {declared: "{disable: [traefik], debug: true, selinux: false}", flags: "--disable=servicelb,traefik --debug"},
+		"a variable":            {declared: "write-kubeconfig-mode: 0644", files: map[string]string{"/env": "K3S_KUBECONFIG_MODE='644'"}},
+		"an appending drop-in":  {declared: "kubelet-arg: [b=2]", files: map[string]string{main: "kubelet-arg: [a=1]", dropIn: "kubelet-arg+: --b=2"}},
+		"a list keeps the rest": {declared: "kubelet-arg: [b=3]", files: map[string]string{main: "kubelet-arg: [a=1, b=2]"}, want: "kubelet-arg: [a=1, b=3]"},
+		"a flag that wins moves": {declared: "kubelet-arg: [b=3]", flags: "--kubelet-arg a=1 --token 's t' --kubelet-arg=b=2", want: "kubelet-arg: [a=1, b=3]",
+			command: `--tls-san api.test --token "s t"`},
+		"a key of ours stays": {declared: "debug: true",
+			files: map[string]string{main: "debug: true", K3s().etc("config.yaml.d/" + lastWord): "debug: true"}, want: "debug: true"},
 	} {
 		got := rendered(t, K3s(), adopted(t, tc.declared, tc.flags, tc.files))
 		_, command, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(got["zz-cargoship.conf"], "\\\n  ", "")), "/engine server ")
@@ -69,14 +74,15 @@ func TestWhatCannotBeOverriddenIsRefused(t *testing.T) {
 	} {
 		n := adopted(t, tc.declared, tc.flags, map[string]string{"/env": "MORE=--debug\nNAME=a.test"})
 		n.Package.Engine.Config = parse(t, tc.packaged)
-		if refusals, _ := K3s().Check(n); !strings.Contains(refusals.Error(), tc.want) {
+		if refusals := problem.Of(K3s().Check(n).Err(), nil); !strings.Contains(refusals.Error(), tc.want) {
 			t.Errorf("got %q, want %q", refusals.Error(), tc.want)
 		}
 	}
 }
 
 func TestWorkerKeepsItsWayToTheServers(t *testing.T) {
-	for server, want := range map[string]string{"https://api.test:8443": "", "https://127.0.0.1:6443": "", "https://old.test:6443": "server: https://api.test:6443"} {
+	for server, want := range map[string]string{"https://api.test:8443": "", "https://127.0.0.1:6443": "",
+		"https://old.test:6443": "server: https://api.test:6443"} {
 		n := adopted(t, "", "", map[string]string{"/env": "K3S_URL=" + server})
 		n.Host.Role = cluster.Worker
 		if got := rendered(t, K3s(), n)[lastWord]; !yamldoc.Equal([]byte(got), []byte(want)) {
@@ -111,35 +117,37 @@ printf %s "$config_file $data_dir"`
 func TestPolicyIsSwitchedOnOnlyWhenAskedFor(t *testing.T) {
 	const key = "audit-policy-file: /etc/rancher/rke2/audit.yaml"
 	for name, tc := range map[string]struct {
-		declared, packaged, found, problem string
-		written                            bool
+		declared, packaged, original, problem string
+		written                               bool
 	}{
 		"carried":        {problem: "not switched on"},
 		"set by package": {packaged: key, problem: "repeat it in engine_config", written: true},
 		"asked for":      {declared: key, written: true},
-		"already on":     {packaged: key, found: key, written: true},
+		"already on":     {packaged: key, original: key, written: true},
 	} {
-		n := adopted(t, tc.declared, "", map[string]string{RKE2().etc("config.yaml"): tc.found})
+		n := adopted(t, tc.declared, "", map[string]string{RKE2().etc("config.yaml"): tc.original})
 		n.Package.Engine.Config, n.Package.Engine.Audit = parse(t, tc.packaged), parse(t, "rules: []")
-		refusals, warnings := RKE2().Check(n)
-		problems := append(refusals, warnings...).Error()
-		if (rendered(t, RKE2(), n)[auditFile] != "") != tc.written || (problems == "") != (tc.problem == "") || !strings.Contains(problems, tc.problem) {
+		problems := RKE2().Check(n).Error()
+		if (rendered(t, RKE2(), n)["audit.yaml"] != "") != tc.written || (problems == "") != (tc.problem == "") || !strings.Contains(problems, tc.problem) {
 			t.Errorf("%s: %q, with %q", name, problems, rendered(t, RKE2(), n))
 		}
 	}
 }
 
-func TestNewControllerAgreesWithAnInheritedCluster(t *testing.T) {
+func TestNewControllerAgreesWithAnAdoptedCluster(t *testing.T) {
 	n := node(t, cluster.Controller, "disable: [traefik]")
 	n.Leader = adopted(t, "", "--service-cidr 10.77.0.0/16 --disable servicelb --node-label a=b --advertise-address 10.0.0.9 --token t", nil).Facts
 	got := parse(t, rendered(t, K3s(), n)["config.yaml"])
-	if got["service-cidr"] != "10.77.0.0/16" || fmt.Sprint(got["disable"]) != "[servicelb traefik]" || got["node-label"] != nil || got["advertise-address"] != nil || got["token"] != nil {
+	if got["service-cidr"] != "10.77.0.0/16" || fmt.Sprint(got["disable"]) != "[servicelb traefik]" || got["node-label"] != nil ||
+		got["advertise-address"] != nil || got["token"] != nil {
 		t.Errorf("got %v", got)
 	}
 }
 
-func TestFoundRegistriesAndCredentialsStay(t *testing.T) {
-	n := adopted(t, "", "", map[string]string{K3s().etc(registriesFile): "{mirrors: {a.test: {endpoint: [x]}, b.test: {endpoint: [x]}}, configs: {m.test: {auth: {password: p}}}}"})
+func TestOriginalRegistriesAndCredentialsStay(t *testing.T) {
+	n := adopted(t, "", "", map[string]string{
+		K3s().etc(registriesFile): "{mirrors: {a.test: {endpoint: [x]}, b.test: {endpoint: [x]}}, configs: {m.test: {auth: {password: p}}}}",
+	})
 	n.Spec.Registries = []cluster.Registry{{Name: "b.test", Mirrors: []string{"m.test"}}}
 	const want = "{mirrors: {a.test: {endpoint: [x]}, b.test: {endpoint: ['https://m.test']}}, configs: {m.test: {auth: {password: p}}}}"
 	if got := rendered(t, K3s(), n)[registriesFile]; !yamldoc.Equal([]byte(got), []byte(want)) {

@@ -1,71 +1,71 @@
 package rancher
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"terraform-provider-cargoship/internal/facts"
-
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // Check implements distro.Distro.
-func (d Distro) Check(n distro.Node) (refusals, warnings cluster.Problems) {
-	problem := func(summary string, hosts []string, format string, args ...any) cluster.Problem {
-		return cluster.Problem{Summary: summary, Detail: fmt.Sprintf(format, args...), Hosts: hosts, Attribute: "engine_config"}
-	}
-	const unusable = "Engine configuration cannot be used"
-	declared, known := d.declared(n, n.Host), d.keys()
+func (d Distro) Check(n distro.Node) (problems problem.List) {
+	declared := d.declared(n, n.Host)
 	for _, key := range slices.Sorted(maps.Keys(declared)) {
-		var hosts []string
-		if n.Host.EngineConfig[key] != nil {
-			hosts = []string{n.Host.Key}
-		}
-		stored := hosts != nil || n.Spec.EngineConfig[key] != nil
-		instead, managed := managedKeys()[key]
-		switch value := declared[key]; {
-		case managed && stored && (key != "cluster-init" || value != true):
-			refusals.Add(problem(unusable, hosts, "%s cannot be set: %s.", key, instead))
-		case managed:
-		case listed(strings.Fields(unsupportedKeys), key) && value != false:
-			refusals.Add(problem(unusable, hosts, "%s is not supported. Take the key out.", key))
-		case stored && listed(strings.Fields(secretKeys), key):
-			refusals.Add(problem("Secret in engine_config", hosts, "%s is a secret, and engine_config is stored in state. Move it to engine_config_wo.", key))
-		case nested(value):
-			refusals.Add(problem(unusable, hosts, `%s takes a value or a list of strings such as ["name=value"], not a mapping.`, key))
-		case key == "node-label" && slices.ContainsFunc(values(value), func(l string) bool { return strings.HasPrefix(l, "node-role.kubernetes.io/") }):
-			refusals.Add(problem(unusable, hosts, "a node-role.kubernetes.io label in node-label stops the kubelet from starting. Set it in node_labels."))
-		case !listed(known, key):
-			warnings.Add(distro.UnknownKey(key, d.product, known, "servers skip it; agents never get it"))
-		case hosts != nil && !n.Host.Role.IsController() && !d.agentKey(key):
-			warnings.Add(problem("Server key on a worker", hosts, "only servers take %s, so it is left out.", key))
+		if p, wrong := d.checkKey(n, key, declared[key]); wrong {
+			if n.Host.EngineConfig[key] != nil && p.Code != problem.UnknownEngineKey.Code {
+				p.Hosts, p.Attribute = []string{n.Host.Key}, "hosts.engine_config"
+			}
+			problems.Add(p)
 		}
 	}
 	if dir, set := declared["data-dir"]; set && !plainDirectory(dir) {
-		refusals.Add(problem(unusable, nil, "data-dir must be an absolute path below /, without spaces or quotes."))
+		problems.Add(problem.EngineConfigUnusable.New("data-dir must be an absolute path below /, without spaces or quotes.").Advising("Correct it."))
 	}
 	if first := firstStaying(n); n.Host.Role.IsController() && first.Key != n.Host.Key {
 		theirs := d.declared(n, first)
 		for _, key := range strings.Fields(mustMatchKeys) {
 			if !slices.Equal(slices.Sorted(slices.Values(values(declared[key]))), slices.Sorted(slices.Values(values(theirs[key])))) {
-				refusals.Add(problem("Servers disagree", []string{n.Host.Key},
-					"%s must be the same on all controllers, and differs from %s's. Set it in the cluster's engine_config only.", key, first.Key))
+				problems.Add(problem.ServersDisagree.On(n.Host.Key, "%s must be the same on all controllers, and differs from %s's.", key, first.Key))
 			}
 		}
 	}
-	if etcd35 := (cluster.Version{Major: 1, Minor: 33, Patch: 7, Revision: 3}); n.Facts != nil && n.Facts.Engine.Datastore == facts.Etcd &&
+	if etcd35 := (cluster.Version{Major: 1, Minor: 33, Patch: 7, Revision: 3}); n.Facts != nil && n.Facts.Engine.Datastore == survey.Etcd &&
 		n.Facts.Engine.Version.Compare(etcd35) < 0 && n.Version.Minor == 34 && !n.Host.Holds() {
-		warnings.Addf(n.Host.Key, "Upgrade moves to etcd 3.6", "coming from before the third revision of v1.33.7, etcd members that were once removed can reappear. "+
-			"If this cluster ever lost a controller, upgrade to that release first.")
+		problems.Add(problem.EtcdUpgrade.On(n.Host.Key, "coming from before the third revision of v1.33.7, etcd members that were once removed can reappear."))
 	}
-	if n.Package != nil && n.Inherited() {
-		d.checkInherited(n, &refusals, &warnings)
+	if n.Package != nil && n.ClusterAdopted() {
+		d.checkAdoptedCluster(n, &problems)
 	}
-	return refusals, warnings
+	return problems
+}
+
+// checkKey judges one declared key.
+func (d Distro) checkKey(n distro.Node, key string, value any) (_ problem.Problem, wrong bool) {
+	unusable, own := problem.EngineConfigUnusable, n.Host.EngineConfig[key] != nil
+	stored := own || n.Spec.EngineConfig[key] != nil
+	switch instead, managed := managedKeys()[key]; {
+	case managed && stored && (key != "cluster-init" || value != true):
+		return unusable.New("%s cannot be set: %s.", key, instead), true
+	case managed:
+	case listed(strings.Fields(unsupportedKeys), key) && value != false:
+		return unusable.New("%s is not supported.", key), true
+	case stored && listed(strings.Fields(secretKeys), key):
+		return problem.SecretInEngineConfig.New("%s is a secret, and engine_config is stored in state.", key), true
+	case nested(value):
+		return unusable.New(`%s takes a value or a list of strings such as ["name=value"], not a mapping.`, key).Advising("Correct it."), true
+	case key == "node-label" && slices.ContainsFunc(values(value), func(l string) bool { return strings.HasPrefix(l, "node-role.kubernetes.io/") }):
+		return unusable.New("a node-role.kubernetes.io label in node-label stops the kubelet from starting.").Advising("Set it in node_labels."), true
+	case !listed(d.keys(), key):
+		return distro.UnknownKey(key, d.product, d.keys(), "servers skip it; agents never get it"), true
+	case own && !n.Host.Role.IsController() && !d.agentKey(key):
+		return problem.ServerKeyOnWorker.New("only servers take %s, so it is left out.", key), true
+	}
+	return problem.Problem{}, false
 }
 
 func nested(value any) bool {

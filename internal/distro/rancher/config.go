@@ -6,11 +6,10 @@ import (
 	"net"
 	"slices"
 	"strconv"
-	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -66,7 +65,7 @@ func (d Distro) config(n distro.Node, have yamldoc.Map) yamldoc.Map {
 		}
 	}
 	extend(c, "tls-san", append([]string{n.Spec.APIHost()}, n.Spec.TLSSAN...)...)
-	if !n.Inherited() {
+	if !n.ClusterAdopted() {
 		d.addPolicyKeys(c, n)
 	}
 	return c
@@ -94,33 +93,23 @@ func (d Distro) addJoinKeys(c, have yamldoc.Map, n distro.Node) {
 	switch {
 	case n.Via != "":
 		c["server"] = d.supervisorURL(n.Via)
-	case d.isK3s() && n.Facts.Engine.Datastore != facts.SQLite:
+	case d.isK3s() && n.Facts.Engine.Datastore != survey.SQLite:
 		c["cluster-init"] = true
 	}
 }
 
 func (d Distro) addPolicyKeys(c yamldoc.Map, n distro.Node) {
-	// k3s has no keys for these, and takes the API server's own flags.
-	flag := func(name, value string) {
-		if !slices.ContainsFunc(values(c["kube-apiserver-arg"]), func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), name+"=") }) {
-			extend(c, "kube-apiserver-arg", name+"="+value)
-		}
-	}
-	if distro.AuditPolicy(n) != nil {
-		if d.isK3s() {
-			flag("audit-policy-file", d.etc(auditFile))
-			flag("audit-log-path", d.dataDir(n)+"/server/logs/audit.log")
-			flag("audit-log-maxsize", "100")
-			flag("audit-log-maxbackup", "10")
-		} else {
-			c["audit-policy-file"] = d.etc(auditFile)
-		}
-	}
-	if distro.PodSecurity(n) != nil {
-		if d.isK3s() {
-			flag("admission-control-config-file", d.etc(podSecurityFile))
-		} else {
-			c["pod-security-admission-config-file"] = d.etc(podSecurityFile)
+	for _, p := range distro.Policies(n, d.etc("")) {
+		switch {
+		case p.Document == nil:
+		case d.isK3s(): // it has no keys for these, and takes the API server's own flags
+			p.SwitchOn(d.dataDir(n)+"/server/logs", func(flag, value string) {
+				if len(flagValues(values(c["kube-apiserver-arg"]), flag)) == 0 {
+					extend(c, "kube-apiserver-arg", flag+"="+value)
+				}
+			})
+		default:
+			c[policyKey(p)] = p.Path
 		}
 	}
 }

@@ -144,5 +144,5 @@ rancher_use() {
 	with_config_files() { "$@" "$config_file" "$config_file".d/*.yaml "$config_file".d/*.yml $etc/registries.yaml; }
 	# Each node's own files say how it is set up.
 	probe_networks() { :; }
-	probe_inheritance() { :; }
+	probe_original() { :; }
 }

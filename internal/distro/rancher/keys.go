@@ -55,26 +55,17 @@ func managedKeys() map[string]string {
 const unsupportedKeys = `with-node-id https-listen-port disable-etcd disable-apiserver datastore-endpoint cluster-reset cluster-reset-restore-path`
 
 var (
-	k3sAgent, rke2Agent = strings.Fields(agentKeys + " " + k3sAgentKeys), strings.Fields(agentKeys + " " + rke2AgentKeys)
-
-	k3sServer  = slices.Concat(k3sAgent, strings.Fields(serverKeys+" "+k3sServerKeys))
-	rke2Server = slices.Concat(rke2Agent, strings.Fields(serverKeys+" "+rke2ServerKeys))
+	agentTakes  = map[string][]string{"k3s": strings.Fields(agentKeys + " " + k3sAgentKeys), "rke2": strings.Fields(agentKeys + " " + rke2AgentKeys)}
+	serverTakes = map[string][]string{
+		"k3s":  slices.Concat(agentTakes["k3s"], strings.Fields(serverKeys+" "+k3sServerKeys)),
+		"rke2": slices.Concat(agentTakes["rke2"], strings.Fields(serverKeys+" "+rke2ServerKeys)),
+	}
 )
 
 // keys are all that a server takes.
-func (d Distro) keys() []string {
-	if d.isK3s() {
-		return k3sServer
-	}
-	return rke2Server
-}
+func (d Distro) keys() []string { return serverTakes[d.product] }
 
-func (d Distro) agentKey(key string) bool {
-	if d.isK3s() {
-		return listed(k3sAgent, key)
-	}
-	return listed(rke2Agent, key)
-}
+func (d Distro) agentKey(key string) bool { return listed(agentTakes[d.product], key) }
 
 func listed(globs []string, key string) bool {
 	key = strings.TrimSuffix(key, "+")

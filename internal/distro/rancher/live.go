@@ -2,31 +2,37 @@ package rancher
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/facts"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // lastWord sorts after the drop-ins that people write.
 const lastWord = "zz-cargoship.yaml"
 
-// fixedKeys cannot change on a live node. Each comes with its default.
-func (d Distro) fixedKeys(n distro.Node) [][2]string {
-	keys := [][2]string{{"data-dir", d.defaultDataDir()}, {"node-ip", n.Address}}
+const defaultPods, defaultServices = "10.42.0.0/16", "10.43.0.0/16"
+
+// A fixedKey cannot change on a live node.
+type fixedKey struct{ name, byDefault string }
+
+func (d Distro) fixedKeys(n distro.Node) []fixedKey {
+	keys := []fixedKey{{"data-dir", d.defaultDataDir()}, {"node-ip", n.Address}}
 	if n.Host.Role.IsController() {
-		keys = append(keys, [][2]string{
-			{"cluster-cidr", "10.42.0.0/16"}, {"service-cidr", "10.43.0.0/16"}, {"cluster-dns", "10.43.0.10"}, {"cluster-domain", "cluster.local"},
+		keys = append(keys, []fixedKey{
+			{"cluster-cidr", defaultPods}, {"service-cidr", defaultServices}, {"cluster-dns", "10.43.0.10"}, {"cluster-domain", "cluster.local"},
 			{"cni", "canal"}, {"flannel-backend", "vxlan"}, {"token", ""}, {"agent-token", ""},
 		}...)
 	}
 	return keys
+}
+
+func (d Distro) isFixed(n distro.Node, key string) bool {
+	return slices.ContainsFunc(d.fixedKeys(n), func(fixed fixedKey) bool { return fixed.name == key })
 }
 
 // Fixed implements distro.Distro.
@@ -34,9 +40,9 @@ func (d Distro) Fixed(n distro.Node) []record.Setting {
 	wanted := d.wanted(n)
 	var fixed []record.Setting
 	for _, key := range d.fixedKeys(n) {
-		s := record.Setting{Name: key[0], Value: cmp.Or(wanted.text(key[0]), key[1])}
+		s := record.Setting{Name: key.name, Value: cmp.Or(wanted.text(key.name), key.byDefault)}
 		if s.Secret = listed(strings.Fields(secretKeys), s.Name); s.Secret {
-			s.Value = facts.Digest([]byte(password(s.Value)))
+			s.Value = survey.Digest([]byte(password(s.Value)))
 		}
 		fixed = append(fixed, s)
 	}
@@ -52,16 +58,6 @@ func (Distro) Unapplied(distro.Node) []string { return nil }
 // Tie implements distro.Distro. A node that has joined knows every server.
 func (Distro) Tie(distro.Node) distro.Tie { return distro.Tie{} }
 
-// Restart implements distro.Distro.
-func (d Distro) Restart(ctx context.Context, sh distro.Shell, n distro.Node, change distro.Change) error {
-	// The engine is stopped by now, and most restarts need no token.
-	unrenewed := d.renewToken(ctx, sh, n, change.Via)
-	if err := sh.Do(ctx, "restart", distro.Patience(n), side(n)); err != nil {
-		return errors.Join(err, unrenewed)
-	}
-	return nil
-}
-
 // withTheirs adds to our keys those that someone else put in config.yaml.
 func (d Distro) withTheirs(ours, have yamldoc.Map, n distro.Node) yamldoc.Map {
 	written := n.Facts.Record.File(d.etc("config.yaml"))
@@ -76,16 +72,8 @@ func (d Distro) withTheirs(ours, have yamldoc.Map, n distro.Node) yamldoc.Map {
 // overridden are our keys to which other people's drop-ins give another value.
 // Those files are not ours to edit, so a later one restates the keys.
 func (d Distro) overridden(ours yamldoc.Map, n distro.Node) yamldoc.Map {
-	var dropIns []string
-	dir := d.etc("config.yaml.d") + "/"
-	for file := range n.Facts.Files {
-		if name, inside := strings.CutPrefix(file, dir); inside && name != lastWord && !strings.Contains(name, "/") {
-			dropIns = append(dropIns, file)
-		}
-	}
-	slices.Sort(dropIns)
 	effective := yamldoc.Map{}
-	for _, file := range dropIns {
+	for _, file := range dropIns(n.Facts, d.etc("config.yaml")) {
 		maps.Copy(effective, n.Shared.Document(n.Facts.Files[file].Content))
 	}
 	restated := yamldoc.Map{}

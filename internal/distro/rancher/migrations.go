@@ -3,10 +3,9 @@ package rancher
 import (
 	"cmp"
 	"strconv"
-	"strings"
 
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -17,7 +16,8 @@ func (d Distro) movables(n distro.Node) []distro.Movable {
 			Harm: "cut the node off from its running containers and their volumes", Procedure: "drain the node and stop its containers",
 		}
 	}
-	all := []distro.Movable{ofNode("", "snapshotter", "overlayfs"), ofNode("", "container-runtime-endpoint", ""), ofNode("kubelet", "root-dir", "/var/lib/kubelet")}
+	all := []distro.Movable{ofNode("", "snapshotter", "overlayfs"), ofNode("", "container-runtime-endpoint", ""),
+		ofNode("kubelet", "root-dir", "/var/lib/kubelet")}
 	if d.isK3s() {
 		all = append(all, ofNode("", "docker", "false"))
 	}
@@ -38,12 +38,8 @@ func (d Distro) movables(n distro.Node) []distro.Movable {
 func (s settings) valueOf(m distro.Movable) string {
 	value := s.text(m.Key)
 	if m.Program != "" {
-		value = ""
-		for _, arg := range s[m.Program+"-arg"] {
-			if given, ok := strings.CutPrefix(undashed(arg), m.Key+"="); ok {
-				value = given
-			}
-		}
+		given := append([]string{""}, flagValues(s[m.Program+"-arg"], m.Key)...)
+		value = given[len(given)-1]
 	}
 	if on, err := strconv.ParseBool(value); err == nil && m.Default == "false" {
 		return strconv.FormatBool(on)
@@ -53,7 +49,7 @@ func (s settings) valueOf(m distro.Movable) string {
 
 // Migrations implements distro.Distro. Both sides go by all of the host's files,
 // since other people's keys and drop-ins count as much as ours.
-func (d Distro) Migrations(n distro.Node, next *facts.Host) []distro.Migration {
+func (d Distro) Migrations(n distro.Node, next *survey.Host) []distro.Migration {
 	if doc, _ := yamldoc.Parse(n.Facts.Files[d.configFile(n.Facts)].Content); len(doc) == 0 && !n.Facts.Adopted() {
 		return nil
 	}

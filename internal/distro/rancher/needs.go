@@ -19,9 +19,9 @@ func (d Distro) Needs(n distro.Node) distro.Needs {
 	if n.Host.Role.IsController() {
 		needs.Open(slices.Compact([]string{cluster.APIPort, d.supervisorPort})...)
 	}
-	needs.AddRanges(cmp.Or(servers.text("cluster-cidr"), "10.42.0.0/16"), cmp.Or(servers.text("service-cidr"), "10.43.0.0/16"))
+	needs.AddRanges(cmp.Or(servers.text("cluster-cidr"), defaultPods), cmp.Or(servers.text("service-cidr"), defaultServices))
 	// Both engines tell the kubelet to put up with swap.
-	needs.NoSwap = slices.ContainsFunc(own["kubelet-arg"], func(arg string) bool { return undashed(arg) == "fail-swap-on=true" })
+	needs.NoSwap = slices.Contains(flagValues(own["kubelet-arg"], "fail-swap-on"), "true")
 	profile := ""
 	if !d.isK3s() {
 		profile = own.text("profile")
@@ -33,7 +33,7 @@ func (d Distro) Needs(n distro.Node) distro.Needs {
 	return needs
 }
 
-// units names the service of n: the one it was found with, else the package's, else the usual.
+// units names the service of n: its original one, else the package's, else the usual.
 func (d Distro) units(n distro.Node) []string {
 	if n.Facts.Adopted() && len(n.Facts.Engine.UnitFiles) > 0 {
 		return []string{strings.TrimSuffix(path.Base(n.Facts.Engine.UnitFiles[0]), ".service")}

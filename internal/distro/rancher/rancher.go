@@ -2,7 +2,6 @@
 package rancher
 
 import (
-	"context"
 	_ "embed"
 	"path"
 	"strings"
@@ -59,7 +58,8 @@ func (d Distro) dataDir(n distro.Node) string {
 // Relocate implements distro.Distro. A package addresses the default directories.
 func (d Distro) Relocate(n distro.Node, target string) string {
 	// /usr/bin is the package manager's.
-	if program, ok := strings.CutPrefix(target, "/usr/local/bin/"+d.product); ok && n.Facts.Adopted() && n.Facts.Engine.Binary != "" && path.Dir(n.Facts.Engine.Binary) != "/usr/bin" {
+	program, ok := strings.CutPrefix(target, "/usr/local/bin/"+d.product)
+	if ok && n.Facts.Adopted() && n.Facts.Engine.Binary != "" && path.Dir(n.Facts.Engine.Binary) != "/usr/bin" {
 		return n.Facts.Engine.Binary + program
 	}
 	if rest, inside := strings.CutPrefix(target, d.defaultDataDir()+"/"); inside {
@@ -72,7 +72,7 @@ func (d Distro) Relocate(n distro.Node, target string) string {
 // may hold other things, so only the engine's parts of it are its own.
 func (d Distro) Directories(n distro.Node) distro.Directories {
 	data := d.dataDir(n)
-	dirs := distro.Directories{
+	return distro.Directories{
 		Own: []string{
 			data + "/agent", data + "/server", data + "/server/db", data + "/data", d.defaultDataDir(), d.etc(""),
 			"/etc/rancher/node", "/var/lib/kubelet", "/run/k3s", "/var/log/pods", "/var/log/containers",
@@ -82,39 +82,14 @@ func (d Distro) Directories(n distro.Node) distro.Directories {
 		},
 		Volumes: []string{data + "/storage", d.defaultDataDir() + "/storage"},
 	}
-	return dirs
 }
 
-// Prepare implements distro.Distro.
-func (Distro) Prepare(ctx context.Context, sh distro.Shell, n distro.Node) error {
-	return sh.Do(ctx, "prepare", side(n))
-}
-
-// Init implements distro.Distro.
-func (Distro) Init(ctx context.Context, sh distro.Shell, n distro.Node) error {
-	return sh.Do(ctx, "initialise", distro.Patience(n))
-}
-
-// Join implements distro.Distro. An agent never sees the server token.
-func (d Distro) Join(ctx context.Context, sh distro.Shell, n distro.Node, via distro.Peer) error {
-	t, err := readTokens(ctx, via)
-	if err != nil {
-		return err
-	}
-	if n.Host.Role.IsController() {
-		return sh.Do(ctx, "join", distro.Patience(n), side(n), password(t.agent), t.server)
-	}
-	token, err := d.forWorker(ctx, t, n, via)
-	if err != nil {
-		return err
-	}
-	return sh.Do(ctx, "join", distro.Patience(n), side(n), token, "")
-}
+const serverSide = "server"
 
 // side is the engine's word for a host's role.
 func side(n distro.Node) string {
 	if n.Host.Role.IsController() {
-		return "server"
+		return serverSide
 	}
 	return "agent"
 }

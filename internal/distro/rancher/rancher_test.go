@@ -7,7 +7,7 @@ import (
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -24,7 +24,7 @@ func node(t *testing.T, role cluster.Role, engineConfig string) distro.Node {
 	host := cluster.Host{Key: "n1", Role: role}
 	return distro.Node{
 		Spec: &cluster.Spec{LoadBalancer: "api.test", EngineConfig: parse(t, engineConfig), Hosts: []cluster.Host{host}},
-		Host: host, Name: "n1", Address: "10.0.0.1", Package: &bundle.Package{}, Facts: &facts.Host{},
+		Host: host, Name: "n1", Address: "10.0.0.1", Package: &bundle.Package{}, Facts: &survey.Host{},
 	}
 }
 
@@ -33,7 +33,7 @@ func TestConfigFollowsRoleAndEvidence(t *testing.T) {
 	joinedWith := func(config string) func(*distro.Node) {
 		return func(n *distro.Node) {
 			n.Via, n.Facts.Engine.Joined = "10.0.0.9", true
-			n.Facts.Files = map[string]facts.File{K3s().etc("config.yaml"): {Content: []byte(config)}}
+			n.Facts.Files = map[string]survey.File{K3s().etc("config.yaml"): {Content: []byte(config)}}
 		}
 	}
 	for _, tc := range []struct {
@@ -46,7 +46,8 @@ func TestConfigFollowsRoleAndEvidence(t *testing.T) {
 	}{
 		{"first k3s server starts etcd", K3s(), cluster.Controller, "", nil, server + ", cluster-init: true"},
 		{"first RKE2 server needs no key", RKE2(), cluster.Controller, "", nil, server},
-		{"later server joins a live one", RKE2(), cluster.Controller, "", func(n *distro.Node) { n.Via = "10.0.0.9" }, server + ", server: 'https://10.0.0.9:9345'"},
+		{"later server joins a live one", RKE2(), cluster.Controller, "", func(n *distro.Node) { n.Via = "10.0.0.9" },
+			server + ", server: 'https://10.0.0.9:9345'"},
 		{"joined server keeps how it joined", K3s(), cluster.Controller, "", joinedWith("cluster-init: true"), server + ", cluster-init: true"},
 		{"joined server without a file never initialises", K3s(), cluster.Controller, "", joinedWith(""), server + ", server: 'https://10.0.0.9:6443'"},
 		{"bare octal mode stays a mode", RKE2(), cluster.Controller, "write-kubeconfig-mode: 0644", nil, server + `, write-kubeconfig-mode: "0644"`},
@@ -77,8 +78,7 @@ func TestCheckNamesTheKey(t *testing.T) {
 		"data-dir: /":                              "absolute path below /",
 		"disabel: [traefik]":                       `the nearest is "disable"`,
 	} {
-		refusals, warnings := K3s().Check(node(t, cluster.Controller, declared))
-		if got := append(refusals, warnings...); len(got) != 1 || !strings.Contains(got.Error(), want) {
+		if got := K3s().Check(node(t, cluster.Controller, declared)); len(got) != 1 || !strings.Contains(got.Error(), want) {
 			t.Errorf("%s: got %q, want %q", declared, got.Error(), want)
 		}
 	}

@@ -14,9 +14,7 @@ import (
 )
 
 const (
-	auditFile       = "audit.yaml"
-	podSecurityFile = "pss.yaml"
-	registriesFile  = "registries.yaml"
+	registriesFile = "registries.yaml"
 
 	// The manifests directory is the engine's. Each of these names the files we
 	// write there, with * for the name, and is also the glob that prunes them.
@@ -55,7 +53,7 @@ func (d Distro) renderOwn(out *distro.Rendering, n distro.Node) {
 		out.Last().Keys = slices.Sorted(maps.Keys(restated))
 	}
 	if base := d.base(n); len(base) > 0 {
-		out.YAML(d.heritageFile(), base.document(slices.Collect(maps.Keys(base))...))
+		out.YAML(d.originalFile(), base.document(slices.Collect(maps.Keys(base))...))
 	}
 }
 
@@ -96,7 +94,7 @@ func (d Distro) Render(n distro.Node) ([]distro.File, error) {
 	if !n.Host.Role.IsController() {
 		return out.Files, out.Err
 	}
-	out.Policies(n, d.etc(auditFile), d.etc(podSecurityFile), func(file string) bool { return d.usesPolicy(n, file) })
+	out.Policies(n, d.etc(""), func(file string) bool { return d.usesPolicy(n, file) })
 	for _, addOn := range n.Package.AddOns {
 		file := d.manifestFile(n, ownFiles, addOn.Chart+"-chart")
 		if addOn.Override {

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"strings"
 
-	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/host"
 )
 
 // tokens are a cluster's, in the long form, which makes a joiner check the CA.
 type tokens struct{ server, agent string }
 
-func readTokens(ctx context.Context, via distro.Peer) (tokens, error) {
-	out, err := via.Shell.Output(ctx, "join_tokens")
+func readTokens(ctx context.Context, c *host.Cluster) (tokens, error) {
+	out, err := c.Via.Output(ctx, "join_tokens")
 	if err != nil {
 		return tokens{}, fmt.Errorf("reading the cluster's tokens: %w", err)
 	}
@@ -26,11 +26,11 @@ func (t tokens) shared() bool { return password(t.agent) == password(t.server) }
 
 // forWorker is the least that lets a worker join. Once a bootstrap token has
 // expired, the kubelet's certificate admits the worker for as long as it has a Node.
-func (d Distro) forWorker(ctx context.Context, t tokens, n distro.Node, via distro.Peer) (string, error) {
+func (t tokens) forWorker(ctx context.Context, c *host.Cluster, product string) (string, error) {
 	if !t.shared() {
 		return t.agent, nil
 	}
-	token, err := distro.MintToken(ctx, via.Shell, d.product, n.Spec.Timeout)
+	token, err := c.MintToken(ctx, product)
 	if err != nil {
 		return "", fmt.Errorf("creating a join token: %w", err)
 	}
@@ -42,19 +42,16 @@ func (d Distro) forWorker(ctx context.Context, t tokens, n distro.Node, via dist
 
 // renewToken gives a new bootstrap token to a worker of ours that depends on
 // one. Its Node may be gone, or its certificate expired.
-func (d Distro) renewToken(ctx context.Context, sh distro.Shell, n distro.Node, via distro.Peer) error {
-	if n.Host.Role.IsController() || n.Facts.Adopted() || via.Address == "" {
-		return nil
-	}
-	t, err := readTokens(ctx, via)
+func renewToken(ctx context.Context, m *host.Machine, product string) error {
+	t, err := readTokens(ctx, m.Cluster)
 	if err != nil || !t.shared() {
 		return err
 	}
-	token, err := d.forWorker(ctx, t, n, via)
+	token, err := t.forWorker(ctx, m.Cluster, product)
 	if err != nil {
 		return err
 	}
-	return sh.Do(ctx, "keep_token", "agent-token", token)
+	return m.Do(ctx, "keep_token", "agent-token", token)
 }
 
 // password is the short form of a token, which is K10<CA hash>::<user>:<password> in full.

@@ -8,7 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/digest"
+	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/prepare"
+	"terraform-provider-cargoship/internal/problem"
 )
 
 var (
@@ -39,17 +42,20 @@ func (task Task) Plan(t prepare.Target) prepare.Need {
 	if t.Package == nil {
 		return need
 	}
-	rules, found := packageRules(t), strings.TrimSpace(t.Report(task).Text)
-	need.Digest = prepare.Digest(rules, t.Package.Definition.Spec.Type, executables(t))
-	need.Note, need.Unknown = "add rules if it has fapolicyd", false
-	problems := &need.Refusals
-	if rules == "" {
-		need.Note, need.Unsaid, need.Unknown = "allow the engine in fapolicyd", true, found != "installed"
-		problems = &need.Warnings
+	report := strings.TrimSpace(t.Report(task).Text)
+	c := change{Rules: packageRules(t), Programs: t.Package.Executables(string(t.Host.Role.Base())), Dirs: t.Needs.ProgramDirs, Present: report != ""}
+	need.Digest = digest.Of(c.Rules, t.Package.Definition.Spec.Type, c.Programs)
+	// An adopted engine is upgraded where it is.
+	if t.Facts.Adopted() && t.Facts.Engine.Binary != "" {
+		c.Programs = append(c.Programs, t.Facts.Engine.Binary)
 	}
-	if found == "unusable" {
-		problems.Addf(t.Host.Key, "fapolicyd cannot take rules", "its fapolicyd does not keep its rules in /etc/fapolicyd/rules.d, so none can be added for the package and the engine. "+
-			"Install version 1.1 or later of the OS package fapolicyd, move the host's rules there, and remove /etc/fapolicyd/fapolicyd.rules.")
+	need.Change, need.Note, need.Unknown = c, "add rules if it has fapolicyd", false
+	if c.Rules == "" {
+		need.Note, need.Unsaid, need.Unknown = "allow the engine in fapolicyd", true, report != "installed"
+	}
+	if report == "unusable" {
+		need.Problems.Add(problem.FapolicydUnusable.On(t.Host.Key,
+			"its fapolicyd does not keep its rules in /etc/fapolicyd/rules.d, so none can be added for the package and the engine.").WarningIf(c.Rules == ""))
 	}
 	return need
 }
@@ -61,8 +67,6 @@ func packageRules(t prepare.Target) string {
 	}
 	return strings.TrimSuffix(t.OS().Fapolicyd, "\n") + "\n"
 }
-
-func executables(t prepare.Target) []string { return t.Package.Executables(string(t.Host.Role.Base())) }
 
 // allowRules lets programs run, and those in dirs. It also returns the paths
 // that a rule cannot name: a space ends a value, and a comma makes it a list.
@@ -87,24 +91,26 @@ func allowRules(programs, dirs []string) (rules string, unnamed []string) {
 	return strings.Join(slices.Compact(objects), ""), unnamed
 }
 
-// Apply implements prepare.Task.
-func (task Task) Apply(ctx context.Context, s prepare.Session, t prepare.Target) error {
-	programs := executables(t)
-	// An adopted engine is upgraded where it was found.
-	if t.Facts.Adopted() && t.Facts.Engine.Binary != "" {
-		programs = append(programs, t.Facts.Engine.Binary)
-	}
-	allowed, unnamed := allowRules(programs, t.Needs.ProgramDirs)
-	if len(unnamed) > 0 && t.Report(task).Text != "" {
+type change struct {
+	// Rules are the package's. Programs, and all that are in Dirs, are let run.
+	Rules          string
+	Programs, Dirs []string
+	// Present is set when the host was seen to have fapolicyd.
+	Present bool
+}
+
+func (c change) Apply(ctx context.Context, s host.Session) error {
+	allowed, unnamed := allowRules(c.Programs, c.Dirs)
+	if len(unnamed) > 0 && c.Present {
 		for i, path := range unnamed {
-			if !slices.Contains(programs, path) {
+			if !slices.Contains(c.Programs, path) {
 				unnamed[i] = "the engine's data directory" // a value of the configuration, which may be sensitive
 			}
 		}
-		s.Warn("fapolicyd may block a program", "a rule cannot name a path with a space or a comma, so there is none for: "+strings.Join(unnamed, "; ")+". Allow it by dir or sha256hash in os.fapolicyd.")
+		s.Warn(problem.FapolicydMayBlock.New("a rule cannot name a path with a space or a comma, so there is none for: %s.", strings.Join(unnamed, "; ")))
 	}
-	return s.Do(ctx, "apply_fapolicyd", packageRules(t), allowed)
+	return s.Do(ctx, "apply_fapolicyd", c.Rules, allowed)
 }
 
 // Undo implements prepare.Task.
-func (Task) Undo(ctx context.Context, s prepare.Session) error { return s.Do(ctx, "undo_fapolicyd") }
+func (Task) Undo(ctx context.Context, s host.Session) error { return s.Do(ctx, "undo_fapolicyd") }

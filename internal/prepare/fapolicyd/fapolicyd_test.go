@@ -7,8 +7,9 @@ import (
 	"testing"
 
 	"terraform-provider-cargoship/internal/bundle"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/prepare"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 func TestAHostWithoutFapolicydHearsOfItOnlyFromAPackageWithRules(t *testing.T) {
@@ -28,9 +29,10 @@ func TestAHostWithoutFapolicydHearsOfItOnlyFromAPackageWithRules(t *testing.T) {
 		target.Package = &bundle.Package{}
 		target.Package.Definition.Spec.Config.OS.Fapolicyd = c.rules
 		unseen := Task{}.Plan(target)
-		target.Facts = &facts.Host{Reports: map[string]facts.Report{"fapolicyd": {Text: c.report}}}
+		target.Facts = &survey.Host{Reports: map[string]survey.Report{"fapolicyd": {Text: c.report}}}
 		need := Task{}.Plan(target)
-		if need.Unknown != c.unknown || need.Unsaid != (c.rules == "") || len(need.Refusals) != c.refusals || len(need.Warnings) != c.warnings ||
+		warnings := len(need.Problems.Warnings())
+		if need.Unknown != c.unknown || need.Unsaid != (c.rules == "") || len(need.Problems)-warnings != c.refusals || warnings != c.warnings ||
 			need.Digest != unseen.Digest || need.Note != unseen.Note {
 			t.Errorf("%+v: got %+v", c, need)
 		}
@@ -61,15 +63,16 @@ write_private() { cat >"$1"; }
 show() { ls etc/rules.d | cut -c1-2; cat etc/compiled.rules; }
 `
 	for name, c := range map[string]struct{ script, want string }{
-		"stopped stays stopped":    {`apply_fapolicyd a b; show; report_fapolicyd`, "31 32 90 a b site installed"},
-		"restarted for a change":   {`touch running; apply_fapolicyd a b; apply_fapolicyd a b`, "restart"},
-		"the checker refuses":      {`apply_fapolicyd a b; touch running; apply_fapolicyd wrong c; show`, "failed 31 32 90 a b site"},
-		"the daemon refuses":       {`touch running; apply_fapolicyd fatal b; show`, "restart restart failed 90 site"},
-		"a replaced file returns":  {`echo old >etc/rules.d/31-cargoship.rules; apply_fapolicyd a b; apply_fapolicyd c b; undo_fapolicyd; show`, "31 90 old site"},
+		"stopped stays stopped":  {`apply_fapolicyd a b; show; report_fapolicyd`, "31 32 90 a b site installed"},
+		"restarted for a change": {`touch running; apply_fapolicyd a b; apply_fapolicyd a b`, "restart"},
+		"the checker refuses":    {`apply_fapolicyd a b; touch running; apply_fapolicyd wrong c; show`, "failed 31 32 90 a b site"},
+		"the daemon refuses":     {`touch running; apply_fapolicyd fatal b; show`, "restart restart failed 90 site"},
+		"a replaced file returns": {`echo old >etc/rules.d/31-cargoship.rules; apply_fapolicyd a b; apply_fapolicyd c b; undo_fapolicyd; show`,
+			"31 90 old site"},
 		"rules were not compiled":  {`apply_fapolicyd x y; echo site >etc/compiled.rules; report_fapolicyd | cut -d/ -f1`, "installed drifted"},
 		"ours are never all rules": {`rm etc/rules.d/90.rules; apply_fapolicyd a b; show; report_fapolicyd`, "site unusable"},
 	} {
-		cmd := exec.Command("sh", "-c", facts.Library+prepare.Library+probe+actions+sandbox+c.script)
+		cmd := exec.Command("sh", "-c", survey.Library+host.TaskLibrary+probe+actions+sandbox+c.script)
 		cmd.Dir = t.TempDir()
 		if out, err := cmd.CombinedOutput(); err != nil || strings.Join(strings.Fields(string(out)), " ") != c.want {
 			t.Errorf("%s: %q, %v; want %q", name, out, err, c.want)

@@ -10,20 +10,23 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
-	"terraform-provider-cargoship/internal/prepare"
+	"terraform-provider-cargoship/internal/host"
 )
 
 // change is a run's work on one store.
 type change struct {
-	prepare.Session
+	host.Session
 	want   bundle.SELinux
 	store  store
 	ledger ledger
 }
 
-// converge gives a store what is wanted, and the site's own for all else that we changed.
-func converge(ctx context.Context, s prepare.Session, want bundle.SELinux) error {
-	c := &change{Session: s, want: want}
+// policy is what a store is to have of ours.
+type policy bundle.SELinux
+
+// Apply gives a store what is wanted, and the site's own for all else that we changed.
+func (p policy) Apply(ctx context.Context, s host.Session) error {
+	c := &change{Session: s, want: bundle.SELinux(p)}
 	if err := c.read(ctx); err != nil || !c.store.configured {
 		return err
 	}

@@ -9,12 +9,16 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/digest"
+	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/prepare"
+	"terraform-provider-cargoship/internal/problem"
 )
 
 var (
@@ -45,39 +49,53 @@ func (task Task) Plan(t prepare.Target) prepare.Need {
 		return need
 	}
 	want := t.OS().SELinux
-	if parts := slices.Concat(count(len(want.Modules), "module"), count(len(want.Booleans), "boolean"), count(len(want.FileContexts), "file context")); len(parts) > 0 {
-		need.Note = "set " + strings.Join(parts, ", ") + " if it has SELinux"
-		need.Digest = prepare.Digest(fmt.Sprintf("%#v", want.Modules), want.Booleans, want.FileContexts)
+	parts := slices.Concat(count(len(want.Modules), "module"), count(len(want.Booleans), "boolean"), count(len(want.FileContexts), "file context"))
+	if len(parts) > 0 {
+		need.Note, need.Change, need.Digest = "set "+strings.Join(parts, ", ")+" if it has SELinux", policy(want), digestOf(want)
 	}
 	report := strings.Split(t.Report(task).Text, "\n")
-	needed := map[string]bool{"semodule": len(want.Modules) > 0, "semanage": len(want.Booleans)+len(want.FileContexts) > 0}
-	packages := map[string]string{"semodule": "policycoreutils", "semanage": "policycoreutils-python-utils"}
-	for _, tool := range slices.Sorted(maps.Keys(needed)) {
-		if slices.Contains(report, "lacks "+tool) && (needed[tool] || slices.Contains(report, "uses "+tool)) {
-			need.Refusals.Addf(t.Host.Key, "SELinux tool is missing", "it has an SELinux policy but no %s, which os.selinux is set and withdrawn with. Install the OS package %s there.", tool, packages[tool])
+	for _, tool := range []struct {
+		name, osPackage string
+		needed          bool
+	}{
+		{"semanage", "policycoreutils-python-utils", len(want.Booleans)+len(want.FileContexts) > 0},
+		{"semodule", "policycoreutils", len(want.Modules) > 0},
+	} {
+		if slices.Contains(report, "lacks "+tool.name) && (tool.needed || slices.Contains(report, "uses "+tool.name)) {
+			need.Problems.Add(problem.SELinuxToolMissing.On(t.Host.Key,
+				"it has an SELinux policy but no %s, which os.selinux is set and withdrawn with.", tool.name).
+				Advising("Install the OS package %s there.", tool.osPackage))
 		}
 	}
 	return need
 }
 
 func count(n int, noun string) []string {
-	switch n {
-	case 0:
+	if n == 0 {
 		return nil
-	case 1:
-		return []string{"1 " + noun}
 	}
-	return []string{fmt.Sprintf("%d %ss", n, noun)}
+	return []string{english.Plural(n, noun, "")}
 }
 
-// Apply implements prepare.Task.
-func (Task) Apply(ctx context.Context, s prepare.Session, t prepare.Target) error {
-	return converge(ctx, s, t.OS().SELinux)
+// digestOf spells modules as hosts have them recorded. The names in it are part of that format, and follow no type.
+func digestOf(want bundle.SELinux) string {
+	var modules, contexts []string
+	for _, m := range want.Modules {
+		modules = append(modules, fmt.Sprintf("bundle.SELinuxModule{Name:%q, CIL:%q, Priority:%d}", m.Name, m.CIL, m.Priority))
+	}
+	for _, c := range want.FileContexts {
+		contexts = append(contexts, digest.Fields(c.Path, c.Type, c.FileType))
+	}
+	list := "{" + strings.Join(modules, ", ") + "}"
+	if want.Modules == nil {
+		list = "(nil)"
+	}
+	return digest.Of("[]bundle.SELinuxModule"+list, want.Booleans, contexts)
 }
 
 // Undo implements prepare.Task.
-func (Task) Undo(ctx context.Context, s prepare.Session) error {
-	if err := converge(ctx, s, bundle.SELinux{}); err != nil {
+func (Task) Undo(ctx context.Context, s host.Session) error {
+	if err := (policy{}).Apply(ctx, s); err != nil {
 		return err
 	}
 	return s.Do(ctx, "drop_selinux")

@@ -6,8 +6,9 @@ import (
 	"testing"
 
 	"terraform-provider-cargoship/internal/bundle"
-	"terraform-provider-cargoship/internal/facts"
+	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/prepare"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 func TestOnlyAToolThatIsNeededIsInsistedOn(t *testing.T) {
@@ -21,9 +22,9 @@ func TestOnlyAToolThatIsNeededIsInsistedOn(t *testing.T) {
 	for report, want := range map[string]string{
 		"": "", "lacks semanage\n": "", "lacks semodule\n": "policycoreutils there", "lacks semanage\nuses semanage\n": "policycoreutils-python-utils",
 	} {
-		target.Facts = &facts.Host{Reports: map[string]facts.Report{"selinux": {Text: report}}}
+		target.Facts = &survey.Host{Reports: map[string]survey.Report{"selinux": {Text: report}}}
 		need := Task{}.Plan(target)
-		if got := need.Refusals.Error(); (got == "") != (want == "") || !strings.Contains(got, want) {
+		if got := need.Problems.Error(); (need.Problems.Err() == nil) != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("%q: refused with %q, want %q", report, got, want)
 		}
 		if need.Digest == "" || need.Digest != unseen.Digest || need.Note != unseen.Note {
@@ -50,7 +51,8 @@ func TestSettingsChangeFromTheLedgerAndTheStore(t *testing.T) {
 			"boolean a=0\nboolean z=1\nlive a:0 0\n" + `ledger {"booleans": {"a": {"live": true}}}`, bundle.SELinux{}, "boolean -D\nboolean -m -1 z\n", true,
 		},
 		"the site's context returns whole": {
-			"context /a u:r:a_t:s0\n" + `ledger {"contexts": [{"pattern": "/a", "files": "a", "before": {"pattern": "/a", "files": "a", "type": "z_t", "user": "z_u", "range": "s0:c1"}}]}`,
+			"context /a u:r:a_t:s0\n" + `ledger {"contexts": [{"pattern": "/a", "files": "a", ` +
+				`"before": {"pattern": "/a", "files": "a", "type": "z_t", "user": "z_u", "range": "s0:c1"}}]}`,
 			bundle.SELinux{}, "fcontext -m -f a -t z_t -s z_u -r s0:c1 /a\n", false,
 		},
 	} {
@@ -111,7 +113,7 @@ change() { touch a1 a2; (change_modules -r m); change_settings; relabel a 'a[1]'
 			"uses semanage\ndrifted SELinux boolean a\n",
 		},
 	} {
-		cmd := exec.Command("sh", "-c", facts.Library+prepare.Library+probe+actions+sandbox+c.script)
+		cmd := exec.Command("sh", "-c", survey.Library+host.TaskLibrary+probe+actions+sandbox+c.script)
 		cmd.Dir = t.TempDir()
 		if out, err := cmd.CombinedOutput(); err != nil || string(out) != c.want {
 			t.Errorf("%s: %q, %v; want %q", name, out, err, c.want)

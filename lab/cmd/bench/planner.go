@@ -11,7 +11,7 @@ import (
 
 // measurePlanner runs the planner's own benchmarks.
 func measurePlanner(b *bench) error {
-	out, err := output(exec.CommandContext(b.ctx, "go", "test", "-run", "^$", "-bench", "ThousandHosts", "terraform-provider-cargoship/internal/phase"))
+	out, err := output(exec.CommandContext(b.ctx, "go", "test", "-run", "^$", "-bench", "ThousandHosts", "terraform-provider-cargoship/internal/plan"))
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,0 @@
-package distro
-
-// Libraries is the shell that every engine's own builds on.
-var Libraries = hostLibrary + snapshotLibrary

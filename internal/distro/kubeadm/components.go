@@ -1,0 +1,83 @@
+package kubeadm
+
+import (
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/systemd"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// A component is a section of a ClusterConfiguration, and the program whose static pod is made from it.
+type component struct{ section, program string }
+
+func components() []component {
+	return []component{
+		{"apiServer", "kube-apiserver"}, {"controllerManager", "kube-controller-manager"}, {"scheduler", "kube-scheduler"}, {"etcd.local", "etcd"},
+	}
+}
+
+// field is what a document has under a dotted name, or zero.
+func field[T any](config yamldoc.Map, name string) T {
+	value, _ := yamldoc.Get(config, strings.Split(name, ".")...).(T)
+	return value
+}
+
+func section(config yamldoc.Map, name string) yamldoc.Map { return field[yamldoc.Map](config, name) }
+
+// extraArgs reads the flags of a component's section.
+func extraArgs(config yamldoc.Map, section string) (args []arg) {
+	for _, item := range field[[]any](config, section+".extraArgs") {
+		entry, _ := item.(yamldoc.Map)
+		args = append(args, arg{field[string](entry, "name"), field[string](entry, "value")})
+	}
+	return args
+}
+
+// extraArg is the first value that a section gives a flag.
+func extraArg(config yamldoc.Map, section, name string) (value string, set bool) {
+	args := extraArgs(config, section)
+	if i := slices.IndexFunc(args, func(a arg) bool { return a.Name == name }); i >= 0 {
+		return args[i].Value, true
+	}
+	return "", false
+}
+
+func serverFlag(config yamldoc.Map, name string) string {
+	value, _ := extraArg(config, "apiServer", name)
+	return value
+}
+
+type staticPod struct {
+	command, volumes []string
+	exists           bool
+}
+
+func podOf(n distro.Node, program string) (pod staticPod) {
+	var manifest struct {
+		Spec struct {
+			Containers []struct{ Command []string }
+			Volumes    []struct{ Name string }
+		}
+	}
+	if yamldoc.Decode(n.Facts.Files[etc+"/manifests/"+program+".yaml"].Content, &manifest) != nil {
+		return pod
+	}
+	if pod.exists = len(manifest.Spec.Containers) > 0; pod.exists {
+		pod.command = manifest.Spec.Containers[0].Command
+	}
+	for _, v := range manifest.Spec.Volumes {
+		pod.volumes = append(pod.volumes, v.Name)
+	}
+	return pod
+}
+
+func (p staticPod) flag(name string) string {
+	for _, f := range systemd.Flags(p.command) {
+		if f.Name == name {
+			return f.Value
+		}
+	}
+	return ""
+}

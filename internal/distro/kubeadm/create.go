@@ -1,0 +1,98 @@
+package kubeadm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/host"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+// Ready implements distro.Distro.
+func (Distro) Ready(_ distro.Node, images []string) host.Action { return ready{images} }
+
+type ready struct{ Images []string }
+
+func (r ready) Run(ctx context.Context, m *host.Machine) error {
+	return m.Job(ctx, "prepare", r.Images...)
+}
+
+// Init implements distro.Distro.
+func (Distro) Init(n distro.Node) host.Action {
+	i, config := initialise{Server: apiURL(n.Address), Endpoint: n.Spec.Endpoint()}, clusterFragment(n)
+	if disabled(config, "dns") {
+		i.Skip += ",addon/coredns"
+	}
+	if disabled(config, "proxy") {
+		i.Skip += ",addon/kube-proxy"
+	}
+	return i
+}
+
+func disabled(config yamldoc.Map, addOn string) bool {
+	return yamldoc.Get(config, addOn, "disabled") == true
+}
+
+type initialise struct {
+	// Server is the URL of this host's API, and Endpoint the cluster's.
+	Server, Endpoint string
+	// Skip has kubeadm's phases, each after a comma.
+	Skip string
+}
+
+func (i initialise) Run(ctx context.Context, m *host.Machine) error {
+	if err := m.Job(ctx, "initialise", i.Server, i.Endpoint, i.Skip); err != nil {
+		return err
+	}
+	return m.Do(ctx, "acknowledge_init")
+}
+
+// Join implements distro.Distro.
+func (Distro) Join(n distro.Node) host.Action { return join{joinConfiguration(n), kubeletServer(n)} }
+
+type join struct {
+	Config        nodeConfiguration
+	KubeletServer string
+}
+
+// Run copies a controller's authorities over SSH, so that their keys are never stored in the cluster.
+func (j join) Run(ctx context.Context, m *host.Machine) error {
+	discovery, err := j.discovery(ctx, m.Cluster)
+	if err != nil {
+		return err
+	}
+	config, err := yamldoc.Marshal(j.Config)
+	if err != nil {
+		return err
+	}
+	var authority []byte
+	if j.Config.ControlPlane != nil {
+		if authority, err = m.Cluster.Via.Output(ctx, "export_authority"); err != nil {
+			return fmt.Errorf("reading the cluster's authorities: %w", err)
+		}
+	}
+	return m.Job(ctx, "join", string(config), string(discovery), string(authority), j.KubeletServer)
+}
+
+// discovery is the kubeconfig that the host first reaches the cluster with.
+func (j join) discovery(ctx context.Context, c *host.Cluster) ([]byte, error) {
+	admin, err := c.Via.AdminKubeconfig(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("reading the cluster's CA: %w", err)
+	}
+	credentials, err := distro.ParseKubeconfig(admin)
+	if err != nil {
+		return nil, err
+	}
+	token, err := c.MintToken(ctx, "kubeadm")
+	if err != nil {
+		return nil, fmt.Errorf("creating a join token: %w", err)
+	}
+	server := apiURL(c.Via.Address)
+	if j.Config.ControlPlane == nil {
+		server = cmp.Or(j.KubeletServer, server)
+	}
+	return distro.Credentials{Server: server, CA: credentials.CA, Token: token}.Kubeconfig("join")
+}

@@ -1,0 +1,67 @@
+package rancher
+
+import (
+	"context"
+	"errors"
+
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/host"
+)
+
+// Ready implements distro.Distro. The engine loads its images by itself.
+func (Distro) Ready(n distro.Node, _ []string) host.Action { return ready{side(n)} }
+
+type ready struct{ Side string }
+
+func (r ready) Run(ctx context.Context, m *host.Machine) error { return m.Do(ctx, "prepare", r.Side) }
+
+// Init implements distro.Distro.
+func (Distro) Init(distro.Node) host.Action { return initialise{} }
+
+type initialise struct{}
+
+func (initialise) Run(ctx context.Context, m *host.Machine) error {
+	return m.Do(ctx, "initialise", m.Patience())
+}
+
+// Join implements distro.Distro.
+func (d Distro) Join(n distro.Node) host.Action { return join{d.product, side(n)} }
+
+type join struct{ Product, Side string }
+
+// Run never shows an agent the server token.
+func (j join) Run(ctx context.Context, m *host.Machine) error {
+	all, err := readTokens(ctx, m.Cluster)
+	if err != nil {
+		return err
+	}
+	var given tokens
+	if j.Side == serverSide {
+		given = tokens{server: all.server, agent: password(all.agent)}
+	} else if given.agent, err = all.forWorker(ctx, m.Cluster, j.Product); err != nil {
+		return err
+	}
+	return m.Do(ctx, "join", m.Patience(), j.Side, given.agent, given.server)
+}
+
+// Restart implements distro.Distro.
+func (d Distro) Restart(n distro.Node, _ distro.Change) host.Action {
+	return restart{Product: d.product, Side: side(n), RenewToken: !n.Host.Role.IsController() && !n.Facts.Adopted()}
+}
+
+type restart struct {
+	Product, Side string
+	RenewToken    bool
+}
+
+func (r restart) Run(ctx context.Context, m *host.Machine) error {
+	// The engine is stopped by now, and most restarts need no token.
+	var unrenewed error
+	if r.RenewToken && m.Cluster.Via != nil {
+		unrenewed = renewToken(ctx, m, r.Product)
+	}
+	if err := m.Do(ctx, "restart", m.Patience(), r.Side); err != nil {
+		return errors.Join(err, unrenewed)
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/survey"
+	"terraform-provider-cargoship/internal/wait"
+)
+
+// Cluster is what the machines of a run share. Its operations are kubectl on
+// one controller, since a firewall may admit nothing but SSH.
+type Cluster struct {
+	// UID is empty until the cluster exists.
+	UID string
+	// Via is the controller that gives access, or nil if none can.
+	Via *Machine
+	// Timeout bounds each call and each wait.
+	Timeout time.Duration
+	Engine  Engine
+	Prober  survey.Prober
+
+	nodeList singleflight.Group
+}
+
+// Machine returns a host of the cluster, starting from a copy of its record.
+func (c *Cluster) Machine(key string, conn remote.Conn, r *record.Record) *Machine {
+	return &Machine{Shell: NewShell(conn, c.Engine), Key: key, Address: r.PrivateAddress, Record: r.Clone(), Cluster: c, conn: conn}
+}
+
+// Await repeats try until it succeeds, within the timeout.
+func (c *Cluster) Await(ctx context.Context, try func(context.Context) error) error {
+	return wait.Until(ctx, c.Timeout, try)
+}
+
+// Node finds a Node in a list that all hosts waiting at that moment share.
+func (c *Cluster) Node(ctx context.Context, name string) (*survey.Node, error) {
+	list, err, _ := c.nodeList.Do("", func() (any, error) {
+		out, err := c.Via.Output(ctx, "list_nodes")
+		if err != nil {
+			return nil, fmt.Errorf("listing nodes on %s: %w", c.Via.Key, err)
+		}
+		return survey.ParseNodes(out)
+	})
+	if err != nil {
+		return nil, err
+	}
+	nodes := list.([]survey.Node)
+	if i := slices.IndexFunc(nodes, func(n survey.Node) bool { return n.Name == name }); i >= 0 {
+		return &nodes[i], nil
+	}
+	return nil, fmt.Errorf("the cluster has no Node %q", name)
+}
+
+// NodePatch is a JSON merge patch, in which a nil value deletes.
+type NodePatch struct {
+	Metadata struct {
+		// ResourceVersion makes the patch fail if the Node has changed since it was read.
+		ResourceVersion string             `json:"resourceVersion,omitempty"`
+		Labels          map[string]*string `json:"labels,omitempty"`
+		Annotations     map[string]*string `json:"annotations,omitempty"`
+	} `json:"metadata"`
+	Spec struct {
+		Taints        *[]cluster.Taint `json:"taints,omitempty"`
+		Unschedulable *bool            `json:"unschedulable,omitempty"`
+	} `json:"spec"`
+}
+
+// PatchNode reads a Node and applies what edit makes of it, until no other
+// writer comes between. edit returns false to leave it as it is.
+func (c *Cluster) PatchNode(ctx context.Context, name string, edit func(*survey.Node, *NodePatch) bool) error {
+	return c.Await(ctx, func(ctx context.Context) error {
+		node, err := c.Node(ctx, name)
+		var patch NodePatch
+		if err != nil || !edit(node, &patch) {
+			return err
+		}
+		patch.Metadata.ResourceVersion = node.ResourceVersion
+		body, err := json.Marshal(patch)
+		if err != nil {
+			return wait.Final(err)
+		}
+		return c.Via.Feed(ctx, body, "kube", "patch", "node", name, "--type=merge", "--patch-file=/dev/stdin")
+	})
+}
+
+// LeaseRenewed is when a node's kubelet last gave a sign of life.
+func (c *Cluster) LeaseRenewed(ctx context.Context, node string) (time.Time, error) {
+	var lease struct{ Spec struct{ RenewTime time.Time } }
+	out, err := c.Via.Output(ctx, "kube", "--request-timeout=5s", "get", "--raw", "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/"+node)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("reading its node's lease on %s: %w", c.Via.Key, err)
+	}
+	err = json.Unmarshal(out, &lease)
+	return lease.Spec.RenewTime, err
+}
+
+// DeleteNode deletes a Node, if it is there.
+func (c *Cluster) DeleteNode(ctx context.Context, name string) error {
+	return c.Await(ctx, func(ctx context.Context) error { return c.Via.Do(ctx, "delete_node", name) })
+}
+
+// RemoveMember removes a node's etcd member. It checks that the member is gone,
+// since a removal can succeed at nothing, and waits for the others to serve again.
+func (c *Cluster) RemoveMember(ctx context.Context, id uint64, node string) error {
+	return c.Await(ctx, func(ctx context.Context) error {
+		members, err := c.Via.Members(ctx)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(members, func(m survey.Member) bool { return m.ID == id }) {
+			return c.Via.Serves(ctx)
+		}
+		if err := c.Via.Do(ctx, "remove_member", strconv.FormatUint(id, 10), node); err != nil {
+			return fmt.Errorf("removing the etcd member of %s: %w", node, err)
+		}
+		return fmt.Errorf("etcd still lists the member of %s", node)
+	})
+}

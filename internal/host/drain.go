@@ -1,0 +1,75 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/survey"
+	"terraform-provider-cargoship/internal/wait"
+)
+
+// Drain cordons a node and evicts its pods. One that is not Ready is only
+// cordoned, since nothing there would finish an eviction. A drain that fails
+// leaves the node as it was.
+func (c *Cluster) Drain(ctx context.Context, node string, d cluster.Drain) error {
+	ready, err := c.setCordon(ctx, node, true)
+	if err != nil || !ready {
+		return err
+	}
+	args := []string{
+		"drain", node, "--ignore-daemonsets", "--timeout=" + d.Timeout.String(),
+		fmt.Sprint("--delete-emptydir-data=", d.DeleteEmptyDirData), fmt.Sprint("--force=", d.Force),
+	}
+	if d.GracePeriod > 0 {
+		args = append(args, fmt.Sprint("--grace-period=", int(max(d.GracePeriod, time.Second).Seconds())))
+	}
+	err = wait.Within(ctx, d.Timeout+time.Minute, func(ctx context.Context) error { return c.Via.Do(ctx, "attended kube", args...) })
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	return errors.Join(c.explainDrain(ctx, err), c.Uncordon(ctx, node))
+}
+
+// explainDrain names the budgets in the way, which kubectl does not, and says each line once.
+func (c *Cluster) explainDrain(ctx context.Context, err error) error {
+	text := err.Error()
+	if exit, ok := errors.AsType[*remote.ExitError](err); ok {
+		var distinct []string
+		for _, line := range lines(exit.Stderr) {
+			if !slices.Contains(distinct, line) {
+				distinct = append(distinct, line)
+			}
+		}
+		text = strings.Join(distinct, "\n")
+	}
+	blockers := ""
+	if seen, err := c.Via.Survey(ctx); err == nil && len(seen.BlockingBudgets) > 0 {
+		blockers = " The disruption budgets that allow no eviction: " + strings.Join(seen.BlockingBudgets, ", ") + "."
+	}
+	return fmt.Errorf("its node could not be drained, and is left as it was.%s Make room, or adjust the drain attribute.\n%s", blockers, text)
+}
+
+// Uncordon lifts a cordon of ours, and leaves an operator's alone.
+func (c *Cluster) Uncordon(ctx context.Context, node string) error {
+	_, err := c.setCordon(ctx, node, false)
+	return err
+}
+
+// setCordon sets or lifts a cordon together with the mark that makes it ours.
+func (c *Cluster) setCordon(ctx context.Context, name string, on bool) (ready bool, err error) {
+	err = c.PatchNode(ctx, name, func(node *survey.Node, patch *NodePatch) bool {
+		ready, patch.Spec.Unschedulable, patch.Metadata.Annotations = node.Ready, &on, map[string]*string{survey.OurCordon: nil}
+		if on {
+			patch.Metadata.Annotations[survey.OurCordon] = new("true")
+			return !node.Cordoned
+		}
+		return node.Annotations[survey.OurCordon] != ""
+	})
+	return ready, err
+}

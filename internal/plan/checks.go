@@ -1,0 +1,28 @@
+package plan
+
+import (
+	"slices"
+
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/step"
+)
+
+type check func(*Fleet) problem.List
+
+// The rounds of checks, in order. The first two see who is who, and the rest what Assess has found.
+var (
+	entryChecks   = []check{checkAnswers, checkOwnership, checkContinuity, checkDistinct}
+	memberChecks  = []check{checkRemoved, checkReplaced, checkLeaving}
+	packageChecks = []check{checkPackage}
+	hostChecks    = []check{checkEngineConfig, checkMachines, checkClocks, checkJoined, checkJoining, checkFixed, checkSuited}
+	workChecks    = []check{
+		checkAdopted, checkUnfollowed, checkCertificates, checkMigrations, checkPreparation, checkVersions, checkDisks, checkObjects, checkVolumes,
+	}
+	// stepChecks judge the steps as a whole.
+	stepChecks = []func(*Fleet, step.Plan) problem.List{checkQuorum, checkAccess, checkBudgets, checkReviewed}
+)
+
+// checkEach makes a check that is costly enough to share out among the processors.
+func checkEach(hosts Hosts, check func(*Host) problem.List) problem.List {
+	return slices.Concat(inParallel(hosts, check)...)
+}

@@ -1,0 +1,88 @@
+package plan
+
+import (
+	"slices"
+
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/step"
+)
+
+// slot is a step's place in a plan.
+type slot struct {
+	phase step.Phase
+	host  string
+}
+
+// deferring is p without the work that goes beyond a review made without the
+// hosts. A step that another depends on is never left out: it stays if it disrupts
+// nothing, and otherwise the run is refused. The steps that are left are then planned and checked as any are.
+func (p Plan) deferring() Plan {
+	f, whole := *p.Fleet, steps(p.Fleet, applyPhases)
+	hosts, reviewed := f.Hosts.byKey(), f.Review.byHost()
+	f.deferred, p.Problems = map[slot]bool{}, slices.Clone(p.Problems)
+	covered := func(s step.Step) bool {
+		now := step.Review(s)
+		if _, snapshots := s.(step.Snapshot); snapshots { // on whichever controller leads
+			return slices.ContainsFunc(f.Review.Steps, func(r step.Reviewed) bool { return r.Kind == now.Kind })
+		}
+		return hosts[now.Host].IsNew() && len(now.Deletes) == 0 || slices.ContainsFunc(reviewed[now.Host], func(r step.Reviewed) bool { return r.Covers(now) })
+	}
+	kept := slices.DeleteFunc(whole.Steps(), func(s step.Step) bool { return !covered(s) })
+	for _, b := range slices.Backward(whole.Batches) {
+		for _, s := range slices.DeleteFunc(b.Steps, covered) {
+			key, deletes := s.On().Host, s.Effects().Has(step.EffectDeleteObjects)
+			_, stages := s.(step.Stage)
+			needed := slices.ContainsFunc(kept, func(other step.Step) bool { return f.dependsOn(other, hosts[other.On().Host], s, hosts[key]) })
+			switch {
+			case deletes && len(reviewed[key]) > 0, needed && s.Effects().Disrupts():
+				p.Problems.Add(problem.UnreviewedDependency.On(key, "it also needs: %s.", s.Note()))
+			case needed && stages:
+			case needed:
+				kept = append(kept, s)
+				p.Problems.Add(problem.StepAdded.On(key, "the planned steps depend on this one, which disrupts nothing: %s.", s.Note()))
+			default:
+				if f.deferred[slot{b.Phase, key}] = true; !stages {
+					p.Problems.Add(problem.DriftLeft.On(key, "not repaired: %s.", s.Note()))
+				}
+			}
+		}
+	}
+	p.Fleet = &f
+	return p
+}
+
+// unfinished reports whether a host has not got all that was reviewed for it, since drift there had to wait.
+func (f *Fleet) unfinished(h *Host) bool {
+	waits := func(ph phase) bool {
+		return f.deferred[slot{ph.code, h.Key}] && !slices.Contains([]step.Phase{"stage", "label", "manifests"}, ph.code)
+	}
+	return len(f.deferred) > 0 && slices.ContainsFunc(applyPhases, waits) && len(f.Review.byHost()[h.Key]) > 0
+}
+
+// dependsOn reports whether the step other, on o, was planned on the ground that s runs on h.
+func (f *Fleet) dependsOn(other step.Step, o *Host, s step.Step, h *Host) bool {
+	has := other.Effects().Has
+	joins, restarts := has(step.EffectJoin), has(step.EffectRestart)
+	leaves := controller(o) && !joins && has(step.EffectWipe, step.EffectDeleteNode)
+	risksQuorum := leaves || controller(o) && (joins || restarts)
+	switch s.(type) {
+	case step.Stage:
+		return o == h && len(step.FilesOf(other)) > 0
+	case step.Prepare:
+		return joins || o == h && restarts
+	case step.Snapshot:
+		return leaves || controller(o) && restarts
+	case step.Forget, step.Remove:
+		return o == h || controller(h) && risksQuorum
+	case step.Configure, step.Join:
+		return o == h || controller(h) && leaves
+	case step.Sync: // it points a survivor away
+		return controller(h) && leaves
+	case step.Start, step.Restart:
+		_, labels := other.(step.Label)
+		revives := controller(h) && (!h.memberUp() || !h.Facts.Engine.APIReady)
+		return revives && (risksQuorum || !f.serving() && throughAPI(other)) || controller(h) && h.Work.Upgrade && (joins || has(step.EffectUpgrade)) ||
+			leaves && h.Work.Tie.Leaving || o == h && h.Node == nil && labels
+	}
+	return false
+}

@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"cmp"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/step"
+)
+
+// configure installs the engine on a host that is not yet a node.
+func configure(f *Fleet, h *Host) step.Step {
+	s := step.Configure{Target: f.target(h), Install: f.install(h)}
+	if n := f.NodeOf(h); observed(h) {
+		dirs := f.Distro.Directories(n)
+		s.Own, s.Shared, s.Ready = dirs.Own, dirs.Shared, f.Distro.Ready(n, h.Want.Paths(record.KindImage))
+	}
+	return s
+}
+
+// initialise starts the cluster, if there is none.
+func initialise(f *Fleet, h *Host) step.Step {
+	if !f.initialises(h) {
+		return nil
+	}
+	s := step.Initialise{Target: f.target(h), Version: f.Version}
+	if observed(h) {
+		s.Start = f.Distro.Init(f.NodeOf(h))
+	}
+	return s
+}
+
+func join(f *Fleet, h *Host) step.Step {
+	if f.initialises(h) {
+		return nil
+	}
+	s := step.Join{Target: f.target(h), Role: h.Role, Version: f.Version, Manifests: h.Want.Manifests}
+	if observed(h) {
+		s.Start = f.Distro.Join(f.NodeOf(h))
+	}
+	if supersedes(h) || h.Replaced && !observed(h) {
+		s.Earlier = h.membership()
+	}
+	return s
+}
+
+func awaitNode(f *Fleet, h *Host) step.Step {
+	if !f.Spec.WaitForNodeReady || h.Joined && !f.Creating() {
+		return nil
+	}
+	return step.Await{Target: f.target(h)}
+}
+
+func (f *Fleet) arrivals() map[string]step.Arrival {
+	arrivals := map[string]step.Arrival{}
+	for _, h := range f.Hosts.Where((*Host).IsNew) {
+		a := step.Arrival{Role: h.Role, Version: f.Version, Founds: f.Creating()}
+		if h.Replaced {
+			a.Replaces = cmp.Or(h.Known, &cluster.Remembered{NodeName: h.Key}).NodeName
+		}
+		arrivals[h.Key] = a
+	}
+	return arrivals
+}

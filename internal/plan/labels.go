@@ -1,0 +1,39 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/step"
+	"terraform-provider-cargoship/internal/survey"
+)
+
+// label keeps labels and taints through the API, which restarts nothing.
+func label(f *Fleet, h *Host) step.Step {
+	node := &survey.Node{}
+	if h.Joined {
+		if h.Facts == nil || f.Cluster.Nodes == nil || h.Node == nil && !h.Work.Restart {
+			return nil
+		}
+		node = cmp.Or(h.Node, node)
+	}
+	if differs := node.Remark(h.Labels, h.Taints); differs.Any() {
+		return step.Label{Target: f.target(h), Labels: h.Labels, Taints: h.Taints, Differs: differs}
+	}
+	return nil
+}
+
+// claimsMarks reports whether h declares a label or taint that we have not set.
+// Only then can its plan depend on those that others set.
+func (h *Host) claimsMarks() bool {
+	labels, taints := cmp.Or(h.Node, &survey.Node{}).Marks(survey.Ours)
+	for key := range h.Labels {
+		if _, ours := labels[key]; !ours {
+			return true
+		}
+	}
+	return slices.ContainsFunc(h.Taints, func(want cluster.Taint) bool {
+		return !slices.ContainsFunc(taints, func(t cluster.Taint) bool { return t.ID() == want.ID() })
+	})
+}

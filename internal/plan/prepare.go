@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"net/netip"
+	"slices"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/prepare"
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/step"
+)
+
+// peers are the hosts that others must know and trust. Those that are leaving
+// count until they have left.
+func (f *Fleet) peers(withLeaving bool) prepare.Peers {
+	peers := map[string]netip.Addr{}
+	for _, h := range f.Hosts {
+		address, err := netip.ParseAddr(h.Address)
+		goes := f.wipes(h) || f.forgets(h)
+		lingers := !goes && h.Known != nil && h.Facts == nil && h.State == cluster.Absent
+		if err == nil && h.NodeName != "" && !h.Removed && (!h.Leaving() || goes && withLeaving || lingers) {
+			peers[h.NodeName] = address
+		}
+	}
+	return prepare.NewPeers(peers)
+}
+
+func (f *Fleet) toPrepare(n distro.Node, peers prepare.Peers) prepare.Target {
+	return prepare.Target{Node: n, Needs: f.Distro.Needs(n), Peers: peers}
+}
+
+// withPreparations is f with the tasks that each host needs. While a host is new,
+// those that follow the peers are always planned, since its address may be known only at apply.
+func (f *Fleet) withPreparations() *Fleet {
+	now, after := f.peers(true), f.peers(false)
+	arrivals, reviving := !f.Creating() && slices.ContainsFunc(f.Hosts, (*Host).IsNew), f.reviving()
+	return f.withHosts(func(f *Fleet, h *Host) {
+		// The Node and member that must go before it joins afresh cannot be seen yet.
+		h.postponed = reviving && joining(h) && (h.Known != nil || leftover(h))
+		if !joining(h) && !f.compared(h) || h.unsuited != nil {
+			return
+		}
+		t := f.toPrepare(f.NodeOf(h), now)
+		h.unprepared = f.checkForgotten(h, t)
+		for _, task := range f.Tasks {
+			need, was := task.Plan(t), h.Record().Preparation(task.Name())
+			if h.unprepared.Add(need.Problems...); need.Unknown {
+				continue
+			}
+			planned := taskOf(task, need, need.Unsaid && (f.Creating() || h.IsNew()))
+			current := was != nil && was.Digest == need.Digest && (!need.FollowsPeers || !arrivals)
+			if current && !planned.Undo {
+				planned.Drift = t.Report(task).Drift
+			}
+			if planned.Undo && was != nil || !planned.Undo && (!current || len(planned.Drift) > 0) {
+				h.Preparing = append(h.Preparing, planned)
+			}
+			if need.FollowsPeers && len(after.Addresses) < len(now.Addresses) {
+				h.Withdrawing = append(h.Withdrawing, taskOf(task, task.Plan(f.toPrepare(t.Node, after)), planned.Quiet))
+			}
+		}
+	})
+}
+
+// reviving reports whether the control plane is down, and this plan only brings it back.
+func (f *Fleet) reviving() bool {
+	restarts := func(h *Host) bool { return controller(h) && (stopped(h) || h.Work.Restart) }
+	return !f.Creating() && f.Cluster.Nodes == nil && !f.serving() && slices.ContainsFunc(f.Hosts, restarts)
+}
+
+func taskOf(task prepare.Task, need prepare.Need, quiet bool) step.Task {
+	t := step.Task{Name: task.Name(), Task: task, Undo: need.Digest == "", Digest: need.Digest, Title: need.Title, Does: need.Note, Quiet: quiet}
+	if !t.Undo {
+		t.Change = need.Change
+	}
+	return t
+}
+
+func checkPreparation(f *Fleet) (found problem.List) {
+	for _, h := range f.Hosts {
+		if found.Add(h.unprepared...); h.postponed {
+			found.Add(problem.RejoinsLater.On(h.Key, "its earlier membership cannot be dropped until a controller serves."))
+		}
+	}
+	return found
+}
+
+func mentioned(tasks []step.Task) bool {
+	return slices.ContainsFunc(tasks, func(t step.Task) bool { return !t.Quiet })
+}
+
+// prepareHost comes before any engine starts, and before a host joins the others' firewalls must trust it.
+func prepareHost(f *Fleet, h *Host) step.Step {
+	if !mentioned(h.Preparing) {
+		return nil
+	}
+	return step.Prepare{Target: f.target(h), Tasks: h.Preparing}
+}
+
+func withdraw(f *Fleet, h *Host) step.Step {
+	if !mentioned(h.Withdrawing) {
+		return nil
+	}
+	return step.Withdraw{Prepare: step.Prepare{Target: f.target(h), Tasks: h.Withdrawing}}
+}

@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"slices"
+
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/step"
+	"terraform-provider-cargoship/internal/survey"
+)
+
+// Review is a plan as it was shown.
+type Review struct {
+	Steps []step.Reviewed
+	// ManifestMode is set when it was made without the hosts. Other steps are then
+	// left for later with a warning, where they would otherwise stop the run.
+	ManifestMode bool
+}
+
+func (r *Review) byHost() map[string][]step.Reviewed {
+	steps := map[string][]step.Reviewed{}
+	for _, s := range r.Steps {
+		steps[s.Host] = append(steps[s.Host], s)
+	}
+	return steps
+}
+
+// checkReviewed refuses a plan that would do more to a joined host than was
+// reviewed, or that has lost sight of a host with reviewed steps.
+func checkReviewed(f *Fleet, p step.Plan) (found problem.List) {
+	if f.Review == nil || f.Review.ManifestMode {
+		return nil
+	}
+	reviewed := f.Review.byHost()
+	for _, h := range f.Hosts.Where(not((*Host).IsNew), not(observed), (*Host).Dialable) {
+		if len(reviewed[h.Key]) > 0 {
+			found.Add(problem.HostChanged.Because(h.Key, h.Err))
+		}
+	}
+	for _, s := range p.Steps() {
+		if _, isNew := p.Arrivals[s.On().Host]; !isNew && !slices.ContainsFunc(reviewed[s.On().Host], step.Review(s).Is) {
+			found.Add(problem.HostChanged.On(s.On().Host, "it now needs a step that was not in the plan (%s).", s.Note()))
+		}
+	}
+	return found
+}
+
+// Fingerprints sums up each host, by how it is reached.
+func (f *Fleet) Fingerprints() map[survey.Key]survey.Fingerprint {
+	prints := map[survey.Key]survey.Fingerprint{}
+	for _, h := range f.Hosts.Where((*Host).Dialable) {
+		prints[survey.KeyOf(h.Target)] = survey.FingerprintOf(h.Facts, h.Node)
+	}
+	return prints
+}
+
+// Moved refuses a plan whose facts are no longer those of the refresh it was
+// reviewed against. Only hosts that the plan depends on count: controllers,
+// those with steps, and those that may have had steps then.
+func (p Plan) Moved(refreshed map[survey.Key]survey.Fingerprint) (problems problem.List) {
+	effects := p.Effects()
+	for _, h := range p.Fleet.Hosts.Where((*Host).Dialable, not((*Host).IsNew), func(h *Host) bool { return h.Leftover == nil }) {
+		was, ok := refreshed[survey.KeyOf(h.Target)]
+		now := survey.FingerprintOf(h.Facts, h.Node)
+		if !h.claimsMarks() {
+			now.Theirs = was.Theirs
+		}
+		relabelled := len(h.Labels)+len(h.Taints) > 0 && (was.Node != now.Node || was.Theirs != now.Theirs)
+		if _, changes := effects[h.Key]; !ok || (worker(h) && h.Facts != nil && !changes && was.Settled && !relabelled) {
+			continue
+		}
+		if moved := was.Moved(now); moved != "" {
+			problems.Add(problem.HostChanged.On(h.Key, "%s changed since the last refresh; plan again, without -refresh=false.", moved).Advising(""))
+		}
+	}
+	return problems
+}

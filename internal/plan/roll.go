@@ -1,0 +1,138 @@
+package plan
+
+import (
+	"slices"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/step"
+	"terraform-provider-cargoship/internal/survey"
+)
+
+// startsChanged reports whether a controller that is down gets its changes as
+// it starts. It may be down for want of them, and has no vote to lose. An
+// upgrade that has not begun waits for its turn, and so does an unsteady engine
+// while no other is down.
+func (f *Fleet) startsChanged(h *Host) bool {
+	if !controller(h) || !stopped(h) || !h.Work.Restart || h.Work.Upgrade && h.pending() == "" {
+		return false
+	}
+	return !h.memberUp() && !f.stumbles(h)
+}
+
+func (f *Fleet) stumbles(h *Host) bool {
+	return h.Facts.Unsteady() && len(f.Hosts.Where(controller, stopped)) == 1
+}
+
+// start starts and enables an engine that no restart is going to.
+func start(f *Fleet, h *Host) step.Step {
+	switch w := h.Work; {
+	case f.startsChanged(h):
+		s := f.restart(h)
+		s.Down, s.Drain, s.Vote = true, nil, nil
+		return s
+	case w.Restart && (worker(h) || !stopped(h) || h.memberUp() || f.stumbles(h)), len(w.Stopped)+len(w.Disabled) == 0:
+		return nil
+	default:
+		return step.Start{Target: f.target(h), Stopped: w.Stopped, Disabled: w.Disabled, Comeback: f.comeback(h.Facts.Engine.Version)}
+	}
+}
+
+func (f *Fleet) comeback(v cluster.Version) step.Comeback {
+	return step.Comeback{Version: v, Ready: f.Spec.WaitForNodeReady}
+}
+
+// snapshot saves the datastore before it moves, or a controller is upgraded or
+// removed. A resumed upgrade takes none, so that retries do not rotate out the first.
+func snapshot(f *Fleet) []step.Step {
+	controllers := f.Hosts.Where(controller)
+	needed := controllers.Where(func(h *Host) bool { return h.Work.Upgrade || h.Member != nil && (f.wipes(h) || f.forgets(h)) })
+	resumed := controllers.Where(func(h *Host) bool {
+		upgraded := managed(h) && !h.Work.Upgrade && h.Facts.Engine.Version == f.Version
+		return h.Work.Upgrade && h.pending() == record.Upgrading || upgraded && len(needed.Where((*Host).Leaving)) == 0
+	})
+	moving := controllers.Where(func(h *Host) bool { return h.Work.Backup })
+	if len(moving) == 0 && (len(needed) == 0 || len(resumed) > 0) || f.Leader() == nil || f.Creating() {
+		return nil
+	}
+	return []step.Step{step.Snapshot{Target: f.target(f.Leader())}}
+}
+
+// updateFiles places what takes no restart, which includes pointing survivors
+// away from a controller that is about to leave.
+func updateFiles(f *Fleet, h *Host) step.Step {
+	if !h.Work.Install || h.Work.Restart {
+		return nil
+	}
+	return f.sync(h)
+}
+
+func (f *Fleet) sync(h *Host) step.Sync {
+	s := step.Sync{Target: f.target(h)}
+	if h.Work.Install {
+		s.Install, s.FirstPackage = f.install(h), h.Facts.Unpackaged()
+	}
+	return s
+}
+
+// roll restarts each host once for all that it needs. Those that are already
+// down go first, since they cost nothing and may be what the rest is waiting for.
+func roll(role func(*Host) bool) func(*Fleet) []step.Step {
+	return func(f *Fleet) []step.Step {
+		hosts := f.Hosts.Where(role, func(h *Host) bool { return h.Work.Restart && !f.startsChanged(h) })
+		broken := func(h *Host) bool {
+			return stopped(h) || h.Facts.Unsteady() || controller(h) && (!h.memberUp() || !h.Facts.Engine.APIReady)
+		}
+		ordered := slices.Concat(hosts.Where(stopped), hosts.Where(not(stopped), broken), hosts.Where(not(broken)))
+		return f.stepsOf(ordered, func(f *Fleet, h *Host) step.Step { return f.restart(h) })
+	}
+}
+
+func (f *Fleet) restart(h *Host) step.Restart {
+	w, drain, has := h.Work, &f.Spec.Drain, h.Facts.Engine.Version
+	s := step.Restart{Sync: f.sync(h), Reasons: w.Reasons, From: has, Vote: h.vote(), Comeback: f.comeback(has)}
+	s.Start = f.Distro.Restart(f.NodeOf(h), distro.Change{Configure: f.follows(h), Upgrade: w.Upgrade, Renew: w.Renews, Untie: w.Tie.Setting != ""})
+	if w.Install {
+		s.Comeback.Version = f.Version
+	}
+	if w.Upgrade && has == f.Version && h.Node != nil {
+		s.From = h.Node.Version
+	}
+	if drain.Enabled && f.serving() && h.Node != nil && !h.Facts.Unsteady() && (w.Upgrade || drain.OnRestart) {
+		s.Drain = drain
+	}
+	return s
+}
+
+// uncordon lifts a cordon that an interrupted run of ours left, and no other.
+func uncordon(f *Fleet, h *Host) step.Step {
+	if h.Node == nil || h.Node.Annotations[survey.OurCordon] == "" || h.Work.Restart {
+		return nil
+	}
+	return step.Uncordon{Target: f.target(h)}
+}
+
+// checkBudgets warns of drains that cannot finish as things stand.
+func checkBudgets(f *Fleet, p step.Plan) problem.List {
+	drains := func(s step.Step) bool { return s.Effects().Has(step.EffectDrain) }
+	if budgets := f.Cluster.BlockingBudgets; len(budgets) > 0 && slices.ContainsFunc(p.Steps(), drains) {
+		return problem.List{problem.BudgetBlocks.New("%s would block the drain of a node that runs its pods, until drain.timeout.", list(budgets))}
+	}
+	return nil
+}
+
+// window bounds the workers that are disrupted at once, in all and by profile.
+func (f *Fleet) window() step.Window {
+	workers := f.Hosts.Where(worker, func(h *Host) bool { return !h.Removed })
+	w := step.Window{All: f.Spec.WorkerConcurrency.Of(len(workers)), Groups: map[string]int{}}
+	sizes := map[string]int{}
+	for _, h := range workers {
+		sizes[h.Profile]++
+	}
+	for _, h := range workers {
+		w.Groups[h.Profile] = h.Concurrency.Of(sizes[h.Profile])
+	}
+	return w
+}

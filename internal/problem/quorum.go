@@ -1,0 +1,23 @@
+package problem
+
+// Keeping the API up.
+var (
+	NoControllerServes = refusal("no_controller_serves", "No controller serves the cluster", "hosts",
+		"Bring a controller back and plan again. "+quorumGuide)
+	SeveralControllersReplaced = refusal("several_controllers_replaced", "Several controllers would be replaced", "hosts",
+		"Replace one in each apply; if their machines are gone, mark all but one as lost. "+quorumGuide)
+	NoQuorum      = refusal("no_quorum", "etcd has no quorum", "hosts", quorumGuide)
+	WithoutQuorum = refusal("without_quorum", "etcd would be without quorum", "hosts",
+		"Bring those back, or keep this controller. "+quorumGuide)
+	LosesQuorum = refusal("loses_quorum", "etcd would lose its quorum", "hosts", "Mark a member that is gone for good as lost.")
+	StartFirst  = refusal("start_first", "Start the stopped controllers first", "hosts",
+		`Apply once without the change that restarts it, or with state = "paused" on the controllers that run.`)
+	APIInterrupted = warning("api_interrupted", "The API will be interrupted", "hosts",
+		"Running pods go on. Three controllers avoid it.")
+	BudgetBlocks = warning("budget_blocks", "A disruption budget allows no eviction", "drain",
+		"Add replicas or relax it, or set drain.enabled = false.")
+	CertificatesExpire = warning("certificates_expire", "Certificates expire soon", "hosts",
+		"A plan within 30 days of that renews them, with a restart.")
+)
+
+const quorumGuide = `If etcd has lost its quorum for good, follow the steps for your engine under "Quorum is lost" in the provider's guide docs/guides/recovery.md.`

@@ -1,0 +1,102 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/step"
+)
+
+func snapshotOn(key string) step.Step {
+	t := target()
+	t.Host = key
+	return step.Snapshot{Target: t}
+}
+
+func TestAFailedBatchStopsTheRun(t *testing.T) {
+	w, singly := newWorld(t), batchOf(snapshotOn("a"), snapshotOn("b"), snapshotOn("c"))
+	w.answers["b:snapshot"], singly.Pace = exits(7, "full"), step.OneAtATime
+	result, err := Run(t.Context(), planOf(singly, batchOf(step.Record{Target: target()})), w.options())
+	equal(t, w.trace, []string{"a:snapshot", "b:snapshot"})
+	equal(t, result.Done, singly.Steps[:1])
+	var events []string
+	for _, e := range w.events {
+		events = append(events, fmt.Sprint(e.Phase, " ", e.Step.On().Host, " ", e.Status))
+	}
+	equal(t, events, []string{"phase a started", "phase a done", "phase b started", "phase b failed"})
+	p := problem.Of(err, problem.RunFailed)[0]
+	equal(t, []string{string(p.Code), p.Title, p.Hosts[0]}, []string{"step_failed", `Step "Do it" failed`, "b"})
+	equal(t, errors.As(p.Cause, new(*remote.ExitError)), true)
+}
+
+func TestRecordsAreWrittenOnlyOnceTheKubeconfigIsInHand(t *testing.T) {
+	p := planOf(batchOf(snapshotOn(subject)), batchOf(step.Record{Target: target()}))
+	w := newWorld(t)
+	result, err := Run(t.Context(), p, w.options())
+	equal(t, err, nil)
+	equal(t, w.trace, []string{"snapshot", "c1:admin_kubeconfig", "save(joined)"})
+	equal(t, string(result.Kubeconfig), "kubeconfig")
+	equal(t, p.Batches[0].Steps[0].On().Record.Created, false) // the plan's own is left as it was
+
+	w = newWorld(t)
+	w.answers["admin_kubeconfig"] = exits(1, "")
+	_, err = Run(t.Context(), p, w.options())
+	equal(t, err != nil && len(w.records) == 0, true)
+}
+
+func TestAHostJoinsWithItsOwnRecordAfterALeftoverIsWiped(t *testing.T) {
+	w, on := newWorld(t), target(fresh)
+	wipe := step.Remove{Uninstall: step.Uninstall{Target: on}, Leftover: target(func(r *record.Record) { r.Directories = []string{"/old"} }).Record}
+	_, err := Run(t.Context(), planOf(batchOf(wipe), batchOf(step.Join{Target: on, Version: version(running), Start: action("join")})), w.options())
+	equal(t, err, nil)
+	equal(t, w.records[subject].Directories, nil)
+}
+
+func TestSecretsAreMaskedInErrorsAndJournals(t *testing.T) {
+	w := newWorld(t)
+	w.answers["join"], w.answers["journal"] = exits(1, "refused "+secret), says("tried "+secret)
+	_, err := Run(t.Context(), planOf(batchOf(step.Join{Target: target(fresh), Start: action("join")})), w.options())
+	if text := fmt.Sprint(err); strings.Contains(text, secret) || strings.Count(text, "<redacted>") != 2 {
+		t.Errorf("got %s", text)
+	}
+}
+
+// silent is a host that never answers.
+type silent struct {
+	*world
+	conn
+}
+
+func (s silent) Open(string) remote.Conn { return s }
+
+func (silent) Run(ctx context.Context, _ remote.Command) error {
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+func TestAMachineThatNeverProvesItselfTimesOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t)
+		o := w.options()
+		o.Connections = silent{world: w}
+		_, err := Run(t.Context(), planOf(batchOf(step.Uninstall{Target: target()})), o)
+		equal(t, strings.Contains(fmt.Sprint(err), "not finished after 1m0s"), true)
+		equal(t, w.events[1].Status, step.Running)
+	})
+}
+
+func TestPaceAndConcurrencyMakeTheWindow(t *testing.T) {
+	r, groups := &runner{Options: Options{Concurrency: 4}}, map[string]int{"db": 1}
+	equal(t, r.window(step.Batch{Pace: step.Together}), step.Window{All: 4})
+	equal(t, r.window(step.Batch{Pace: step.AllAtOnce}), step.Window{})
+	for all, want := range map[int]int{0: 4, 2: 2, 9: 4} {
+		equal(t, r.window(step.Batch{Pace: step.Sliding, Window: step.Window{All: all, Groups: groups}}), step.Window{All: want, Groups: groups})
+	}
+}

@@ -1,0 +1,78 @@
+package run
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/step"
+	"terraform-provider-cargoship/internal/survey"
+)
+
+func restartCases() []stepCase {
+	const (
+		back    = "started_at c1:get c1:list_nodes"
+		drained = "c1:list_nodes c1:cordon c1:drain"
+	)
+	comeback, drain := step.Comeback{Version: version(running)}, &cluster.Drain{Timeout: time.Minute, GracePeriod: time.Second}
+	plain := step.Restart{Sync: step.Sync{Target: target()}, Start: action("restart"), Comeback: comeback}
+	upgrade, renew, nodeless := plain, plain, plain
+	upgrade.Target, upgrade.Install, upgrade.Upgrade = target(controller), installing(file("/k3s", record.KindEngine)), true
+	upgrade.Drain, upgrade.Vote, upgrade.Comeback.Ready = drain, &step.Vote{Steady: true}, true
+	renew.Renews, renew.Vote = true, &step.Vote{}
+	nodeless.Registers, nodeless.Drain = true, drain
+	cordoned := func(mark string) func(*world) {
+		return func(w *world) { w.cordoned, w.annotations[survey.OurCordon] = true, mark }
+	}
+	untouched := func(t *testing.T, w *world, r *record.Record, _ Result) {
+		equal(t, []bool{w.cordoned, r != nil}, []bool{false, false})
+	}
+	return []stepCase{{
+		name: "owes a restart until the host is back", step: plain,
+		calls: "save(joined,restart) pause_engine restart " + back + " save(joined) c1:list_nodes",
+	}, {
+		name: "drains, asks etcd, upgrades and uncordons", step: upgrade,
+		calls: drained + ` probe_members save(joined,upgrade) pause_engine displace save(joined,upgrade) place save(joined,upgrade)
+			restart started_at c1:get probe_host c1:list_nodes c1:list_nodes save(joined) c1:list_nodes c1:uncordon`,
+		then: func(t *testing.T, w *world, r *record.Record, _ Result) {
+			equal(t, r.EngineVersion, running)
+			equal(t, strings.Join(w.last("drain").args, " "),
+				"drain web --ignore-daemonsets --timeout=1m0s --delete-emptydir-data=false --force=false --grace-period=1")
+		},
+	}, {
+		name: "goes on when its own member was down already", step: renew, given: func(w *world) { w.members[2], w.members[3] = false, false },
+		calls: "probe_members save(joined,renew) pause_engine restart " + back + " save(joined) c1:list_nodes",
+	}, {
+		name: "drains no Node that is not there", step: nodeless,
+		calls: "save(joined,restart) pause_engine restart " + back + " save(joined) c1:list_nodes",
+	}, {
+		name: "stays pending while its lease is from before", step: plain, given: answering("get", says(`{"spec":{"renewTime":"1999-01-01T00:00:00Z"}}`)),
+		calls: "save(joined,restart) pause_engine restart started_at c1:get ... journal", fails: "has not renewed its lease",
+		then: func(t *testing.T, _ *world, r *record.Record, _ Result) { equal(t, r.Pending, record.Restarting) },
+	}, {
+		name: "does not wait for an engine that keeps failing", step: plain, given: answering("started_at", exits(3, "keeps failing")),
+		calls: "save(joined,restart) pause_engine restart started_at journal", fails: "keeps failing",
+	}, {
+		name: "leaves the node up and uncordoned without quorum", step: upgrade, given: func(w *world) { w.members[3] = false },
+		calls: drained + " probe_members ... c1:list_nodes c1:uncordon journal", fails: "only 2 of etcd's 3 voters are up", then: untouched,
+	}, {
+		name: "stops when its member has fallen ill", step: upgrade, given: func(w *world) { w.members[2] = false },
+		calls: drained + " probe_members ... c1:list_nodes c1:uncordon journal", fails: "was healthy when this run began", then: untouched,
+	}, {
+		name: "undoes a drain that fails", step: upgrade, given: answering("drain", exits(1, "evicting\nevicting\nblocked\n")),
+		calls: drained + " c1:probe_cluster c1:list_nodes c1:uncordon journal", fails: "attribute.\n  evicting\n  blocked", then: untouched,
+	}, {
+		name: "starts the engine and waits", step: step.Start{Target: target(), Comeback: comeback}, calls: "start_services " + back,
+	}, {
+		name: "lifts our cordon", step: step.Uncordon{Target: target()}, given: cordoned("true"), calls: "c1:list_nodes c1:uncordon",
+	}, {
+		name: "leaves an operator's cordon", step: step.Uncordon{Target: target()}, given: cordoned(""), calls: "c1:list_nodes",
+	}, {
+		name: "is named after the Node", step: step.Snapshot{Target: target(controller)}, calls: "snapshot",
+		then: func(t *testing.T, w *world, _ *record.Record, _ Result) {
+			equal(t, w.last("snapshot").args, []string{"web"})
+		},
+	}}
+}

@@ -1,0 +1,79 @@
+package step
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"terraform-provider-cargoship/internal/host"
+	"terraform-provider-cargoship/internal/record"
+)
+
+// Prepare runs tasks on a host. Each is in the record from before it begins, so
+// that it is finished or undone wherever a run stops.
+type Prepare struct {
+	Target
+	Tasks []Task
+}
+
+// Task is one of a host's preparations.
+type Task struct {
+	Name string
+	// Drift names what it restores, if that is all that it is for.
+	Drift []string
+	Undo  bool
+
+	Task   host.Task   `json:"-"`
+	Change host.Change `json:"-"`
+	// Digest identifies the change, which may follow the address of a host that is still booting.
+	Digest string `json:"-"`
+	// Title names what it looks after, and Does says what its change does. A quiet one is not mentioned.
+	Title, Does string `json:"-"`
+	Quiet       bool   `json:"-"`
+}
+
+func (t Task) note() string {
+	switch {
+	case t.Undo:
+		return "undo its " + t.Title
+	case len(t.Drift) > 0:
+		return "restore " + list(t.Drift)
+	}
+	return t.Does
+}
+
+func (Prepare) Kind() Kind       { return "prepare" }
+func (Prepare) Effects() Effects { return Effects{EffectConfigure} }
+
+func (p Prepare) Note() string {
+	var notes words
+	for _, t := range p.Tasks {
+		notes.add(!t.Quiet, t.note())
+	}
+	return strings.Join(notes, "; ")
+}
+
+func (p Prepare) Run(ctx context.Context, s Session) error {
+	for _, t := range p.Tasks {
+		if s.Record.Preparation(t.Name) == nil {
+			s.Record.Prepared = append(s.Record.Prepared, record.Preparation{Task: t.Name})
+		}
+		s.Record.Preparation(t.Name).Digest = ""
+	}
+	if err := s.Save(ctx); err != nil {
+		return err
+	}
+	for _, t := range p.Tasks {
+		if err := s.Prepare(ctx, t.Task, t.Change, s.Warn); err != nil {
+			return fmt.Errorf("%s: %w", t.note(), err)
+		} else if !t.Undo {
+			s.Record.Preparation(t.Name).Digest = t.Digest
+		}
+	}
+	return s.Save(ctx)
+}
+
+// Withdraw is a Prepare that takes the hosts that have left out of this one's files and firewall.
+type Withdraw struct{ Prepare }
+
+func (Withdraw) Kind() Kind { return "withdraw" }

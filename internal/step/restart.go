@@ -1,0 +1,94 @@
+package step
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/host"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/survey"
+)
+
+// Restart restarts a joined host once, for all that it needs. The record says
+// that a restart is owed from before the first file moves until the host is
+// back, so that no interruption can lose it.
+type Restart struct {
+	Sync
+	Reasons
+	// From is the version that an upgrade leaves.
+	From cluster.Version
+	// Down is set for a controller that is stopped, and has no vote to lose.
+	Down bool
+	// Drain is nil when its pods stay.
+	Drain    *cluster.Drain
+	Vote     *Vote `json:"-"`
+	Start    host.Action
+	Comeback Comeback
+}
+
+// Reasons are those for a restart, beside files.
+type Reasons struct {
+	Upgrade bool
+	// Restores names the settings that are not in effect.
+	Restores []string
+	// Registers is set when the host has no Node, and Resumes when a restart is owed and nothing else asks for one.
+	Registers, Resumes bool
+	// Renews is set when certificates are renewed, and Expiry is the first one's if that is why.
+	Renews bool
+	Expiry time.Time
+}
+
+func (r Restart) Kind() Kind {
+	switch {
+	case r.Down:
+		return Start{}.Kind()
+	case r.Upgrade:
+		return "upgrade"
+	}
+	return r.Sync.Kind()
+}
+
+func (r Restart) Effects() Effects {
+	return Effects{EffectRestart}.with(EffectUpgrade, r.Upgrade).with(EffectStart, r.Down).with(EffectDrain, r.Drain != nil).
+		with(EffectConfigure, len(r.Restores) > 0 || r.Renews || slices.ContainsFunc(r.files(), func(f FileChange) bool { return !f.Implied }))
+}
+
+func (r Restart) Note() string {
+	var notes words
+	notes.add(r.Upgrade, r.From.String()+" -> "+r.Comeback.Version.String())
+	notes = append(notes, r.reasons()...)
+	notes.each("restore", r.Restores)
+	notes.add(r.Registers, "register its Node again")
+	notes.add(!r.Expiry.IsZero(), "renew certificates that expire on "+r.Expiry.UTC().Format(time.DateOnly))
+	notes.add(r.Resumes, "finish an interrupted restart")
+	notes.add(r.Down, "start")
+	notes.add(r.Drain != nil, r.naming("drain")+", restart")
+	notes.add(!r.Down && r.Drain == nil, "restart")
+	return strings.Join(notes, "; ")
+}
+
+func (r Restart) Run(ctx context.Context, s Session) error {
+	install, pending := r.prepared(ctx, s), record.Restarting
+	if r.Upgrade {
+		pending = record.Upgrading
+	} else if r.Renews {
+		pending = record.Renewing
+	}
+	if r.Registers { // it has no Node to drain
+		r.Drain = nil
+	}
+	if _, err := s.takeDown(ctx, r.Node, r.Drain, r.Vote, survey.Quorum.AllowsRestart); err != nil {
+		return err
+	}
+	owing := func(pending record.Pending) func(context.Context) error {
+		return func(ctx context.Context) error {
+			s.Record.Pending = pending
+			return s.Save(ctx)
+		}
+	}
+	return inOrder(ctx, owing(pending), s.PauseEngine, func(ctx context.Context) error { return install.run(ctx, s) },
+		s.acting(r.Start), r.Comeback.awaited(s, r.Target), owing(""), func(ctx context.Context) error { return s.Cluster.Uncordon(ctx, r.Node) })
+}

@@ -1,0 +1,60 @@
+package step
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sync/errgroup"
+
+	"terraform-provider-cargoship/internal/host"
+)
+
+// uploadsAtOnce keeps the line to a host busy while it flushes and checks a file.
+const uploadsAtOnce = 2
+
+// Stage sends and verifies files, and puts none to use. It has none until the host has been observed.
+type Stage struct {
+	Target
+	Files []host.File
+}
+
+func (Stage) Kind() Kind       { return "stage" }
+func (Stage) Effects() Effects { return nil }
+
+func (st Stage) Note() string {
+	if len(st.Files) == 0 {
+		return "upload the package's files"
+	}
+	var size uint64
+	for _, f := range st.Files {
+		size += uint64(f.Size)
+	}
+	return fmt.Sprintf("upload %s (%s)", count(len(st.Files), "file"), humanize.Bytes(size))
+}
+
+func (st Stage) Run(ctx context.Context, s Session) error {
+	if err := s.Save(ctx); err != nil {
+		return err
+	}
+	files, err := s.Unstaged(ctx, st.Files)
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(uploadsAtOnce)
+	for _, f := range files {
+		group.Go(func() error {
+			content, err := s.Open(ctx, f.Path)
+			if err == nil {
+				defer content.Close()
+				err = s.Upload(ctx, f, content)
+			}
+			if err != nil {
+				return fmt.Errorf("uploading %s: %w", f.Path, err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}

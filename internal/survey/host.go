@@ -1,0 +1,210 @@
+// Package survey observes hosts and clusters with read-only probes, and holds
+// what they report. Facts can contain secrets, and stay in process memory.
+package survey
+
+import (
+	"io/fs"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+// Host is what one probe found on one machine.
+type Host struct {
+	Hostname  string
+	OS        string
+	OSLike    string
+	OSVersion string
+	// Arch has Go's spelling.
+	Arch    string
+	Systemd bool
+	// Skew is how far, at least, the host's clock is ahead of ours.
+	Skew             time.Duration
+	Addresses        []Address
+	DefaultInterface string
+	Disks            []Disk
+	HostKey          string
+	BastionKey       remote.BastionKey
+	Record           *record.Record
+	// Files are those that the record lists and the engine's configuration
+	// files, by path. One that does not exist has no entry.
+	Files  map[string]File
+	Engine Engine
+	// Reports are those of the tasks that prepare a host, by name.
+	Reports map[string]Report
+}
+
+// Report is what one task's part of the probe found.
+type Report struct {
+	// Drift names what is no longer as the task last left it.
+	Drift []string
+	// Text is all else that it printed.
+	Text string
+}
+
+// Address is a global address on one of a host's interfaces.
+type Address struct {
+	Interface string
+	IP        netip.Addr
+}
+
+// Disk is a mounted filesystem.
+type Disk struct {
+	Mount  string
+	Free   int64
+	NoExec bool
+}
+
+// File is a file on a host.
+type File struct {
+	Size    int64
+	ModTime int64
+	Mode    fs.FileMode
+	// SHA256 is empty when the file could not be read.
+	SHA256 string
+	// Content is non-nil for the small configuration files that were read.
+	Content []byte
+	// Examined is set when only the look before a take-over saw the file.
+	Examined bool
+}
+
+// Datastore says where a controller keeps the cluster.
+type Datastore string
+
+// The datastores a host can hold.
+const (
+	NoDatastore Datastore = ""
+	Etcd        Datastore = "etcd"
+	SQLite      Datastore = "sqlite"
+)
+
+// Engine is the Kubernetes engine on a host. Distro is empty if there is none.
+type Engine struct {
+	Distro string
+	// Version is that of the binary on disk.
+	Version cluster.Version
+	Binary  string
+	DataDir string
+	// ConfigFile is the main configuration file of k3s or RKE2.
+	ConfigFile string
+	// UnitFiles are the engine's unit and its drop-ins, in the order they apply.
+	UnitFiles  []string
+	Controller bool
+	Datastore  Datastore
+	// Services are the engine's systemd units, its own first.
+	Services []Service
+	// Joined is set when the host holds a node's credentials, and its join is
+	// not known to have been cut short.
+	Joined bool
+	// NodeName is the node that the kubelet's certificate names.
+	NodeName string
+	// CA is the cluster's certificate authority as this host has it, in PEM.
+	CA string
+	// Certificate is the first to expire of those that need renewing.
+	Certificate Validity
+	// ServingNames are those on the API server's certificate.
+	ServingNames []string
+	APIReady     bool
+	EtcdHealthy  bool
+
+	// Stored is the configuration that kubeadm keeps in the cluster. It is read
+	// only on a cluster that was made by other means.
+	Stored []byte
+	// Networks names a kubeadm host's CNI configuration files.
+	Networks []string
+}
+
+// Validity is the life of a certificate.
+type Validity struct{ Issued, Expires time.Time }
+
+// Service is a systemd unit.
+type Service struct {
+	Name    string
+	Enabled bool
+	Active  bool
+	// Starting is set while it comes up, or fails and is tried again.
+	Starting bool
+}
+
+// DiskOf returns the filesystem that holds path, as far as the probe saw.
+func (h *Host) DiskOf(path string) (Disk, bool) {
+	var best Disk
+	for _, d := range h.Disks {
+		if strings.HasPrefix(path+"/", strings.TrimSuffix(d.Mount, "/")+"/") && len(d.Mount) > len(best.Mount) {
+			best = d
+		}
+	}
+	return best, best.Mount != ""
+}
+
+// Has reports whether address is on one of the host's interfaces.
+func (h *Host) Has(address string) bool {
+	ip, err := netip.ParseAddr(address)
+	return err == nil && slices.ContainsFunc(h.Addresses, func(a Address) bool { return a.IP == ip })
+}
+
+// PrivateAddress picks the address that other nodes should use: the best on
+// iface if that is given, else the best of all. Private beats public, the
+// address we dialled beats the default route's, and IPv4 beats IPv6.
+func (h *Host) PrivateAddress(iface, dialled string) string {
+	best, bestScore := "", -1
+	for _, a := range h.Addresses {
+		if (iface != "" && a.Interface != iface) || (iface == "" && isVirtual(a.Interface)) {
+			continue
+		}
+		score := 0
+		for _, merit := range []bool{a.IP.IsPrivate(), a.IP.String() == dialled, a.IP.Is4(), a.Interface == h.DefaultInterface} {
+			if score *= 2; merit {
+				score++
+			}
+		}
+		if score > bestScore {
+			best, bestScore = a.IP.String(), score
+		}
+	}
+	return best
+}
+
+// isVirtual recognises the interfaces of container runtimes and network
+// plugins, whose addresses mean nothing to other machines.
+func isVirtual(iface string) bool {
+	return slices.ContainsFunc([]string{"cni", "flannel", "cali", "cilium", "docker", "podman", "kube-", "tunl", "vxlan", "virbr", "nodelocal"},
+		func(prefix string) bool { return strings.HasPrefix(iface, prefix) })
+}
+
+// NodeName is the node that the machine proves to be, if any: by its record, else by its kubelet's certificate.
+func (h *Host) NodeName() string {
+	switch {
+	case h.Record != nil && h.Record.State != record.Installing:
+		return h.Record.NodeName
+	case h.Engine.Joined:
+		return h.Engine.NodeName
+	}
+	return ""
+}
+
+// Unsteady reports whether the engine is in the middle of a restart, or keeps
+// failing. Its health then comes and goes, so no plan may hang on it.
+func (h *Host) Unsteady() bool {
+	return h.Record != nil && h.Record.Pending != "" || slices.ContainsFunc(h.Engine.Services, func(s Service) bool { return s.Starting })
+}
+
+// Adopted reports whether the host is a node whose engine was installed by other means.
+func (h *Host) Adopted() bool {
+	return h != nil && h.Engine.Joined && (h.Record == nil || h.Record.Adopted)
+}
+
+// Unpackaged reports whether the host is a node that no package has taken over yet.
+func (h *Host) Unpackaged() bool {
+	return h != nil && h.Engine.Joined && (h.Record == nil || h.Record.Declared == "")
+}
+
+// ClusterAdopted reports whether the host is part of a cluster that was made by other means.
+func (h *Host) ClusterAdopted() bool {
+	return h.Adopted() || h != nil && h.Record != nil && h.Record.ClusterAdopted
+}

@@ -1,0 +1,218 @@
+package survey
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"crypto/x509"
+	"encoding/hex"
+	"encoding/pem"
+	"errors"
+	"io/fs"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/record"
+)
+
+// parseHost reads the output of a probe that ran between before and after.
+func parseHost(s sections, before, after time.Time) (*Host, error) {
+	machine, release := pairs(s["machine"]), pairs(s["os"])
+	clock, err := strconv.ParseInt(machine["time"], 10, 64)
+	if err != nil || machine["hostname"] == "" || machine["arch"] == "" {
+		return nil, errors.New("the host did not report its name, architecture and time; it must be Linux, with sh and coreutils")
+	}
+	h := &Host{
+		Hostname: machine["hostname"], Arch: goArch(machine["arch"]),
+		OS: release["ID"], OSLike: release["ID_LIKE"], OSVersion: release["VERSION_ID"],
+		Systemd: machine["systemd"] != "", DefaultInterface: machine["route"],
+		Skew:      max(0, time.Unix(clock, 0).Sub(after)) + min(0, time.Unix(clock+1, 0).Sub(before)),
+		Addresses: parseAddresses(s), Disks: parseDisks(s),
+	}
+	if data, ok := s["record"]; ok {
+		if h.Record, err = record.Parse(data); err != nil {
+			return nil, err
+		}
+	}
+	h.Files = parseFiles(s, h.Record)
+	h.Engine = parseEngine(s, h.Record)
+	h.Reports = parseReports(s)
+	return h, nil
+}
+
+func parseReports(s sections) map[string]Report {
+	reports := map[string]Report{}
+	for heading, body := range s {
+		if name, ok := strings.CutPrefix(heading, "task "); ok {
+			var r Report
+			var text strings.Builder
+			for line := range strings.Lines(string(body)) {
+				if what, drifted := strings.CutPrefix(line, "drifted "); drifted {
+					r.Drift = append(r.Drift, strings.TrimSpace(what))
+				} else {
+					text.WriteString(line)
+				}
+			}
+			r.Text = text.String()
+			reports[name] = r
+		}
+	}
+	return reports
+}
+
+func goArch(machine string) string {
+	return cmp.Or(map[string]string{"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm"}[machine], machine)
+}
+
+func parseAddresses(s sections) []Address {
+	var out []Address
+	for _, row := range s.rows("addresses") {
+		iface := ""
+		if len(row) > 3 && strings.HasPrefix(row[2], "inet") { // ip's form; hostname -I gives bare addresses
+			iface, row = row[1], row[3:4]
+		}
+		for _, field := range row {
+			address, _, _ := strings.Cut(field, "/")
+			if ip, err := netip.ParseAddr(address); err == nil {
+				out = append(out, Address{iface, ip})
+			}
+		}
+	}
+	return out
+}
+
+func parseDisks(s sections) []Disk {
+	noexec := s.rows("noexec")
+	var out []Disk
+	for _, row := range s.rows("disks") {
+		if len(row) != 6 || slices.ContainsFunc(out, func(d Disk) bool { return d.Mount == row[5] }) {
+			continue
+		}
+		if free, err := strconv.ParseInt(row[3], 10, 53); err == nil {
+			out = append(out, Disk{
+				Mount: row[5], Free: free << 10,
+				NoExec: slices.ContainsFunc(noexec, func(m []string) bool { return len(m) > 1 && m[1] == row[5] }),
+			})
+		}
+	}
+	return out
+}
+
+func parseFiles(s sections, r *record.Record) map[string]File {
+	files := map[string]File{}
+	for line := range strings.Lines(string(s["stat"])) {
+		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 3)
+		if len(fields) != 3 {
+			continue
+		}
+		stamp, path := fields[0], fields[2]
+		numbers := append(strings.Split(stamp, ":"), "")
+		// A number that does not parse stays 0, which then shows as a difference.
+		size, _ := strconv.ParseInt(numbers[0], 10, 64)
+		modTime, _ := strconv.ParseInt(numbers[1], 10, 64)
+		mode, _ := strconv.ParseUint(fields[1], 8, 32)
+		f := File{Size: size, ModTime: modTime, Mode: fs.FileMode(mode)}
+		if content, ok := s["content "+path]; ok {
+			f.Content, f.SHA256 = append([]byte{}, content...), Digest(content)
+		} else if sum := s.rows("sha256 " + path); len(sum) > 0 {
+			f.SHA256 = sum[0][0]
+		} else if known := r.File(path); known != nil && known.Stamp == stamp {
+			f.SHA256 = known.SHA256
+		}
+		files[path] = f
+	}
+	// Small files come as a list of paths, a blank line, and their contents end to end.
+	paths, joined, _ := bytes.Cut(s["joined"], []byte("\n\n"))
+	for path := range strings.SplitSeq(string(paths), "\n") {
+		f, ok := files[path]
+		if !ok || f.Size < 0 || f.Size > int64(len(joined)) {
+			break
+		}
+		f.Content, joined = append([]byte{}, joined[:f.Size]...), joined[f.Size:]
+		f.SHA256 = Digest(f.Content)
+		files[path] = f
+	}
+	return files
+}
+
+// Digest is the hex SHA-256 of data, as File.SHA256 has it.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+func parseEngine(s sections, r *record.Record) Engine {
+	p := pairs(s["engine"])
+	e := Engine{
+		Distro: p["distro"], DataDir: p["dataDir"], Datastore: Datastore(p["datastore"]),
+		Controller: p["controller"] != "", Joined: p["joined"] != "",
+		Binary: p["binary"], ConfigFile: p["configFile"], UnitFiles: strings.Fields(p["unitFiles"]),
+		Stored: s["stored"], Networks: strings.Fields(string(s["networks"])),
+		CA:          string(s["ca"]),
+		APIReady:    string(bytes.TrimSpace(s["api"])) == "ok",
+		EtcdHealthy: bytes.Contains(s["etcd"], []byte(`"health":"true"`)),
+	}
+	words := strings.Fields(string(s["version"]))
+	if p["binaryRecorded"] != "" && r != nil {
+		words = []string{r.EngineVersion}
+	}
+	for _, word := range words {
+		if v, err := cluster.ParseVersion(word); err == nil {
+			e.Version = v
+			break
+		}
+	}
+	for block := range bytes.SplitSeq(s["services"], []byte("\n\n")) {
+		if unit := pairs(block); unit["Id"] != "" {
+			e.Services = append(e.Services, Service{
+				Name:    strings.TrimSuffix(unit["Id"], ".service"),
+				Enabled: unit["UnitFileState"] == "enabled", Active: unit["ActiveState"] == "active",
+				Starting: unit["ActiveState"] == "activating",
+			})
+		}
+	}
+	if certs := Certificates(s["kubelet"]); len(certs) > 0 {
+		e.NodeName = strings.TrimPrefix(certs[0].Subject.CommonName, "system:node:")
+	}
+	for _, cert := range Certificates(s["leaves"]) {
+		if cert.Subject.CommonName == "kube-apiserver" {
+			e.ServingNames = append(e.ServingNames, cert.DNSNames...)
+			for _, ip := range cert.IPAddresses {
+				e.ServingNames = append(e.ServingNames, ip.String())
+			}
+		}
+		if !cert.IsCA && (e.Certificate.Expires.IsZero() || cert.NotAfter.Before(e.Certificate.Expires)) {
+			e.Certificate = Validity{cert.NotBefore, cert.NotAfter}
+		}
+	}
+	return e
+}
+
+// Certificates reads the certificates in PEM text, passing over anything else.
+func Certificates(text []byte) []*x509.Certificate {
+	var certs []*x509.Certificate
+	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
+		if cert, err := x509.ParseCertificate(block.Bytes); err == nil {
+			certs = append(certs, cert)
+		}
+	}
+	return certs
+}
+
+// SameCA reports whether two PEM bundles share a certificate authority. Keys
+// are compared, so that a re-issued or cross-signed authority is still itself.
+func SameCA(a, b string) bool {
+	if a == b {
+		return a != ""
+	}
+	others := Certificates([]byte(b))
+	return slices.ContainsFunc(Certificates([]byte(a)), func(x *x509.Certificate) bool {
+		return slices.ContainsFunc(others, func(y *x509.Certificate) bool {
+			return bytes.Equal(x.RawSubjectPublicKeyInfo, y.RawSubjectPublicKeyInfo)
+		})
+	})
+}

@@ -1,0 +1,181 @@
+package survey
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	_ "embed"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/remote"
+)
+
+// Library is the shell functions that the probes are made of. All only read.
+//
+//go:embed probe.sh
+var Library string
+
+// Detector is an engine's part in the probe.
+type Detector interface {
+	Name() string
+	// Detection is read-only shell that defines detect_<name>, which succeeds
+	// where the engine is found, and use_<name>, which describes it.
+	Detection() string
+}
+
+// Prober observes hosts.
+type Prober struct{ script string }
+
+// NewProber returns a prober that looks for engines in the order given.
+func NewProber(engines ...Detector) Prober {
+	var script, names strings.Builder
+	for _, e := range engines {
+		if !strings.Contains(script.String(), e.Detection()) { // engines may share theirs
+			script.WriteString(e.Detection())
+		}
+		names.WriteString(e.Name() + " ")
+	}
+	fmt.Fprintf(&script, "%s\nrecord=%s engines=%s tasks=\n", Library, remote.Quote(record.Path), remote.Quote(names.String()))
+	return Prober{script.String()}
+}
+
+// Reporter is the part in the probe of a task that prepares hosts.
+type Reporter interface {
+	Name() string
+	// Probe is read-only shell that defines report_<name>.
+	Probe() string
+}
+
+// With returns a prober that also gathers a task's report.
+func (p Prober) With(task Reporter) Prober {
+	return Prober{fmt.Sprintf("%s%s\ntasks=\"$tasks %s\"\n", p.script, task.Probe(), task.Name())}
+}
+
+// Host observes a machine with one command.
+func (p Prober) Host(ctx context.Context, conn remote.Conn) (*Host, error) {
+	o, err := p.Observe(ctx, conn, false)
+	return o.Host, err
+}
+
+// Observe is Host. With witness set, the same command also asks about the
+// cluster, if the host turns out to serve the API.
+func (p Prober) Observe(ctx context.Context, conn remote.Conn, witness bool) (Observation, error) {
+	before, call := time.Now(), "probe_host"
+	if witness {
+		call = `probe_host; [ -z "$serving" ] || probe_cluster`
+	}
+	s, err := p.run(ctx, conn, call)
+	if err != nil {
+		return Observation{}, err
+	}
+	h, err := parseHost(s, before, time.Now())
+	if err != nil {
+		return Observation{}, err
+	}
+	h.HostKey, h.BastionKey = conn.HostKey(), conn.BastionKey()
+	if witness && h.Engine.APIReady {
+		return Observation{Host: h, Cluster: parseCluster(s)}, nil
+	}
+	return Observation{Host: h}, nil
+}
+
+// Wanted is a file to examine. A small one is read and a large one hashed,
+// unless it is enough to know that it is there.
+type Wanted struct {
+	Path     string
+	StatOnly bool
+}
+
+// Examine returns h with the facts of more files, which it gets with one command.
+func (p Prober) Examine(ctx context.Context, conn remote.Conn, h *Host, files []Wanted) (*Host, error) {
+	call := "examine"
+	for _, f := range files {
+		call += fmt.Sprintf(" %t %s", f.StatOnly, remote.Quote(f.Path))
+	}
+	s, err := p.run(ctx, conn, call)
+	if err != nil {
+		return nil, err
+	}
+	more := *h
+	more.Files = parseFiles(s, nil)
+	for path, f := range more.Files {
+		f.Examined = true
+		more.Files[path] = f
+	}
+	maps.Copy(more.Files, h.Files)
+	return &more, nil
+}
+
+// Cluster asks a controller about its cluster with one command.
+func (p Prober) Cluster(ctx context.Context, conn remote.Conn) (*Cluster, error) {
+	s, err := p.run(ctx, conn, "probe_cluster")
+	if err != nil {
+		return nil, err
+	}
+	return parseCluster(s), nil
+}
+
+// Members asks a controller for etcd's members alone.
+func (p Prober) Members(ctx context.Context, conn remote.Conn) ([]Member, error) {
+	s, err := p.run(ctx, conn, "find_engine && probe_members")
+	if err != nil {
+		return nil, err
+	}
+	members := parseMembers(s)
+	if members == nil {
+		return nil, errors.New("etcd did not list its members")
+	}
+	return members, nil
+}
+
+func (p Prober) run(ctx context.Context, conn remote.Conn, call string) (sections, error) {
+	// A fresh mark cannot occur in any file that the probe prints.
+	mark := rand.Text()
+	out, err := remote.Output(ctx, conn, p.script+"mark="+mark+"\n{ "+call+"; section end; } </dev/null 2>/dev/null\n", nil)
+	if err != nil {
+		return nil, err
+	}
+	return split(out, mark)
+}
+
+// sections is a probe's output by heading.
+type sections map[string][]byte
+
+func split(out []byte, mark string) (sections, error) {
+	s := sections{}
+	for _, part := range bytes.Split(out, []byte("\n"+mark+" "))[1:] {
+		heading, body, _ := bytes.Cut(part, []byte("\n"))
+		s[string(heading)] = body
+	}
+	if _, ok := s["end"]; !ok {
+		return nil, errors.New("the probe's output was cut short; check that sh and coreutils work on the host")
+	}
+	return s, nil
+}
+
+// rows splits a section into lines of fields.
+func (s sections) rows(heading string) [][]string {
+	var rows [][]string
+	for line := range strings.Lines(string(s[heading])) {
+		if fields := strings.Fields(line); len(fields) > 0 {
+			rows = append(rows, fields)
+		}
+	}
+	return rows
+}
+
+// pairs reads key=value lines.
+func pairs(text []byte) map[string]string {
+	m := map[string]string{}
+	for line := range strings.Lines(string(text)) {
+		if key, value, ok := strings.Cut(strings.TrimSpace(line), "="); ok {
+			m[key] = strings.Trim(value, `"'`)
+		}
+	}
+	return m
+}

@@ -1,0 +1,326 @@
+# shellcheck shell=sh disable=SC2154,SC2034
+# Reports on a host and writes nothing to it. The caller defines $mark, $record,
+# $engines and, for each engine, detect_<name> and use_<name>.
+#
+# Every plan runs this on every host, so it starts few processes. It also uses
+# read on short files only: a kilobyte that way costs as much as a process.
+
+newline='
+'
+
+section() { printf '\n%s %s\n' "$mark" "$1${2:+ $2}"; }
+fact() { printf '%s=%s\n' "$1" "$2"; }
+
+# drifted names, in a task's report, something that is not as the task left it.
+drifted() { echo "drifted $*"; }
+
+# prepared is true if the record lists a task.
+prepared() { case $recorded in *"\"task\": \"$1\""*) ;; *) return 1 ;; esac }
+
+# slurp sets $text to a file's lines, or to nothing, and starts no process.
+slurp() {
+	text=
+	[ -f "$1" ] || return 0
+	while IFS= read -r line || [ -n "$line" ]; do text="$text$line
+"; done <"$1"
+}
+
+# Between split_lines and split_words, an unquoted expansion gives whole lines.
+split_lines() { IFS=$newline && set -f; }
+split_words() { IFS=" 	$newline" && set +f; }
+
+# A login may bring a proxy, which the cluster's own addresses are not behind.
+export NO_PROXY='*'
+
+# health is what a controller has said of itself, and serving is set if its API server was ready.
+health='' serving=''
+
+find_engine() {
+	for engine in $engines; do
+		"detect_$engine" && "use_$engine" && return
+	done
+	engine=
+	return 1
+}
+
+# read_unit takes a unit's name, and sets $unit_files, $env_files, $unit_command
+# and $unit_variables from its files. It starts no process, unlike systemctl.
+read_unit() {
+	unit_files='' env_files='' unit_command='' unit_variables=''
+	[ -n "$1" ] || return 0
+	for dir in /etc /usr/local/lib /usr/lib /lib; do
+		[ ! -f "$dir/systemd/system/$1.service" ] || { unit_files=$dir/systemd/system/$1.service && break; }
+	done
+	for file in /usr/lib/systemd/system/"$1".service.d/*.conf /usr/local/lib/systemd/system/"$1".service.d/*.conf \
+		/etc/systemd/system/"$1".service.d/*.conf; do
+		[ ! -f "$file" ] || unit_files="$unit_files $file"
+	done
+	for file in $unit_files; do
+		begun=
+		while read -r line || [ -n "$line" ]; do
+			case $line in '#'* | ';'*) continue ;; *\\) begun="$begun${line%?} " && continue ;; esac
+			line=$begun$line && begun=
+			case $line in
+			ExecStart=*) unit_command=${line#*=} ;;
+			Environment=*) unit_variables="$unit_variables ${line#*=}" ;;
+			EnvironmentFile=*)
+				line=${line#*=} && line=${line#-}
+				case $line in *%N*) line=${line%%%N*}$1${line#*%N} ;; *%n*) line=${line%%%n*}$1.service${line#*%n} ;; esac
+				[ ! -f "$line" ] || env_files="$env_files $line"
+				;;
+			esac
+		done <"$file"
+		case $begun in ExecStart=*) unit_command=${begun#*=} ;; esac
+	done
+}
+
+probe_machine() {
+	section machine
+	read -r name </proc/sys/kernel/hostname
+	fact hostname "$name"
+	fact time "$(date +%s)"
+	read -r arch </proc/sys/kernel/arch || arch=$(uname -m)
+	fact arch "$arch"
+	[ ! -d /run/systemd/system ] || fact systemd yes
+	while read -r iface destination _; do
+		[ "$destination" != 00000000 ] || { fact route "$iface" && break; }
+	done </proc/net/route
+	section os
+	slurp /etc/os-release
+	[ -n "$text" ] || slurp /usr/lib/os-release
+	printf %s "$text"
+	section addresses
+	ip -o address show scope global 2>/dev/null || hostname -I
+	probe_disks
+}
+
+probe_disks() {
+	set -- / /etc /opt /usr /usr/local /var /var/lib /var/lib/cargoship /var/lib/containerd /var/lib/kubelet /var/lib/rancher ${data_dir:+"$data_dir"}
+	section noexec
+	split_lines
+	# shellcheck disable=SC2013
+	for entry in $(grep -vE '^[^ ]+ /(dev|proc|run|sys)[/ ]' /proc/mounts); do
+		case ${entry#* * * } in *noexec*) printf '%s\n' "$entry" ;; esac
+		case $entry in */pods/* | */plugins/* | */containerd/* | */docker/*) continue ;; esac
+		# A data directory that is not there yet may go on any local volume. A network one could hang df.
+		case ${entry#* * } in ext[234]\ * | xfs\ * | btrfs\ * | zfs\ * | f2fs\ * | tmpfs\ *)
+			entry=${entry#* }
+			set -- "$@" "${entry%% *}"
+			;;
+		esac
+	done
+	split_words
+	section disks
+	df -Pk "$@"
+}
+
+# probe_files takes the engine's configuration files, and adds those in the
+# record. A large file is hashed only when its stamp differs from the record's.
+probe_files() {
+	readable='' stamps=''
+	for path; do readable="$readable<$path>"; done
+	split_lines
+	if [ -f "$record" ]; then
+		section record
+		recorded=$(cat "$record")
+		printf '%s' "$recorded"
+		for line in $recorded; do
+			case $line in *'"kind": "'* | *'"stamp": "'* | *'"path": "'*) ;; *) continue ;; esac
+			value=${line#*: \"} && value=${value%\"*}
+			case $line in
+			*'"kind":'*) kind=$value ;;
+			*'"stamp":'*) stamps="$stamps<$value $path>" ;;
+			*)
+				path=$value
+				case $readable in *"<$path>"*) continue ;; esac
+				set -- "$@" "$path"
+				[ "$kind" != config ] || readable="$readable<$path>"
+				;;
+			esac
+		done
+	fi
+	[ $# = 0 ] || report_files "$(stat -L -c '%s:%Y:%Z:%i %a %n' -- "$@" 2>/dev/null)"
+	split_words
+}
+
+report_files() {
+	stats=$1 total=0
+	section stat
+	printf '%s\n' "$stats"
+	set --
+	for line in $stats; do
+		stamp=${line%% *} path=${line#* * }
+		[ -f "$path" ] || continue
+		case $readable in *"<$path>"*)
+			if [ "${stamp%%:*}" -le 262144 ]; then
+				set -- "$@" "$path"
+				total=$((total + ${stamp%%:*}))
+				continue
+			fi
+			;;
+		esac
+		case $stamps in *"<$stamp $path>"*)
+			[ "$path" != "$binary" ] || binary_recorded=yes
+			continue
+			;;
+		esac
+		section sha256 "$path"
+		sha256sum <"$path"
+	done
+	[ $# = 0 ] || report_contents "$@"
+}
+
+# report_contents reads files with one cat, to be told apart by their sizes. If
+# those do not add up, one has just changed or holds a NUL, and each is read alone.
+report_contents() {
+	all=$(cat -- "$@" && echo .)
+	if [ ${#all} = $((total + 1)) ]; then
+		section joined
+		printf '%s\n' "$@" && printf '\n%s' "${all%.}"
+		return
+	fi
+	for path; do
+		section content "$path"
+		cat "$path"
+	done
+}
+
+# examine takes pairs of whether to stop at stat, and a path.
+examine() {
+	stats=
+	while [ $# -gt 0 ]; do
+		if [ -f "$2" ]; then
+			line=$(stat -L -c '%s:%Y:%Z:%i %a %n' -- "$2")
+			stats=$(printf '%s\n%s' "$stats" "$line")
+			if [ "$1" = false ] && [ "${line%%:*}" -le 262144 ]; then
+				section content "$2"
+				cat "$2"
+			elif [ "$1" = false ]; then
+				section sha256 "$2"
+				sha256sum <"$2"
+			fi
+		fi
+		shift 2
+	done
+	section stat
+	printf '%s\n' "$stats"
+}
+
+# probe_services asks systemd the cheaper question where it can: "show" has it gather every property.
+probe_services() {
+	if [ $# = 1 ] && [ -f "/etc/systemd/system/multi-user.target.wants/$1.service" ] &&
+		[ ! -L "/etc/systemd/system/$1.service" ] && systemctl -q is-active "$1"; then
+		printf 'Id=%s\nActiveState=active\nUnitFileState=enabled\n' "$1"
+	else
+		systemctl show -p Id,LoadState,ActiveState,UnitFileState "$@"
+	fi
+}
+
+# probe_certificates takes the leaves, and prints no key. One sed reads all the
+# files: the one that says "Linux" stands for the start of the next section.
+probe_certificates() {
+	next=/proc/sys/kernel/ostype
+	section ca
+	# shellcheck disable=SC1003
+	sed -n -e '/^Linux$/{x;s/$/./;/^.$/a\' -e "$mark kubelet" -e '/^..$/a\' -e "$mark leaves" -e 'x;s/.*//p;}' \
+		-e '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' "$ca_file" $next "$kubelet_certificate" $next "$@"
+}
+
+probe_engine() {
+	section engine
+	fact distro "$engine"
+	fact binary "$binary"
+	fact dataDir "$data_dir"
+	fact configFile "$config_file"
+	fact unitFiles "$unit_files"
+	fact controller "$controller"
+	fact datastore "$datastore"
+	fact joined "$joined"
+	fact binaryRecorded "$binary_recorded"
+	if [ -n "$binary" ] && [ -z "$binary_recorded" ]; then
+		section version
+		"$binary" --version
+	fi
+	section services
+	# shellcheck disable=SC2086
+	[ -z "$units" ] || probe_services $units
+	with_leaf_certificates probe_certificates
+	probe_networks
+	case $recorded in '' | *'"inherited": true'*) probe_original ;; esac
+	[ -n "$controller" ] || return 0
+	health=$(if [ "$datastore" = etcd ]; then probe_api | beside probe_etcd; else probe_api; fi)
+	printf '%s\n' "$health"
+	case $health in *" api${newline}ok"*) serving=yes ;; esac
+}
+
+# beside runs a command while those before it in a pipeline do, and prints after them.
+beside() {
+	out=$("$@" </dev/null)
+	cat
+	printf '%s\n' "$out"
+}
+
+probe_api() { section api && kube --request-timeout=4s get --raw /readyz; }
+probe_etcd() { section etcd && etcd_local /health; }
+
+probe_host() {
+	binary='' binary_recorded='' data_dir='' config_file='' recorded=''
+	if find_engine; then
+		# shellcheck disable=SC2086
+		with_config_files probe_files $unit_files $env_files
+		probe_engine
+	else
+		probe_files
+	fi
+	probe_machine
+	for task in $tasks; do
+		section task "$task"
+		"report_$task"
+	done
+}
+
+probe_cluster() {
+	find_engine || return 0
+	if [ -n "$serving" ]; then
+		probe_nodes | beside probe_namespace | beside probe_budgets | beside probe_members
+	else
+		# An API server without quorum lets each request run out of time.
+		{ probe_namespace && probe_nodes | beside probe_budgets; } | beside probe_members
+	fi
+}
+
+probe_nodes() { section nodes && list_nodes; }
+probe_namespace() { section namespace && kube --request-timeout=5s get --raw /api/v1/namespaces/kube-system; }
+probe_budgets() { section budgets && kube --request-timeout=10s get --raw /apis/policy/v1/poddisruptionbudgets; }
+
+# list_nodes empties two lists that make up most of a Node. It fails if there is no answer.
+list_nodes() {
+	kube --request-timeout=20s get --raw '/api/v1/nodes?pretty=true' |
+		sed -E -e '/^ {8}"(images|managedFields)": \[$/,/^ {8}\]/{/^ {9}/d;}' -e 's/^ +//' | grep .
+}
+
+probe_members() {
+	[ "$datastore" = etcd ] || return 0
+	members=$(etcd_members)
+	section members
+	printf '%s' "$members"
+	# etcd's own gauge of its peers stays up for minutes after one loses power,
+	# so each is asked. They count only if this member has a quorum.
+	section peers
+	case ${health:-$(etcd_local /health)} in *'"health":"true"'*) ;; *) return 0 ;; esac
+	# shellcheck disable=SC2046
+	set -- $(printf '%s' "$members" | tr -d ' \n' | grep -o '"peerURLs":\["[^"]*' | cut -d'"' -f4)
+	[ $# != 1 ] || { echo "$1" && return; }
+	for url; do
+		(
+			export DISABLE_HTTP2=1
+			http_client --server "$url" --certificate-authority "$peer_ca" --client-certificate "$peer.crt" --client-key "$peer.key" \
+				--request-timeout=2s get --raw /version >/dev/null && echo "$url"
+		) &
+	done
+	wait
+}
+
+# http_client is kubectl as a plain TLS client, since hosts need not have curl.
+http_client() { run_kubectl --kubeconfig /dev/null --request-timeout=4s "$@"; }
+etcd_local() { http_client --server http://127.0.0.1:2381 get --raw "$1"; }

@@ -1,0 +1,52 @@
+// Package wait bounds and repeats calls.
+package wait
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+type final struct{ error }
+
+// Final marks an error that waiting will not cure.
+func Final(err error) error { return final{err} }
+
+func (f final) Unwrap() error { return f.error }
+
+// Until calls try until it succeeds, quickly at first. When time runs out, the
+// error is the last reason that try gave.
+func Until(ctx context.Context, timeout time.Duration, try func(context.Context) error) error {
+	bounded, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var last error
+	for pause := 200 * time.Millisecond; ; pause = min(pause*5/4, 2*time.Second) {
+		err := try(bounded)
+		if err == nil || errors.As(err, new(final)) {
+			return err
+		}
+		if last == nil || bounded.Err() == nil {
+			last = err
+		}
+		select {
+		case <-time.After(pause):
+		case <-bounded.Done():
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return fmt.Errorf("after %s: %w", timeout, last)
+		}
+	}
+}
+
+// Within bounds one call.
+func Within(ctx context.Context, timeout time.Duration, call func(context.Context) error) error {
+	bounded, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	err := call(bounded)
+	if err != nil && ctx.Err() == nil && bounded.Err() != nil {
+		return fmt.Errorf("not finished after %s; raise timeout if the host is just slow", timeout)
+	}
+	return err
+}
