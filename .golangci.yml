@@ -6,74 +6,63 @@ run:
 
 linters:
   default: standard
-  enable: [depguard, errorlint, misspell, revive]
+  enable: [depguard, errorlint, lll, misspell, revive]
   settings:
+    lll:
+      line-length: 160
     depguard:
       rules:
         # Imports point down this list of layers. Each rule keeps one layer from
         # all of internal/ except itself and those above it, so a new package
-        # starts at the bottom, beside redact, systemd, values and yamldoc.
-        layer-1-front-ends:
-          files:
-            - "**/internal/**"
-            - "!**/internal/cli/**"
+        # starts at the bottom, beside problem, redact, values and yamldoc.
+        layer-1-cli:
+          files: ["**/internal/**", "!**/internal/cli/**"]
           deny:
             - pkg: terraform-provider-cargoship/provider
             - pkg: terraform-provider-cargoship/internal/cli
-        layer-2-documents:
-          files:
-            - "**/internal/**"
-            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary}/**"
+        layer-2-engine:
+          files: ["**/internal/**", "!**/internal/{cli,engine}/**"]
+          deny:
+            - pkg: terraform-provider-cargoship/internal/engine
+        layer-3-importer:
+          files: ["**/internal/**", "!**/internal/{cli,engine,importer,inventory,report,scaffold}/**"]
           deny:
             - pkg: terraform-provider-cargoship/internal/importer
             - pkg: terraform-provider-cargoship/internal/inventory
-            - pkg: terraform-provider-cargoship/internal/report/receipt
+            - pkg: terraform-provider-cargoship/internal/report
             - pkg: terraform-provider-cargoship/internal/scaffold
-            - pkg: terraform-provider-cargoship/internal/report/summary
-        layer-3-engine:
-          files:
-            - "**/internal/**"
-            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine}/**"
+        layer-4-plan:
+          files: ["**/internal/**", "!**/internal/{cli,engine,importer,inventory,report,scaffold,plan}/**"]
           deny:
-            - pkg: terraform-provider-cargoship/internal/engine
-        layer-4-phase:
-          files:
-            - "**/internal/**"
-            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase}/**"
-          deny:
-            - pkg: terraform-provider-cargoship/internal/phase
-        layer-5-drift:
-          files:
-            - "**/internal/**"
-            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift}/**"
-          deny:
-            - pkg: terraform-provider-cargoship/internal/drift
-        layer-6-prepare:
-          files:
-            - "**/internal/**"
-            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall}/**"
+            - pkg: terraform-provider-cargoship/internal/plan
+        layer-5-prepare:
+          files: ["**/internal/**", "!**/internal/{cli,engine,importer,inventory,report,scaffold,plan,prepare}/**"]
           deny:
             - pkg: terraform-provider-cargoship/internal/prepare
-            - pkg: terraform-provider-cargoship/internal/prepare/firewall
-        layer-7-distro:
-          files:
-            - "**/internal/**"
-            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall,distro}/**"
+        layer-6-distro:
+          files: ["**/internal/**", "!**/internal/{cli,engine,importer,inventory,report,scaffold,plan,prepare,distro}/**"]
           deny:
             - pkg: terraform-provider-cargoship/internal/distro
-        layer-8-facts:
-          files:
-            - "**/internal/**"
-            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall,distro,facts,bundle}/**"
+        layer-7-run:
+          files: ["**/internal/**", "!**/internal/{cli,engine,importer,inventory,report,scaffold,plan,prepare,distro,run,bundle}/**"]
           deny:
-            - pkg: terraform-provider-cargoship/internal/facts
+            - pkg: terraform-provider-cargoship/internal/run
             - pkg: terraform-provider-cargoship/internal/bundle
-        layer-9-model:
-          files:
-            - "**/internal/**"
-            - "!**/internal/{cli,importer,inventory,receipt,scaffold,summary,engine,phase,drift,prepare,firewall,distro,facts,bundle,step,record,cluster,remote}/**"
+        layer-8-step:
+          files: ["**/internal/**", "!**/internal/{cli,engine,importer,inventory,report,scaffold,plan,prepare,distro,run,bundle,step}/**"]
           deny:
             - pkg: terraform-provider-cargoship/internal/step
+        layer-9-host:
+          files: ["**/internal/**", "!**/internal/{cli,engine,importer,inventory,report,scaffold,plan,prepare,distro,run,bundle,step,host}/**"]
+          deny:
+            - pkg: terraform-provider-cargoship/internal/host
+        layer-10-survey:
+          files: ["**/internal/**", "!**/internal/{cli,engine,importer,inventory,report,scaffold,plan,prepare,distro,run,bundle,step,host,survey}/**"]
+          deny:
+            - pkg: terraform-provider-cargoship/internal/survey
+        layer-11-record:
+          files: ["**/internal/**", "!**/internal/{cli,engine,importer,inventory,report,scaffold,plan,prepare,distro,run,bundle,step,host,survey,record,cluster,remote}/**"]
+          deny:
             - pkg: terraform-provider-cargoship/internal/record
             - pkg: terraform-provider-cargoship/internal/cluster
             - pkg: terraform-provider-cargoship/internal/remote
@@ -89,7 +78,7 @@ linters:
             - pkg: terraform-provider-cargoship/lab
               desc: test hosts and stand-ins are no part of the product
         planning-is-pure:
-          files: ["**/internal/{phase,drift}/**", "!$test"]
+          files: ["**/internal/plan/**", "!$test"]
           deny:
             - pkg: os
               desc: a plan is made from its input alone
@@ -108,6 +97,9 @@ linters:
       # Code that writes a file checks its Close; elsewhere there is nothing to do about the error.
       - linters: [errcheck]
         text: Error return value of .*\.Close. is not checked
+      # These hold tables of cases, and a schema's descriptions.
+      - linters: [lll]
+        path: _test\.go$|^(provider|lab|tools)/
 
 formatters:
   enable: [gofmt]

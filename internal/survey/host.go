@@ -4,9 +4,7 @@ package survey
 
 import (
 	"io/fs"
-	"net/netip"
 	"slices"
-	"strings"
 	"time"
 
 	"terraform-provider-cargoship/internal/cluster"
@@ -45,19 +43,6 @@ type Report struct {
 	Drift []string
 	// Text is all else that it printed.
 	Text string
-}
-
-// Address is a global address on one of a host's interfaces.
-type Address struct {
-	Interface string
-	IP        netip.Addr
-}
-
-// Disk is a mounted filesystem.
-type Disk struct {
-	Mount  string
-	Free   int64
-	NoExec bool
 }
 
 // File is a file on a host.
@@ -129,52 +114,6 @@ type Service struct {
 	Active  bool
 	// Starting is set while it comes up, or fails and is tried again.
 	Starting bool
-}
-
-// DiskOf returns the filesystem that holds path, as far as the probe saw.
-func (h *Host) DiskOf(path string) (Disk, bool) {
-	var best Disk
-	for _, d := range h.Disks {
-		if strings.HasPrefix(path+"/", strings.TrimSuffix(d.Mount, "/")+"/") && len(d.Mount) > len(best.Mount) {
-			best = d
-		}
-	}
-	return best, best.Mount != ""
-}
-
-// Has reports whether address is on one of the host's interfaces.
-func (h *Host) Has(address string) bool {
-	ip, err := netip.ParseAddr(address)
-	return err == nil && slices.ContainsFunc(h.Addresses, func(a Address) bool { return a.IP == ip })
-}
-
-// PrivateAddress picks the address that other nodes should use: the best on
-// iface if that is given, else the best of all. Private beats public, the
-// address we dialled beats the default route's, and IPv4 beats IPv6.
-func (h *Host) PrivateAddress(iface, dialled string) string {
-	best, bestScore := "", -1
-	for _, a := range h.Addresses {
-		if (iface != "" && a.Interface != iface) || (iface == "" && isVirtual(a.Interface)) {
-			continue
-		}
-		score := 0
-		for _, merit := range []bool{a.IP.IsPrivate(), a.IP.String() == dialled, a.IP.Is4(), a.Interface == h.DefaultInterface} {
-			if score *= 2; merit {
-				score++
-			}
-		}
-		if score > bestScore {
-			best, bestScore = a.IP.String(), score
-		}
-	}
-	return best
-}
-
-// isVirtual recognises the interfaces of container runtimes and network
-// plugins, whose addresses mean nothing to other machines.
-func isVirtual(iface string) bool {
-	return slices.ContainsFunc([]string{"cni", "flannel", "cali", "cilium", "docker", "podman", "kube-", "tunl", "vxlan", "virbr", "nodelocal"},
-		func(prefix string) bool { return strings.HasPrefix(iface, prefix) })
 }
 
 // NodeName is the node that the machine proves to be, if any: by its record, else by its kubelet's certificate.

@@ -9,7 +9,6 @@ import (
 	"encoding/pem"
 	"errors"
 	"io/fs"
-	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,8 +29,10 @@ func parseHost(s sections, before, after time.Time) (*Host, error) {
 		Hostname: machine["hostname"], Arch: goArch(machine["arch"]),
 		OS: release["ID"], OSLike: release["ID_LIKE"], OSVersion: release["VERSION_ID"],
 		Systemd: machine["systemd"] != "", DefaultInterface: machine["route"],
-		Skew:      max(0, time.Unix(clock, 0).Sub(after)) + min(0, time.Unix(clock+1, 0).Sub(before)),
-		Addresses: parseAddresses(s), Disks: parseDisks(s),
+		Skew: max(0, time.Unix(clock, 0).Sub(after)) + min(0, time.Unix(clock+1, 0).Sub(before)),
+	}
+	for _, f := range facts {
+		f.read(h, s)
 	}
 	if data, ok := s["record"]; ok {
 		if h.Record, err = record.Parse(data); err != nil {
@@ -66,40 +67,6 @@ func parseReports(s sections) map[string]Report {
 
 func goArch(machine string) string {
 	return cmp.Or(map[string]string{"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm"}[machine], machine)
-}
-
-func parseAddresses(s sections) []Address {
-	var out []Address
-	for _, row := range s.rows("addresses") {
-		iface := ""
-		if len(row) > 3 && strings.HasPrefix(row[2], "inet") { // ip's form; hostname -I gives bare addresses
-			iface, row = row[1], row[3:4]
-		}
-		for _, field := range row {
-			address, _, _ := strings.Cut(field, "/")
-			if ip, err := netip.ParseAddr(address); err == nil {
-				out = append(out, Address{iface, ip})
-			}
-		}
-	}
-	return out
-}
-
-func parseDisks(s sections) []Disk {
-	noexec := s.rows("noexec")
-	var out []Disk
-	for _, row := range s.rows("disks") {
-		if len(row) != 6 || slices.ContainsFunc(out, func(d Disk) bool { return d.Mount == row[5] }) {
-			continue
-		}
-		if free, err := strconv.ParseInt(row[3], 10, 53); err == nil {
-			out = append(out, Disk{
-				Mount: row[5], Free: free << 10,
-				NoExec: slices.ContainsFunc(noexec, func(m []string) bool { return len(m) > 1 && m[1] == row[5] }),
-			})
-		}
-	}
-	return out
 }
 
 func parseFiles(s sections, r *record.Record) map[string]File {

@@ -20,6 +20,21 @@ import (
 //go:embed probe.sh
 var Library string
 
+// registered is a fact that every probe of a host finds out.
+type registered struct {
+	shell string
+	read  func(*Host, sections)
+}
+
+// facts is filled as the program starts, by the files beside this one.
+var facts []registered
+
+// fact registers read-only shell that prints sections, and what reads them.
+func fact(shell string, read func(*Host, sections)) registered {
+	facts = append(facts, registered{shell, read})
+	return facts[len(facts)-1]
+}
+
 // Detector is an engine's part in the probe.
 type Detector interface {
 	Name() string
@@ -40,7 +55,11 @@ func NewProber(engines ...Detector) Prober {
 		}
 		names.WriteString(e.Name() + " ")
 	}
-	fmt.Fprintf(&script, "%s\nrecord=%s engines=%s tasks=\n", Library, remote.Quote(record.Path), remote.Quote(names.String()))
+	script.WriteString("\nprobe_facts() {\n")
+	for _, f := range facts {
+		script.WriteString(f.shell + "\n")
+	}
+	fmt.Fprintf(&script, "}\n%s\nrecord=%s engines=%s tasks=\n", Library, remote.Quote(record.Path), remote.Quote(names.String()))
 	return Prober{script.String()}
 }
 

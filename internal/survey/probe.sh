@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2154,SC2034
 # Reports on a host and writes nothing to it. The caller defines $mark, $record,
-# $engines and, for each engine, detect_<name> and use_<name>.
+# $engines, probe_facts and, for each engine, detect_<name> and use_<name>.
 #
 # Every plan runs this on every host, so it starts few processes. It also uses
 # read on short files only: a kilobyte that way costs as much as a process.
@@ -89,29 +89,6 @@ probe_machine() {
 	slurp /etc/os-release
 	[ -n "$text" ] || slurp /usr/lib/os-release
 	printf %s "$text"
-	section addresses
-	ip -o address show scope global 2>/dev/null || hostname -I
-	probe_disks
-}
-
-probe_disks() {
-	set -- / /etc /opt /usr /usr/local /var /var/lib /var/lib/cargoship /var/lib/containerd /var/lib/kubelet /var/lib/rancher ${data_dir:+"$data_dir"}
-	section noexec
-	split_lines
-	# shellcheck disable=SC2013
-	for entry in $(grep -vE '^[^ ]+ /(dev|proc|run|sys)[/ ]' /proc/mounts); do
-		case ${entry#* * * } in *noexec*) printf '%s\n' "$entry" ;; esac
-		case $entry in */pods/* | */plugins/* | */containerd/* | */docker/*) continue ;; esac
-		# A data directory that is not there yet may go on any local volume. A network one could hang df.
-		case ${entry#* * } in ext[234]\ * | xfs\ * | btrfs\ * | zfs\ * | f2fs\ * | tmpfs\ *)
-			entry=${entry#* }
-			set -- "$@" "${entry%% *}"
-			;;
-		esac
-	done
-	split_words
-	section disks
-	df -Pk "$@"
 }
 
 # probe_files takes the engine's configuration files, and adds those in the
@@ -273,6 +250,7 @@ probe_host() {
 		probe_files
 	fi
 	probe_machine
+	probe_facts
 	for task in $tasks; do
 		section task "$task"
 		"report_$task"

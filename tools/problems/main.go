@@ -14,7 +14,7 @@ page_title: "Problems"
 
 # Problems
 
-These are the refusals and warnings of planning and running a cluster. A message has one of these titles, says what happened, and ends with the way forward.
+These are the refusals and warnings of the provider. A message has one of these titles, says what happened, and ends with the way forward.
 A case may have advice or an attribute of its own, and some refusals are only warnings in a plan that they do not endanger.
 
 Titles may be reworded. Codes never change, and [receipts](receipts.md) carry them. [Recovery](recovery.md) has the longer procedures.
