@@ -97,6 +97,14 @@ linters:
       # Code that writes a file checks its Close; elsewhere there is nothing to do about the error.
       - linters: [errcheck]
         text: Error return value of .*\.Close. is not checked
+      # A test may drive its package with the real ones above it.
+      - linters: [depguard]
+        path: _test\.go$
+        text: from list 'layer-
+      # The interface documents them once.
+      - linters: [revive]
+        path: ^internal/step/
+        text: exported method \w+\.(Kind|Effects|Note|Run|Traits) should
       # These hold tables of cases, and a schema's descriptions.
       - linters: [lll]
         path: _test\.go$|^(provider|lab|tools)/

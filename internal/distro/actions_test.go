@@ -58,11 +58,11 @@ func TestAnActionCallsItsShellWithTheLeastThatItNeeds(t *testing.T) {
 		"a controller gets the authorities": {upstream.Join(controller), apart, "job join .* https://192.0.2.1:6443 .* authorities https://192.0.2.2:6443"},
 		"a worker gets none":                {upstream.Join(worker), apart, `job join .* https://api.test:6443 .* token: \S+ https://api.test:6443`},
 		"a worker waits for the balancer": {
-			upstream.Restart(worker, distro.Change{Untie: true, Upgrade: true, Configure: true}), "",
+			upstream.Restart(worker, distro.Change{Repoint: true, Upgrade: true, Configure: true}), "",
 			"point_at_balancer https://api.test:6443 90; job restart_worker n1 v1.33.0 CreateJob configure 90",
 		},
 		"a controller does not wait for itself": {
-			upstream.Restart(controller, distro.Change{Untie: true, Configure: true, Renew: true}), "",
+			upstream.Restart(controller, distro.Change{Repoint: true, Configure: true, Renew: true}), "",
 			"point_at https://192.0.2.2:6443 kubelet; job restart_controller n1 CreateJob etcd configure renew 90",
 		},
 	} {

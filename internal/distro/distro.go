@@ -63,8 +63,8 @@ type Judge interface {
 	// Unapplied names declared keys that are not in effect on a joined host,
 	// although its rendered files are as they should be.
 	Unapplied(n Node) []string
-	// Tie says how a joined host depends on a server of its own, where it could use the load balancer.
-	Tie(n Node) Tie
+	// OwnServer says how a joined host depends on a server of its own, where it could use the load balancer.
+	OwnServer(n Node) OwnServer
 }
 
 // Operator gives the engine's part in the steps of an observed host. Each is a
@@ -92,12 +92,12 @@ type Change struct {
 	// Configure is false on a host whose files are not today's package's.
 	Configure      bool
 	Upgrade, Renew bool
-	// Untie ends the host's Tie.
-	Untie bool
+	// Repoint moves the host from its OwnServer to the load balancer.
+	Repoint bool
 }
 
-// Tie is a host's dependence on one server. It is zero if there is none.
-type Tie struct {
+// OwnServer is the one server that a host depends on. It is zero if there is none.
+type OwnServer struct {
 	// Setting names what holds that server's address.
 	Setting string
 	// Address is that server's, or invalid if it goes by a name.

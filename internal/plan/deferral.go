@@ -82,7 +82,7 @@ func (f *Fleet) dependsOn(other step.Step, o *Host, s step.Step, h *Host) bool {
 		_, labels := other.(step.Label)
 		revives := controller(h) && (!h.memberUp() || !h.Facts.Engine.APIReady)
 		return revives && (risksQuorum || !f.serving() && throughAPI(other)) || controller(h) && h.Work.Upgrade && (joins || has(step.EffectUpgrade)) ||
-			leaves && h.Work.Tie.Leaving || o == h && h.Node == nil && labels
+			leaves && h.Work.OwnServer.Leaving || o == h && h.Node == nil && labels
 	}
 	return false
 }

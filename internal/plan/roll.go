@@ -93,7 +93,7 @@ func roll(role func(*Host) bool) func(*Fleet) []step.Step {
 func (f *Fleet) restart(h *Host) step.Restart {
 	w, drain, has := h.Work, &f.Spec.Drain, h.Facts.Engine.Version
 	s := step.Restart{Sync: f.sync(h), Reasons: w.Reasons, From: has, Vote: h.vote(), Comeback: f.comeback(has)}
-	s.Start = f.Distro.Restart(f.NodeOf(h), distro.Change{Configure: f.follows(h), Upgrade: w.Upgrade, Renew: w.Renews, Untie: w.Tie.Setting != ""})
+	s.Start = f.Distro.Restart(f.NodeOf(h), distro.Change{Configure: f.follows(h), Upgrade: w.Upgrade, Renew: w.Renews, Repoint: w.OwnServer.Setting != ""})
 	if w.Install {
 		s.Comeback.Version = f.Version
 	}

@@ -28,8 +28,8 @@ type Work struct {
 	// Restart is set when anything here takes a restart, and then stands for all of them.
 	Restart bool
 	step.Reasons
-	// Tie is to be ended.
-	Tie distro.Tie
+	// OwnServer is to be given up.
+	OwnServer distro.OwnServer
 	// Backup is set when the datastore must be saved first.
 	Backup bool
 	// Stopped and Disabled name the engine's units that are so.
@@ -49,8 +49,8 @@ func (f *Fleet) workOf(h *Host) Work {
 			w.Disabled = append(w.Disabled, s.Name)
 		}
 	}
-	if w.Tie = f.tieOf(h, len(w.Stopped) > 0); w.Tie.Setting != "" {
-		w.Restores = append(w.Restores, w.Tie.Setting)
+	if w.OwnServer = f.serverToLeave(h, len(w.Stopped) > 0); w.OwnServer.Setting != "" {
+		w.Restores = append(w.Restores, w.OwnServer.Setting)
 	}
 	if c := h.Facts.Engine.Certificate; Due(c, f.Now) {
 		w.Expiry = c.Expires
@@ -87,14 +87,14 @@ func (h *Host) restartsFor(f drift.File) bool {
 	return f.Reason != record.WrongMode && !f.InEffect && f.Want.Kind != record.KindImage && !isManifest && !inert
 }
 
-// tieOf is what would take a host down with one controller. One that we did not
+// serverToLeave is what would take a host down with one controller. One that we did not
 // set up, or do not now, may have a proxy of its own, and is left alone unless it must move.
-func (f *Fleet) tieOf(h *Host, isStopped bool) distro.Tie {
-	tie := f.Distro.Tie(f.NodeOf(h))
-	if tie.Setting != "" && (tie.Leaving || f.follows(h) && !h.Facts.Adopted() || !isStopped && f.cutOff(h, tie.Address)) {
-		return tie
+func (f *Fleet) serverToLeave(h *Host, isStopped bool) distro.OwnServer {
+	own := f.Distro.OwnServer(f.NodeOf(h))
+	if own.Setting != "" && (own.Leaving || f.follows(h) && !h.Facts.Adopted() || !isStopped && f.cutOff(h, own.Address)) {
+		return own
 	}
-	return distro.Tie{}
+	return distro.OwnServer{}
 }
 
 // cutOff reports whether h is not Ready, and its server is no host's.

@@ -45,18 +45,18 @@ func kubeletServer(n distro.Node) string {
 	return balancedURL(n)
 }
 
-// Tie implements distro.Distro.
-func (Distro) Tie(n distro.Node) distro.Tie {
+// OwnServer implements distro.Distro.
+func (Distro) OwnServer(n distro.Node) distro.OwnServer {
 	line, balanced := serverLine.FindSubmatch(n.Facts.Files[kubeletKubeconfig].Content), balancedURL(n)
 	if line == nil || balanced == "" {
-		return distro.Tie{}
+		return distro.OwnServer{}
 	}
 	server := strings.Trim(string(line[1]), `"'`)
 	if strings.EqualFold(server, balanced) || server == kubeletServer(n) {
-		return distro.Tie{}
+		return distro.OwnServer{}
 	}
 	at, _ := netip.ParseAddrPort(strings.TrimPrefix(server, "https://"))
-	return distro.Tie{
+	return distro.OwnServer{
 		Setting: "the server in " + kubeletKubeconfig, Address: at.Addr(),
 		Leaving: slices.ContainsFunc(n.Leaving, func(address string) bool { return server == apiURL(address) }),
 	}

@@ -41,7 +41,7 @@ func (d Distro) Restart(n distro.Node, change distro.Change) host.Action {
 	if change.Renew {
 		r.Extras = append(r.Extras, "renew")
 	}
-	if change.Untie {
+	if change.Repoint {
 		r.Server = kubeletServer(n)
 		r.Balanced = r.Server == balancedURL(n)
 	}

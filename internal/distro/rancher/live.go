@@ -55,8 +55,8 @@ func (d Distro) Fixed(n distro.Node) []record.Setting {
 // Unapplied implements distro.Distro. The engine reads our files themselves.
 func (Distro) Unapplied(distro.Node) []string { return nil }
 
-// Tie implements distro.Distro. A node that has joined knows every server.
-func (Distro) Tie(distro.Node) distro.Tie { return distro.Tie{} }
+// OwnServer implements distro.Distro. A node that has joined knows every server.
+func (Distro) OwnServer(distro.Node) distro.OwnServer { return distro.OwnServer{} }
 
 // withTheirs adds to our keys those that someone else put in config.yaml.
 func (d Distro) withTheirs(ours, have yamldoc.Map, n distro.Node) yamldoc.Map {
