@@ -9,8 +9,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/report/outline"
 )
@@ -83,11 +86,12 @@ func (r *clusterResource) question(ctx context.Context, c *config, prior *cluste
 		}
 	}
 	if prior != nil {
-		for _, applied := range kept.Applied {
-			applied.NameObjects(plainMap(prior.Manifests))
-		}
+		q.Kept.Applied = plan.WithObjects(kept.Applied, plainMap(prior.Manifests))
 	}
-	q.Package, err = r.openForPlan(ctx, c)
+	q.Package, err = r.openPackage(ctx, &c.clusterModel, bundle.Options{MetadataOnly: true})
+	if err != nil && r.packages.unknown && source.IsRemote(c.Package.ValueString()) { // it may be waiting for its credentials
+		c.unknown["package"], err = true, nil
+	}
 	switch {
 	case c.unknown["hosts"] || c.unknown["name"] || c.unknown["allow_unmanaged_nodes"] || c.unknownRole():
 		q.Known = engine.KnownNothing

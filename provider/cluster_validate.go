@@ -36,8 +36,8 @@ func (*clusterResource) ValidateConfig(ctx context.Context, req resource.Validat
 			report(&resp.Diagnostics, missingAddress(key))
 		}
 		if _, defined := c.Profiles[h.Profile.ValueString()]; !defined && !h.Profile.IsNull() && !c.unknown["profiles"] {
-			report(&resp.Diagnostics, problem.UndefinedProfile.On(key, "it names the profile %s, which is not in profiles %q.",
-				h.Profile, slices.Sorted(maps.Keys(c.Profiles))))
+			reportAt(&resp.Diagnostics, hostPath(key).AtName("profile"),
+				problem.UndefinedProfile.New("Host %s names the profile %s, which is not in profiles %q.", key, h.Profile, slices.Sorted(maps.Keys(c.Profiles))))
 		}
 	}
 	for name, p := range c.Profiles {

@@ -41,16 +41,6 @@ func (s *settings) openPackage(ctx context.Context, m *clusterModel, opts bundle
 	return pkg, nil
 }
 
-// openForPlan marks the package as unknown in c if it may be waiting for its credentials.
-func (s *settings) openForPlan(ctx context.Context, c *config) (*bundle.Package, error) {
-	pkg, err := s.openPackage(ctx, &c.clusterModel, bundle.Options{MetadataOnly: true})
-	if err != nil && s.packages.unknown && source.IsRemote(c.Package.ValueString()) {
-		c.unknown["package"] = true
-		return nil, nil
-	}
-	return pkg, err
-}
-
 func closePackage(pkg *bundle.Package) {
 	if pkg != nil {
 		_ = pkg.Close() // a later run sweeps up what is left

@@ -7,6 +7,7 @@ import (
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/run"
 )
 
 // Result is what a run leaves. It is filled as far as the run came.
@@ -33,18 +34,7 @@ func (e *Engine) Apply(ctx context.Context, req Request) (Result, error) {
 	}
 	defer s.end()
 	s.in.Review = &plan.Review{Steps: req.Kept.Reviewed, ManifestMode: req.Kept.ManifestMode}
-	p := plan.Apply(s.in)
-	result := Result{Plan: p, Warnings: p.Problems.Warnings()}
-	if err := p.Problems.Err(); err != nil {
-		return result, err
-	}
-	ran, err := s.run(p, req.Events)
-	result.After, result.Warnings = s.after(p.Fleet, ran), append(result.Warnings, ran.Warnings...)
-	if err == nil && ran.Kubeconfig != nil {
-		result.Credentials, err = distro.ParseKubeconfig(ran.Kubeconfig)
-		result.Credentials.Server = req.Spec.Endpoint()
-	}
-	return result, err
+	return s.carryOut(plan.Apply(s.in), s.after)
 }
 
 // Destroy uninstalls every host that proves to be part of the cluster.
@@ -54,13 +44,28 @@ func (e *Engine) Destroy(ctx context.Context, req Request) (Result, error) {
 		return Result{}, err
 	}
 	defer s.end()
-	p := plan.Destroy(s.in)
-	result := Result{Plan: p, Warnings: p.Problems.Warnings()}
+	return s.carryOut(plan.Destroy(s.in), func(before *plan.Fleet, _ run.Result) *plan.Fleet { return before })
+}
+
+// carryOut runs a plan, unless it is refused.
+func (s *session) carryOut(p plan.Plan, after func(*plan.Fleet, run.Result) *plan.Fleet) (Result, error) {
+	result, dialled := Result{Plan: p, Warnings: p.Problems.Warnings()}, map[string]string{}
 	if err := p.Problems.Err(); err != nil {
 		return result, err
 	}
-	ran, err := s.run(p, req.Events)
-	result.After, result.Warnings = p.Fleet, append(result.Warnings, ran.Warnings...)
+	for _, h := range s.in.Spec.Hosts {
+		dialled[h.Key] = h.Target.Address
+	}
+	ran, err := run.Run(s.ctx, p.Plan, run.Options{
+		Connections: s.Pool, Dialled: dialled, Secrets: run.Secrets{Open: p.Fleet.Opener(), Masked: s.masked},
+		Engine: s.in.Distro, Prober: s.Prober, Concurrency: s.Concurrency, Events: s.events,
+		Kubeconfig: func(text []byte) (err error) {
+			result.Credentials, err = distro.ParseKubeconfig(text)
+			result.Credentials.Server = s.in.Spec.Endpoint()
+			return err
+		},
+	})
+	result.After, result.Warnings = after(p.Fleet, ran), append(result.Warnings, ran.Warnings...)
 	return result, err
 }
 

@@ -27,6 +27,7 @@ type session struct {
 	in plan.Input
 	// masked are kept out of every error.
 	masked []string
+	events func(step.Event)
 	end    func()
 }
 
@@ -43,7 +44,7 @@ func (e *Engine) begin(ctx context.Context, req Request, scope scope) (*session,
 	}
 	in.Seen, in.Final = survey.Snapshot{}, true
 	ctx, stop := context.WithCancelCause(ctx)
-	s, locks := &session{ctx: ctx, Surveyor: e.surveyor(), in: in}, run.NewLocks(stop)
+	s, locks := &session{ctx: ctx, Surveyor: e.surveyor(), in: in, events: req.Events}, run.NewLocks(stop)
 	s.masked = append(req.Spec.Secrets(), e.SSH.SudoPassword, e.SSH.Passphrase)
 	s.end = func() {
 		locks.Release()
@@ -124,17 +125,6 @@ func (s *session) awaitReplaced() {
 		maps.DeleteFunc(s.in.Seen, func(_ survey.Key, o survey.Observation) bool { return o.Cluster != nil })
 		s.in.Seen = s.Observe(s.ctx, s.in.Spec.Hosts, s.in.Seen)
 		return errors.New("a replaced machine looks alive")
-	})
-}
-
-func (s *session) run(p plan.Plan, events func(step.Event)) (run.Result, error) {
-	dialled := map[string]string{}
-	for _, h := range s.in.Spec.Hosts {
-		dialled[h.Key] = h.Target.Address
-	}
-	return run.Run(s.ctx, p.Plan, run.Options{
-		Connections: s.Pool, Dialled: dialled, Secrets: run.Secrets{Open: p.Fleet.Opener(), Masked: s.masked},
-		Engine: s.in.Distro, Prober: s.Prober, Concurrency: s.Concurrency, Events: events,
 	})
 }
 

@@ -25,8 +25,8 @@ type File struct {
 	// Secret is set when it may hold a write-only value, Packaged when it is the
 	// package's as it stands, and Exists when the host has a file there already.
 	Secret, Packaged, Exists bool
-	// Skip keeps the engine from applying it as a manifest, and so from pruning by it.
-	Skip bool
+	// Watched is set when the engine would apply it as a manifest. Skip keeps it from that, and so from pruning by it.
+	Watched, Skip bool
 }
 
 // stagingName differs for each target and content, so that a later run can use a file that it finds staged.
@@ -51,7 +51,7 @@ func (m *Machine) Claim(ctx context.Context, files []File) error {
 			skips = append(skips, f.Path+".skip")
 		}
 		// It is ours to apply from now on, and to take away if the package drops it.
-		if f.Packaged && (f.Skip || f.Kind == record.KindManifest) && m.Record.Manifest(f.Path) == nil {
+		if f.Packaged && f.Watched && m.Record.Manifest(f.Path) == nil {
 			m.Record.Manifests = append(m.Record.Manifests, record.Manifest{File: f.Path, Packaged: true})
 		}
 	}

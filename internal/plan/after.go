@@ -22,10 +22,7 @@ func (f *Fleet) Without(done []step.Step) *cluster.Spec {
 func Departures(steps []step.Step) map[string]bool {
 	gone := map[string]bool{}
 	for _, s := range steps {
-		switch s.(type) {
-		case step.Remove, step.Forget:
-			gone[s.On().Host] = true
-		}
+		gone[s.On().Host] = gone[s.On().Host] || s.Traits().Departs
 	}
 	return gone
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -72,16 +73,22 @@ func (f *Fleet) Applied(prior map[string]Applied) map[string]Applied {
 	return out
 }
 
-// NameObjects gives the manifests that were stored without their objects those
-// of the texts that they were made from.
-func (a Applied) NameObjects(texts map[string]string) {
-	for i, m := range a.Manifests {
-		for _, text := range texts {
-			if m.Objects == nil && m.Source == survey.Digest([]byte(text)) {
+// WithObjects is applied with, in each manifest that was stored without its objects, those of the text that it was made from.
+func WithObjects(applied map[string]Applied, texts map[string]string) map[string]Applied {
+	sources, out := map[string]string{}, maps.Clone(applied)
+	for _, text := range texts {
+		sources[survey.Digest([]byte(text))] = text
+	}
+	for name, a := range applied {
+		a.Manifests = slices.Clone(a.Manifests)
+		for i, m := range a.Manifests {
+			if text, known := sources[m.Source]; known && m.Objects == nil {
 				a.Manifests[i].Objects, _ = cluster.Objects([]byte(text)) // it was applied
 			}
 		}
+		out[name] = a
 	}
+	return out
 }
 
 // take notes the wanted manifests, and with all set the other files too.

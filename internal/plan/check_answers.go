@@ -30,14 +30,7 @@ func checkAnswers(f *Fleet) (found problem.List) {
 	return found
 }
 
-// throughAPI reports whether a step needs a controller that serves.
-func throughAPI(s step.Step) bool {
-	switch s.(type) {
-	case step.Record, step.Prepare:
-		return false
-	}
-	return true
-}
+func throughAPI(s step.Step) bool { return !s.Traits().Local }
 
 // checkAccess makes sure that steps which go through the cluster have a controller to go through.
 func checkAccess(f *Fleet, p step.Plan) problem.List {

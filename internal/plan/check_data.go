@@ -15,7 +15,8 @@ func (f *Fleet) checkDataKnown(h *Host) problem.List {
 	if f.ManifestMode || f.Creating() {
 		return nil
 	}
-	return problem.List{problem.DataUnlisted.On(h.Key, "the plan deletes something there, and no controller said which volumes, claims and namespaces depend on it.")}
+	return problem.List{problem.DataUnlisted.On(h.Key,
+		"the plan deletes something there, and no controller said which volumes, claims and namespaces depend on it.")}
 }
 
 // checkObjects names the objects that outlive their text, and refuses to delete one that would take data along.

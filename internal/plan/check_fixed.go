@@ -120,8 +120,11 @@ const shownSettings = `cluster-cidr service-cidr cluster-dns cluster-domain cni 
 	node-cidr-mask-size node-cidr-mask-size-ipv4 node-cidr-mask-size-ipv6`
 
 func (f *Fleet) wouldChange(name, from, to string) string {
-	key, secrets := name[strings.LastIndex(name, " ")+1:], f.Spec.Secrets()
-	if !slices.Contains(strings.Fields(shownSettings), strings.TrimPrefix(key, "--")) || slices.Contains(secrets, from) || slices.Contains(secrets, to) {
+	key, flags, secrets := name, distro.MovableFlags(), f.Spec.Secrets()
+	if i := slices.IndexFunc(flags, func(m distro.Movable) bool { return m.Name() == name }); i >= 0 {
+		key = flags[i].Key
+	}
+	if !slices.Contains(strings.Fields(shownSettings), key) || slices.Contains(secrets, from) || slices.Contains(secrets, to) {
 		return name + " would change"
 	}
 	return fmt.Sprintf("%s would change from %q to %q", name, from, to)

@@ -94,9 +94,28 @@ func checkDisks(f *Fleet) problem.List {
 		}
 		for _, disk := range slices.SortedFunc(maps.Keys(need), func(a, b survey.Disk) int { return cmp.Compare(a.Mount, b.Mount) }) {
 			if need[disk] > disk.Free {
-				found.Add(problem.NoSpace.On(h.Key, "%s has %s free and needs about %s.", disk.Mount, humanize.Bytes(uint64(disk.Free)), humanize.Bytes(uint64(need[disk]))))
+				found.Add(problem.NoSpace.On(h.Key, "%s has %s free and needs about %s.",
+					disk.Mount, humanize.Bytes(uint64(disk.Free)), humanize.Bytes(uint64(need[disk]))))
 			}
 		}
 		return found
 	})
+}
+
+func checkCertificates(f *Fleet) (found problem.List) {
+	for _, h := range f.Hosts.Where(f.compared) {
+		if c := h.Facts.Engine.Certificate; !c.Expires.IsZero() && !Due(c, f.Now) && c.Expires.Sub(f.Now) < warnBefore {
+			found.Add(problem.CertificatesExpire.On(h.Key, "the first expires on %s.", c.Expires.UTC().Format(time.DateOnly)))
+		}
+	}
+	return found
+}
+
+func checkPreparation(f *Fleet) (found problem.List) {
+	for _, h := range f.Hosts {
+		if found.Add(h.unprepared...); h.postponed {
+			found.Add(problem.RejoinsLater.On(h.Key, "its earlier membership cannot be dropped until a controller serves."))
+		}
+	}
+	return found
 }

@@ -102,3 +102,12 @@ func checkQuorum(f *Fleet, p step.Plan) (found problem.List) {
 	}
 	return found
 }
+
+// checkBudgets warns of drains that cannot finish as things stand.
+func checkBudgets(f *Fleet, p step.Plan) problem.List {
+	drains := func(s step.Step) bool { return s.Effects().Has(step.EffectDrain) }
+	if budgets := f.Cluster.BlockingBudgets; len(budgets) > 0 && slices.ContainsFunc(p.Steps(), drains) {
+		return problem.List{problem.BudgetBlocks.New("%s would block the drain of a node that runs its pods, until drain.timeout.", list(budgets))}
+	}
+	return nil
+}

@@ -19,7 +19,7 @@ type slot struct {
 func (p Plan) deferring() Plan {
 	f, whole := *p.Fleet, steps(p.Fleet, applyPhases)
 	hosts, reviewed := f.Hosts.byKey(), f.Review.byHost()
-	f.deferred, p.Problems = map[slot]bool{}, slices.Clone(p.Problems)
+	f.deferred, p.Problems = map[slot]step.Step{}, slices.Clone(p.Problems)
 	covered := func(s step.Step) bool {
 		now := step.Review(s)
 		if _, snapshots := s.(step.Snapshot); snapshots { // on whichever controller leads
@@ -41,7 +41,7 @@ func (p Plan) deferring() Plan {
 				kept = append(kept, s)
 				p.Problems.Add(problem.StepAdded.On(key, "the planned steps depend on this one, which disrupts nothing: %s.", s.Note()))
 			default:
-				if f.deferred[slot{b.Phase, key}] = true; !stages {
+				if f.deferred[slot{b.Phase, key}] = s; !stages {
 					p.Problems.Add(problem.DriftLeft.On(key, "not repaired: %s.", s.Note()))
 				}
 			}
@@ -53,10 +53,16 @@ func (p Plan) deferring() Plan {
 
 // unfinished reports whether a host has not got all that was reviewed for it, since drift there had to wait.
 func (f *Fleet) unfinished(h *Host) bool {
-	waits := func(ph phase) bool {
-		return f.deferred[slot{ph.code, h.Key}] && !slices.Contains([]step.Phase{"stage", "label", "manifests"}, ph.code)
+	for place, s := range f.deferred {
+		switch s.(type) {
+		case step.Stage, step.Label, step.Manifests:
+		default:
+			if place.host == h.Key && slices.ContainsFunc(f.Review.Steps, func(r step.Reviewed) bool { return r.Host == h.Key }) {
+				return true
+			}
+		}
 	}
-	return len(f.deferred) > 0 && slices.ContainsFunc(applyPhases, waits) && len(f.Review.byHost()[h.Key]) > 0
+	return false
 }
 
 // dependsOn reports whether the step other, on o, was planned on the ground that s runs on h.
@@ -67,7 +73,7 @@ func (f *Fleet) dependsOn(other step.Step, o *Host, s step.Step, h *Host) bool {
 	risksQuorum := leaves || controller(o) && (joins || restarts)
 	switch s.(type) {
 	case step.Stage:
-		return o == h && len(step.FilesOf(other)) > 0
+		return o == h && len(other.Traits().Files) > 0
 	case step.Prepare:
 		return joins || o == h && restarts
 	case step.Snapshot:
@@ -83,6 +89,8 @@ func (f *Fleet) dependsOn(other step.Step, o *Host, s step.Step, h *Host) bool {
 		revives := controller(h) && (!h.memberUp() || !h.Facts.Engine.APIReady)
 		return revives && (risksQuorum || !f.serving() && throughAPI(other)) || controller(h) && h.Work.Upgrade && (joins || has(step.EffectUpgrade)) ||
 			leaves && h.Work.OwnServer.Leaving || o == h && h.Node == nil && labels
+	case step.Label, step.Manifests, step.Uncordon, step.Await, step.Withdraw, step.Record:
+		return false
 	}
-	return false
+	return true // a type that is not named here is never left out
 }

@@ -10,6 +10,7 @@ import (
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/prepare"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/step"
 	"terraform-provider-cargoship/internal/survey"
 )
 
@@ -55,7 +56,7 @@ type Fleet struct {
 	// badVersion and unrendered say why the package cannot be used.
 	badVersion, unrendered error
 	// deferred are the steps that are left to a later plan.
-	deferred map[slot]bool
+	deferred map[slot]step.Step
 }
 
 // Leader is the controller that gives access to the cluster, or that will start it. It is nil when none can.

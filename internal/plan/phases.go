@@ -76,7 +76,7 @@ func steps(f *Fleet, phases []phase) step.Plan {
 		p.Via = f.target(f.Leader())
 	}
 	for _, ph := range phases {
-		steps := slices.DeleteFunc(ph.steps(f), func(s step.Step) bool { return f.deferred[slot{ph.code, s.On().Host}] })
+		steps := slices.DeleteFunc(ph.steps(f), func(s step.Step) bool { return f.deferred[slot{ph.code, s.On().Host}] != nil })
 		if len(steps) > 0 {
 			p.Batches = append(p.Batches, step.Batch{Phase: ph.code, Title: ph.title, Pace: ph.pace, Window: window, Steps: steps})
 		}

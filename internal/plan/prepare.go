@@ -7,7 +7,6 @@ import (
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/prepare"
-	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/step"
 )
 
@@ -75,15 +74,6 @@ func taskOf(task prepare.Task, need prepare.Need, quiet bool) step.Task {
 		t.Change = need.Change
 	}
 	return t
-}
-
-func checkPreparation(f *Fleet) (found problem.List) {
-	for _, h := range f.Hosts {
-		if found.Add(h.unprepared...); h.postponed {
-			found.Add(problem.RejoinsLater.On(h.Key, "its earlier membership cannot be dropped until a controller serves."))
-		}
-	}
-	return found
 }
 
 func mentioned(tasks []step.Task) bool {

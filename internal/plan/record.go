@@ -16,7 +16,9 @@ func (f *Fleet) target(h *Host) step.Target {
 		t.Record = new(*h.Record())
 	default:
 		n := f.NodeOf(h)
-		t.Record = &record.Record{Format: record.Format, Distro: f.Distro.Name(), State: record.Installing, Created: !f.Creating(), ClusterAdopted: n.ClusterAdopted()}
+		t.Record = &record.Record{
+			Format: record.Format, Distro: f.Distro.Name(), State: record.Installing, Created: !f.Creating(), ClusterAdopted: n.ClusterAdopted(),
+		}
 		if r := t.Record; h.Joined {
 			r.Adopted, r.State, r.EngineVersion, r.Directories = true, record.Joined, h.Facts.Engine.Version.String(), f.Distro.Directories(n).Own
 		}

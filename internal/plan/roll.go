@@ -5,7 +5,6 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
 	"terraform-provider-cargoship/internal/survey"
@@ -112,15 +111,6 @@ func uncordon(f *Fleet, h *Host) step.Step {
 		return nil
 	}
 	return step.Uncordon{Target: f.target(h)}
-}
-
-// checkBudgets warns of drains that cannot finish as things stand.
-func checkBudgets(f *Fleet, p step.Plan) problem.List {
-	drains := func(s step.Step) bool { return s.Effects().Has(step.EffectDrain) }
-	if budgets := f.Cluster.BlockingBudgets; len(budgets) > 0 && slices.ContainsFunc(p.Steps(), drains) {
-		return problem.List{problem.BudgetBlocks.New("%s would block the drain of a node that runs its pods, until drain.timeout.", list(budgets))}
-	}
-	return nil
 }
 
 // window bounds the workers that are disrupted at once, in all and by profile.

@@ -119,7 +119,7 @@ func TestAReviewDoesNotDependOnAnySecret(t *testing.T) {
 			w.add("w2")
 			password(secret)(w)
 			w.spec.SecretManifests = map[string]string{"login": "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: " + secret + "}}"}
-			return inJSON(t, reviewOf(w.plan()))
+			return inJSON(t, reviewOf(w.plan())) + inJSON(t, w.plan().Changes())
 		}
 		if a, b := stored("first-password"), stored("a-longer-second-password"); a != b || !strings.Contains(a, `"manifests"`) {
 			t.Errorf("a saved plan holds a secret's hash or length:\n%s\n%s", a, b)

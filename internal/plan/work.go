@@ -8,7 +8,6 @@ import (
 
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/plan/drift"
-	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
 	"terraform-provider-cargoship/internal/survey"
@@ -108,13 +107,4 @@ func (f *Fleet) cutOff(h *Host, server netip.Addr) bool {
 // time must be half spent, or each renewal would plan the next.
 func Due(c survey.Validity, now time.Time) bool {
 	return !c.Expires.IsZero() && c.Expires.Sub(now) < min(renewBefore, c.Expires.Sub(c.Issued)/2)
-}
-
-func checkCertificates(f *Fleet) (found problem.List) {
-	for _, h := range f.Hosts.Where(f.compared) {
-		if c := h.Facts.Engine.Certificate; !c.Expires.IsZero() && !Due(c, f.Now) && c.Expires.Sub(f.Now) < warnBefore {
-			found.Add(problem.CertificatesExpire.On(h.Key, "the first expires on %s.", c.Expires.UTC().Format(time.DateOnly)))
-		}
-	}
-	return found
 }

@@ -2,8 +2,9 @@ package problem
 
 // What is wrong with a configuration, before any host is asked.
 var (
-	InvalidValue      = refusal("invalid_value", "Invalid value", "", "Correct it.")
-	MissingAddress    = refusal("missing_address", "Missing address", "hosts.address", `Only a host that is "lost", or whose removal has finished, can do without.`)
+	InvalidValue   = refusal("invalid_value", "Invalid value", "", "Correct it.")
+	MissingAddress = refusal("missing_address", "Missing address", "hosts.address",
+		`Only a host that is "lost", or whose removal has finished, can do without.`)
 	UndefinedProfile  = refusal("undefined_profile", "Undefined profile", "hosts.profile", "Define it, or correct the name.")
 	DuplicateHost     = refusal("duplicate_host", "Two entries name one machine", "hosts.address", "Each entry must be a machine of its own.")
 	DuplicateManifest = refusal("duplicate_manifest", "Duplicate manifest", "manifests", "Rename one of them.")

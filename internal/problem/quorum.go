@@ -20,4 +20,4 @@ var (
 		"A plan within 30 days of that renews them, with a restart.")
 )
 
-const quorumGuide = `If etcd has lost its quorum for good, follow the steps for your engine under "Quorum is lost" in the provider's guide docs/guides/recovery.md.`
+const quorumGuide = `If etcd has lost its quorum for good, follow the steps under "Quorum is lost" in the provider's guide docs/guides/recovery.md.`

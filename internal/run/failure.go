@@ -73,7 +73,7 @@ func (r *runner) explain(ctx context.Context, s step.Step, err error) string {
 	text := indentTail(err.Error())
 	if ctx.Err() != nil { // the failure may be why, as when a firewall cuts off the lock's renewal
 		text += fmt.Sprintf("\n\nThe run was also stopped: %v.", context.Cause(ctx))
-	} else if _, awaits := s.(step.Await); awaits || s.Effects().Has(step.EffectStart, step.EffectRestart, step.EffectJoin) {
+	} else if s.Traits().Waits || s.Effects().Has(step.EffectStart, step.EffectRestart, step.EffectJoin) {
 		ctx, cancel := context.WithTimeout(ctx, journalTimeout)
 		defer cancel()
 		if tail, _ := r.machines[s.On().Host].Journal(ctx); tail != "" {

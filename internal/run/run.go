@@ -48,15 +48,15 @@ type Options struct {
 	Concurrency int
 	// Events is called for the progress of each step, from many goroutines.
 	Events func(step.Event)
+	// Kubeconfig takes the administrator's, if a controller gives access.
+	Kubeconfig func([]byte) error
 }
 
 // Result is what a run leaves. It is filled as far as the run came.
 type Result struct {
 	// UID is the cluster's, once it exists.
-	UID string
-	// Kubeconfig is the administrator's, if a controller gives access.
-	Kubeconfig []byte
-	Done       []step.Step
+	UID  string
+	Done []step.Step
 	// Warnings are those that only doing the steps brings out.
 	Warnings problem.List
 }
@@ -79,7 +79,7 @@ func Run(ctx context.Context, p step.Plan, o Options) (Result, error) {
 	}
 	// Once the records say that a create has finished, it cannot be run again,
 	// so nothing that can fail comes after them.
-	last := slices.IndexFunc(p.Batches, func(b step.Batch) bool { return b.Steps[0].Kind() == step.Record{}.Kind() })
+	last := slices.IndexFunc(p.Batches, func(b step.Batch) bool { return b.Steps[0].Traits().Concludes })
 	if last < 0 {
 		last = len(p.Batches)
 	}
@@ -105,9 +105,12 @@ func (r *runner) connect(t step.Target) *host.Machine {
 }
 
 func (r *runner) readKubeconfig(ctx context.Context) error {
-	err := wait.Within(ctx, r.cluster.Timeout, func(ctx context.Context) (err error) {
-		r.result.Kubeconfig, err = r.cluster.Via.AdminKubeconfig(ctx)
-		return err
+	err := wait.Within(ctx, r.cluster.Timeout, func(ctx context.Context) error {
+		text, err := r.cluster.Via.AdminKubeconfig(ctx)
+		if err != nil {
+			return err
+		}
+		return r.Kubeconfig(text)
 	})
 	if err != nil {
 		return fmt.Errorf("reading the admin kubeconfig on %s: %w", r.cluster.Via.Key, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -39,16 +40,21 @@ func TestAFailedBatchStopsTheRun(t *testing.T) {
 func TestRecordsAreWrittenOnlyOnceTheKubeconfigIsInHand(t *testing.T) {
 	p := planOf(batchOf(snapshotOn(subject)), batchOf(step.Record{Target: target()}))
 	w := newWorld(t)
-	result, err := Run(t.Context(), p, w.options())
+	_, err := Run(t.Context(), p, w.options())
 	equal(t, err, nil)
 	equal(t, w.trace, []string{"snapshot", "c1:admin_kubeconfig", "save(joined)"})
-	equal(t, string(result.Kubeconfig), "kubeconfig")
 	equal(t, p.Batches[0].Steps[0].On().Record.Created, false) // the plan's own is left as it was
 
 	w = newWorld(t)
 	w.answers["admin_kubeconfig"] = exits(1, "")
 	_, err = Run(t.Context(), p, w.options())
 	equal(t, err != nil && len(w.records) == 0, true)
+
+	w = newWorld(t)
+	unparsed := w.options()
+	unparsed.Kubeconfig = func([]byte) error { return io.ErrUnexpectedEOF }
+	_, err = Run(t.Context(), p, unparsed)
+	equal(t, errors.Is(err, io.ErrUnexpectedEOF) && len(w.records) == 0, true)
 }
 
 func TestAHostJoinsWithItsOwnRecordAfterALeftoverIsWiped(t *testing.T) {

@@ -65,7 +65,7 @@ func installCases() []stepCase {
 		},
 	}, {
 		name: "records a packaged manifest that the engine may apply",
-		step: step.Configure{Target: target(fresh), Install: installing(host.File{Path: "/m", Kind: record.KindManifest, Packaged: true}),
+		step: step.Configure{Target: target(fresh), Install: installing(host.File{Path: "/m", Kind: record.KindFile, Packaged: true, Watched: true}),
 			Ready: action("ready")},
 		calls: "absent displace save(installing) place save(installing) ready",
 		then: func(t *testing.T, _ *world, r *record.Record, _ Result) {

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -81,6 +82,12 @@ func (w *world) options() Options {
 		Secrets: Secrets{Masked: []string{secret}, Open: func(_ context.Context, _, path string) (io.ReadCloser, error) {
 			return io.NopCloser(strings.NewReader("content of " + path)), nil
 		}},
+		Kubeconfig: func(text []byte) error {
+			if string(text) != "kubeconfig" {
+				return errors.New("it is no kubeconfig")
+			}
+			return nil
+		},
 		Events: func(e step.Event) {
 			w.mu.Lock()
 			defer w.mu.Unlock()

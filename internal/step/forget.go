@@ -52,6 +52,7 @@ type Forget struct {
 }
 
 func (Forget) Kind() Kind                                 { return "forget" }
+func (Forget) Traits() Traits                             { return Traits{Departs: true} }
 func (Forget) Effects() Effects                           { return Effects{EffectDeleteNode} }
 func (f Forget) Note() string                             { return f.Membership.note(f.Host) }
 func (f Forget) Run(ctx context.Context, s Session) error { return f.Membership.ending(s)(ctx) }

@@ -56,14 +56,6 @@ func (f FileChange) String() string {
 	return f.Name
 }
 
-// FilesOf lists the files that a step changes.
-func FilesOf(s Step) []FileChange {
-	if changer, ok := s.(interface{ files() []FileChange }); ok {
-		return changer.files()
-	}
-	return nil
-}
-
 func (i *Install) files() []FileChange {
 	if i == nil {
 		return nil

@@ -35,13 +35,12 @@ type Manifests struct {
 	Wanted []record.Manifest `json:"-"`
 }
 
-func (Manifests) Kind() Kind { return "manifests" }
+func (Manifests) Kind() Kind       { return "manifests" }
+func (m Manifests) Traits() Traits { return Traits{Files: m.Changes, Deletes: m.Delete} }
 
 func (m Manifests) Effects() Effects {
 	return Effects{EffectConfigure}.with(EffectDeleteObjects, len(m.Delete) > 0)
 }
-
-func (m Manifests) files() []FileChange { return m.Changes }
 
 func (m Manifests) Note() string {
 	var names, notes words

@@ -43,6 +43,7 @@ func (t Task) note() string {
 }
 
 func (Prepare) Kind() Kind       { return "prepare" }
+func (Prepare) Traits() Traits   { return Traits{Local: true} }
 func (Prepare) Effects() Effects { return Effects{EffectConfigure} }
 
 func (p Prepare) Note() string {

@@ -17,7 +17,8 @@ type Record struct {
 	Uncompared bool
 }
 
-func (Record) Kind() Kind { return "record" }
+func (Record) Kind() Kind     { return "record" }
+func (Record) Traits() Traits { return Traits{Local: true, Concludes: true} }
 
 func (r Record) Effects() Effects {
 	return Effects{}.with(EffectAdopt, r.Adopts).with(EffectConfigure, !r.Adopts)

@@ -25,7 +25,8 @@ type Remove struct {
 	Leftover *record.Record `json:"-"`
 }
 
-func (Remove) Kind() Kind { return "remove" }
+func (Remove) Kind() Kind     { return "remove" }
+func (Remove) Traits() Traits { return Traits{Departs: true} }
 
 func (r Remove) Effects() Effects {
 	return Effects{EffectWipe}.with(EffectDrain, r.Drain != nil).with(EffectDeleteNode, r.Membership.Exists())

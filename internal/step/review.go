@@ -22,11 +22,7 @@ type Reviewed struct {
 // Review is what a review of a step covers.
 func Review(s Step) Reviewed {
 	fields, _ := json.Marshal(s) // steps hold nothing that it cannot write
-	r := Reviewed{Kind: s.Kind(), Host: s.On().Host, Node: s.On().Node, Effects: s.Effects(), Digest: survey.Digest(fields)[:16]}
-	if m, ok := s.(Manifests); ok {
-		r.Deletes = m.Delete
-	}
-	return r
+	return Reviewed{Kind: s.Kind(), Host: s.On().Host, Node: s.On().Node, Effects: s.Effects(), Deletes: s.Traits().Deletes, Digest: survey.Digest(fields)[:16]}
 }
 
 // Is reports whether o is the very step that was reviewed.

@@ -28,7 +28,12 @@ func (st Stage) Note() string {
 	}
 	var size uint64
 	for _, f := range st.Files {
-		size += uint64(f.Size)
+		if !f.Secret { // its length is for no plan to show, and may differ at apply
+			size += uint64(f.Size)
+		}
+	}
+	if size == 0 {
+		return "upload " + count(len(st.Files), "file")
 	}
 	return fmt.Sprintf("upload %s (%s)", count(len(st.Files), "file"), humanize.Bytes(size))
 }

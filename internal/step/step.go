@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
@@ -20,6 +21,7 @@ type Step interface {
 	On() Target
 	Kind() Kind
 	Effects() Effects
+	Traits() Traits
 	// Note says what it changes, for people. It holds no value from the configuration.
 	Note() string
 	// Run is safe to cut short and to repeat.
@@ -28,6 +30,19 @@ type Step interface {
 
 // Kind names a type of step in logs, receipts and reviews.
 type Kind string
+
+// Traits are what programs must know of a step beside its effects. The zero value is the cautious one.
+type Traits struct {
+	// Local is set when it needs no controller that serves, and Waits when it changes nothing.
+	Local, Waits bool
+	// Departs is set when it takes its host out of the cluster.
+	Departs bool
+	// Concludes is set when the run cannot be repeated after it, so that all which can fail comes first.
+	Concludes bool
+	// Files are those that it changes, and Deletes the objects.
+	Files   []FileChange
+	Deletes []cluster.Object
+}
 
 // Target is the host that a step acts on.
 type Target struct {
@@ -43,6 +58,9 @@ type Target struct {
 
 // On implements Step.
 func (t Target) On() Target { return t }
+
+// Traits implements Step, for those that have none.
+func (Target) Traits() Traits { return Traits{} }
 
 // node names the Node where the key would mislead.
 func (t Target) node() string {

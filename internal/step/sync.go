@@ -15,6 +15,7 @@ type Sync struct {
 }
 
 func (Sync) Kind() Kind       { return "sync" }
+func (s Sync) Traits() Traits { return Traits{Files: s.files()} }
 func (Sync) Effects() Effects { return Effects{EffectConfigure} }
 func (sy Sync) Note() string  { return strings.Join(append(sy.reasons(), "no restart"), "; ") }
 

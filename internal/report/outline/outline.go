@@ -2,7 +2,6 @@
 package outline
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +23,7 @@ func Headline(p plan.Plan) string {
 }
 
 // Text lists the phases in order, and then the changes to configuration files.
-func Text(p plan.Plan) string { return strings.TrimRight(phases(p.Batches)+diffs(p.Fleet), " \n") }
+func Text(p plan.Plan) string { return strings.TrimRight(phases(p.Batches)+diffs(p.Steps()), " \n") }
 
 // grouped gathers hosts under what they have in common, in the order of first use.
 type grouped[K comparable] struct {
@@ -81,13 +80,13 @@ func pace(b step.Batch) string {
 }
 
 // diffs shows each distinct change to a joined host's configuration once.
-func diffs(f *plan.Fleet) string {
+func diffs(steps []step.Step) string {
 	type change struct{ file, diff string }
 	var changes grouped[change]
-	for _, h := range f.Hosts.Where(func(h *plan.Host) bool { return h.Work.Install }) {
-		for _, file := range h.Files {
-			if diff := file.Diff(); diff != "" {
-				changes.add(change{cmp.Or(file.Want.Shown, file.Want.Path), diff}, h.Key)
+	for _, s := range steps {
+		for _, file := range s.Traits().Files {
+			if file.Diff != "" && !s.Effects().Has(step.EffectInstall) {
+				changes.add(change{file.Name, file.Diff}, s.On().Host)
 			}
 		}
 	}

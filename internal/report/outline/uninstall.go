@@ -15,7 +15,7 @@ func Uninstall(spec *cluster.Spec, memory cluster.Memory, claims *plan.Claims) s
 	known := memory.Recall(spec.Hosts)
 	for _, h := range spec.Hosts {
 		switch r := known[h.Key]; {
-		case h.Removed:
+		case !h.Dialable():
 		case r != nil && r.NodeName != h.Key:
 			hosts = append(hosts, fmt.Sprintf("%s (Node %s)", h.Key, r.NodeName))
 		default:

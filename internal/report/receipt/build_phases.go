@@ -27,14 +27,13 @@ func (b builder) phase(batch step.Batch) Phase {
 }
 
 func (b builder) step(s step.Step, span span) PhaseHost {
-	_, onlyWaits := s.(step.Await)
 	// A step that was cut short may have changed anything that it was to change.
-	entry := PhaseHost{Host: b.addresses[s.On().Host], Step: s.Kind(), Effects: s.Effects(), Changed: span.started() && !onlyWaits}
+	entry := PhaseHost{Host: b.addresses[s.On().Host], Step: s.Kind(), Effects: s.Effects(), Changed: span.started() && !s.Traits().Waits}
 	if reason := span.shortfall(); reason != "" {
 		entry.Details = append(entry.Details, Detail{Reason: reason})
 	}
 	entry.Details = append(entry.Details, Detail{Reason: b.mask(s.Note())})
-	for _, f := range step.FilesOf(s) {
+	for _, f := range s.Traits().Files {
 		entry.Details = append(entry.Details, Detail{Path: b.mask(f.Path), Reason: string(f.Reason), Diff: b.mask(f.Diff)})
 	}
 	return entry

@@ -47,7 +47,7 @@ func wrongInputs() map[string]string {
 		"[]":            "not an object",
 		"\nPlan: 1 add": "not JSON at line 2",
 		"{\xff}":        "is not UTF-8",
-		"{\x00}\x00": "no byte order mark",
+		"{\x00}\x00":    "no byte order mark",
 	}
 }
 

@@ -118,7 +118,7 @@ func TestRewordingChangesNothingThatIsPublished(t *testing.T) {
 	for i := range run.Plan.Batches {
 		run.Plan.Batches[i].Title = "Label and taint"
 	}
-	for _, p := range []*problem.Problem{&run.Warnings[0], &run.Err.(problem.List)[0]} {
+	for _, p := range []*problem.Problem{&run.Warnings[0], &problem.Of(run.Err, nil)[0]} {
 		p.Title, p.Detail, p.Remedy = "Brillig", "host unreachable", "Gyre and gimble."
 	}
 	r := run.Receipt()

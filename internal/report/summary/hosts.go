@@ -69,11 +69,11 @@ func impactOf(effects step.Effects) impact {
 	return adjust
 }
 
-// uninstalls are the hosts that a destroy wipes. A lost one has no machine.
+// uninstalls are the hosts that a destroy wipes. A lost or paused one is not contacted.
 func (c change) uninstalls() []group {
 	var keys []string
 	for _, key := range slices.Sorted(maps.Keys(c.before.Hosts)) {
-		if !c.before.Nodes[key].Removed && c.before.Hosts[key].State != "lost" {
+		if state := c.before.Hosts[key].State; !c.before.Nodes[key].Removed && state != "lost" && state != "paused" {
 			keys = append(keys, c.label(key))
 		}
 	}
