@@ -17,6 +17,7 @@ import (
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/survey"
+	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // scripted notes each call without its quotes, and answers as a controller would.
@@ -44,6 +45,8 @@ func TestAnActionCallsItsShellWithTheLeastThatItNeeds(t *testing.T) {
 		}
 	}
 	k3s, upstream, controller, worker := rancher.K3s(), kubeadm.Distro{}, node(cluster.Controller), node(cluster.Worker)
+	bare := node(cluster.Controller)
+	bare.Spec.EngineConfig = yamldoc.Map{"dns": yamldoc.Map{"disabled": true}, "proxy": yamldoc.Map{"disabled": true}}
 	for name, c := range map[string]struct {
 		action host.Action
 		// tokens is empty when no controller gives access.
@@ -55,6 +58,7 @@ func TestAnActionCallsItsShellWithTheLeastThatItNeeds(t *testing.T) {
 		"a bootstrap token is renewed":      {k3s.Restart(worker, distro.Change{}), shared, "keep_token agent-token " + minted + "; restart 90 agent"},
 		"a restart needs no controller":     {k3s.Restart(worker, distro.Change{}), "", "restart 90 agent"},
 		"kubeadm starts on its own address": {upstream.Init(controller), "", "job initialise https://192.0.2.2:6443 https://api.test:6443; acknowledge_init"},
+		"kubeadm skips disabled add-ons":    {upstream.Init(bare), "", "job initialise .* ,addon/coredns,addon/kube-proxy; acknowledge_init"},
 		"a controller gets the authorities": {upstream.Join(controller), apart, "job join .* https://192.0.2.1:6443 .* authorities https://192.0.2.2:6443"},
 		"a worker gets none":                {upstream.Join(worker), apart, `job join .* https://api.test:6443 .* token: \S+ https://api.test:6443`},
 		"a worker waits for the balancer": {

@@ -10,7 +10,6 @@ import (
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/systemd"
-	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // OriginalDir holds the original settings of an adopted cluster,
@@ -31,11 +30,6 @@ func (n Node) AsOriginal() Node {
 	spec.EngineConfig, spec.SecretEngineConfig, spec.TLSSAN = nil, nil, nil
 	n.Spec, n.Host.EngineConfig, n.Package = &spec, nil, &bundle.Package{}
 	return n
-}
-
-// Asked is the engine configuration of n without the package's.
-func (n Node) Asked() yamldoc.Map {
-	return yamldoc.Merge(n.Spec.EngineConfig, n.Spec.SecretEngineConfig, n.Host.EngineConfig)
 }
 
 // Service is how a host's engine is started, leaving out the given drop-ins.

@@ -110,9 +110,10 @@ func (d *Desired) addPackage(distro Renderer, n Node) error {
 			Path: distro.Relocate(n, f.Target), Kind: record.Kind(f.Kind), Mode: f.Mode, Size: f.Size, Source: f.Digest, Packaged: &selection.Files[i],
 		})
 	}
+	secrets, _ := remembered(n.Shared, n.Spec, func() ([]string, error) { return n.Spec.Secrets(), nil })
 	for _, f := range rendered {
 		f.Secret = f.Secret || len(n.Spec.SecretValues)+len(n.Spec.SecretEngineConfig) > 0 ||
-			slices.ContainsFunc(n.Shared.secrets(n.Spec), func(s string) bool { return bytes.Contains(f.Content, []byte(s)) })
+			slices.ContainsFunc(secrets, func(s string) bool { return bytes.Contains(f.Content, []byte(s)) })
 		if d.File(f.Path) == nil { // a packaged file wins over a generated one
 			d.Files = append(d.Files, f)
 		}
@@ -122,10 +123,8 @@ func (d *Desired) addPackage(distro Renderer, n Node) error {
 
 // File returns the file at a path, or nil.
 func (d *Desired) File(path string) *File {
-	for i := range d.Files {
-		if d.Files[i].Path == path {
-			return &d.Files[i]
-		}
+	if i := slices.IndexFunc(d.Files, func(f File) bool { return f.Path == path }); i >= 0 {
+		return &d.Files[i]
 	}
 	return nil
 }

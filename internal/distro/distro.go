@@ -13,7 +13,7 @@ import (
 	"terraform-provider-cargoship/internal/survey"
 )
 
-// Distro is one Kubernetes distribution. All its methods are pure, and each user takes the part that it needs.
+// Distro is one Kubernetes distribution. All its methods are pure.
 //
 // Its Detection must define use_<name> to call read_unit and to set: binary,
 // units, data_dir, controller, datastore, joined, ca_file, kubelet_certificate,
@@ -22,10 +22,38 @@ import (
 type Distro interface {
 	host.Engine
 	Renderer
-	Layout
-	Judge
-	Operator
 	Describer
+
+	// Directories lists where the engine keeps its data on n.
+	Directories(n Node) Directories
+	// Prunable reports whether a manifest has a name of the kind that we write.
+	// It is deleted only if the host's record lists it as well.
+	Prunable(manifest string) bool
+
+	// Check finds what is wrong with the configuration that n would get.
+	Check(n Node) problem.List
+	// Fixed lists the settings of n that a live cluster cannot change.
+	Fixed(n Node) []record.Setting
+	// Migrations lists those of them that are Movable, where the files of n tell
+	// their values. next is the host with the files that it is to get.
+	Migrations(n Node, next *survey.Host) []Migration
+	// Unapplied names declared keys that are not in effect on a joined host,
+	// although its rendered files are as they should be.
+	Unapplied(n Node) []string
+	// OwnServer says how a joined host depends on a server of its own, where it could use the load balancer.
+	OwnServer(n Node) OwnServer
+
+	// The rest are the engine's part in the steps of an observed host. Each is a
+	// plain value that holds no Node and no secret, and fetches tokens as it runs.
+
+	// Ready readies a host whose files and image archives are in place, short of joining it.
+	Ready(n Node, images []string) host.Action
+	// Init starts a new cluster on n, or finishes starting it.
+	Init(n Node) host.Action
+	// Join adds n to the cluster, or finishes adding it.
+	Join(n Node) host.Action
+	// Restart puts a joined host's files into effect.
+	Restart(n Node, change Change) host.Action
 }
 
 // Renderer says which files a host gets.
@@ -40,44 +68,6 @@ type Renderer interface {
 	Watches(n Node, file string) bool
 	// Needs says what the engine needs of the machine of n.
 	Needs(n Node) Needs
-}
-
-// Layout says what on a host is the engine's.
-type Layout interface {
-	// Directories lists where the engine keeps its data on n.
-	Directories(n Node) Directories
-	// Prunable reports whether a manifest has a name of the kind that we write.
-	// It is deleted only if the host's record lists it as well.
-	Prunable(manifest string) bool
-}
-
-// Judge compares what a host runs with and what it is to get.
-type Judge interface {
-	// Check finds what is wrong with the configuration that n would get.
-	Check(n Node) problem.List
-	// Fixed lists the settings of n that a live cluster cannot change.
-	Fixed(n Node) []record.Setting
-	// Migrations lists those of them that are Movable, where the files of n tell
-	// their values. next is the host with the files that it is to get.
-	Migrations(n Node, next *survey.Host) []Migration
-	// Unapplied names declared keys that are not in effect on a joined host,
-	// although its rendered files are as they should be.
-	Unapplied(n Node) []string
-	// OwnServer says how a joined host depends on a server of its own, where it could use the load balancer.
-	OwnServer(n Node) OwnServer
-}
-
-// Operator gives the engine's part in the steps of an observed host. Each is a
-// plain value that holds no Node and no secret, and fetches tokens as it runs.
-type Operator interface {
-	// Ready readies a host whose files and image archives are in place, short of joining it.
-	Ready(n Node, images []string) host.Action
-	// Init starts a new cluster on n, or finishes starting it.
-	Init(n Node) host.Action
-	// Join adds n to the cluster, or finishes adding it.
-	Join(n Node) host.Action
-	// Restart puts a joined host's files into effect.
-	Restart(n Node, change Change) host.Action
 }
 
 // Describer reads a node that no configuration describes.

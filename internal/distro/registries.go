@@ -2,16 +2,14 @@ package distro
 
 import (
 	"net/url"
-	"regexp"
 
+	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/record"
 )
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]`)
-
 // CAPath is where hosts keep the CA of a registry server.
 func CAPath(endpoint *url.URL) string {
-	return "/etc/cargoship/tls/" + unsafeInName.ReplaceAllString(endpoint.Host, "_") + ".crt"
+	return "/etc/cargoship/tls/" + bundle.FileName(endpoint.Host) + ".crt"
 }
 
 func registryCAs(n Node) []File {

@@ -45,11 +45,6 @@ func (n Node) Common(path string, document func() yamldoc.Map) (File, error) {
 	})
 }
 
-func (s *Shared) secrets(spec *cluster.Spec) []string {
-	secrets, _ := remembered(s, spec, func() ([]string, error) { return spec.Secrets(), nil })
-	return secrets
-}
-
 func (s *Shared) selection(p *bundle.Package, t bundle.Target) (bundle.Selection, error) {
 	type choice struct {
 		*bundle.Package

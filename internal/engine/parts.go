@@ -19,13 +19,13 @@ func distros() []distro.Distro {
 // tasks are in the order of applying, and are undone backwards.
 func tasks() []prepare.Task {
 	return []prepare.Task{
-		prepare.Kernel{},
+		prepare.Kernel(),
 		prepare.Environment(),
-		prepare.Account{},
-		selinux.Task{},
-		fapolicyd.Task{},
+		prepare.Account(),
+		selinux.Task(),
+		fapolicyd.Task(),
 		prepare.HostsFile(),
-		firewall.Task{},
+		firewall.Task(),
 	}
 }
 

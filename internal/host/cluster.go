@@ -2,10 +2,12 @@ package host
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -15,6 +17,7 @@ import (
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/wait"
+	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // Cluster is what the machines of a run share. Its operations are kubectl on
@@ -125,4 +128,26 @@ func (c *Cluster) RemoveMember(ctx context.Context, id uint64, node string) erro
 		}
 		return fmt.Errorf("etcd still lists the member of %s", node)
 	})
+}
+
+// MintToken makes a bootstrap token for one join, in the default group of the
+// given engine. It expires by the controller's clock as well as ours, given the
+// skew that a plan allows.
+func (c *Cluster) MintToken(ctx context.Context, engine string) (string, error) {
+	random := strings.ToLower(rand.Text())
+	id, secret := random[:6], random[6:22]
+	body, err := json.Marshal(yamldoc.Map{
+		"metadata": yamldoc.Map{"name": "bootstrap-token-" + id},
+		"type":     "bootstrap.kubernetes.io/token",
+		"stringData": yamldoc.Map{
+			"token-id": id, "token-secret": secret,
+			"expiration":                     time.Now().Add(c.Timeout + 5*time.Minute).UTC().Format(time.RFC3339),
+			"usage-bootstrap-authentication": "true",
+			"auth-extra-groups":              "system:bootstrappers:" + engine + ":default-node-token",
+		},
+	})
+	if err != nil {
+		return "", err
+	}
+	return id + "." + secret, c.Via.Feed(ctx, body, "kube", "create", "--raw", "/api/v1/namespaces/kube-system/secrets", "-f", "-")
 }

@@ -29,7 +29,8 @@ func (c *Cluster) Drain(ctx context.Context, node string, d cluster.Drain) error
 	if d.GracePeriod > 0 {
 		args = append(args, fmt.Sprint("--grace-period=", int(max(d.GracePeriod, time.Second).Seconds())))
 	}
-	err = wait.Within(ctx, d.Timeout+time.Minute, func(ctx context.Context) error { return c.Via.Do(ctx, "attended kube", args...) })
+	drain := call{runner: "attended", function: "kube", args: args}
+	err = wait.Within(ctx, d.Timeout+time.Minute, func(ctx context.Context) error { return c.Via.run(ctx, drain) })
 	if err == nil || ctx.Err() != nil {
 		return err
 	}

@@ -55,10 +55,10 @@ func (m *Machine) Claim(ctx context.Context, files []File) error {
 			m.Record.Manifests = append(m.Record.Manifests, record.Manifest{File: f.Path, Packaged: true})
 		}
 	}
-	if err := m.doEach(ctx, "keeping a copy of the files to be replaced", "displace", fresh); err != nil {
+	if err := m.doEach(ctx, "keeping a copy of the files to be replaced", plain("displace"), fresh); err != nil {
 		return err
 	}
-	if err := m.doEach(ctx, "taking manifests out of the engine's hands", "mark", skips); err != nil {
+	if err := m.doEach(ctx, "taking manifests out of the engine's hands", plain("mark"), skips); err != nil {
 		return err
 	}
 	return m.Save(ctx)
@@ -73,7 +73,7 @@ func (m *Machine) Place(ctx context.Context, files []File) error {
 	for _, f := range files {
 		args = append(args, f.stagingName(), f.Path, fmt.Sprintf("%o", f.Mode.Perm()))
 	}
-	out, err := m.ask(ctx, "placing files", "place", args...)
+	out, err := m.ask(ctx, "placing files", plain("place", args...))
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (m *Machine) Place(ctx context.Context, files []File) error {
 
 // Prune removes files from the host and from its record, and puts back any that they replaced.
 func (m *Machine) Prune(ctx context.Context, paths []string) error {
-	err := m.doEach(ctx, "removing files", "remove_files", paths)
+	err := m.doEach(ctx, "removing files", plain("remove_files"), paths)
 	if err == nil {
 		m.Record.Files = slices.DeleteFunc(m.Record.Files, func(f record.File) bool { return slices.Contains(paths, f.Path) })
 	}
@@ -99,7 +99,7 @@ func (m *Machine) Prune(ctx context.Context, paths []string) error {
 
 // ClaimDirectories notes those that an uninstall wipes: the engine's own, and the shared ones that are not there yet.
 func (m *Machine) ClaimDirectories(ctx context.Context, own, shared []string) error {
-	absent, err := m.ask(ctx, "looking for the engine's directories", "absent", shared...)
+	absent, err := m.ask(ctx, "looking for the engine's directories", plain("absent", shared...))
 	m.Record.Directories = union(m.Record.Directories, own, lines(absent))
 	return err
 }
@@ -109,7 +109,7 @@ func (m *Machine) InstallPackages(ctx context.Context, method string, files []st
 	if len(files) == 0 {
 		return nil
 	}
-	names, err := m.ask(ctx, "installing packages", "new_packages", files...)
+	names, err := m.ask(ctx, "installing packages", plain("new_packages", files...))
 	if err != nil {
 		return err
 	}
@@ -117,12 +117,12 @@ func (m *Machine) InstallPackages(ctx context.Context, method string, files []st
 	if err := m.Save(ctx); err != nil {
 		return err
 	}
-	return m.do(ctx, "installing packages", "job install_"+method, files...)
+	return m.do(ctx, "installing packages", job("install_"+method, files...))
 }
 
 // LoadImages gives placed image archives to the container runtime.
 func (m *Machine) LoadImages(ctx context.Context, archives []string) error {
-	return m.doEach(ctx, "loading images", "job load_images", archives)
+	return m.doEach(ctx, "loading images", job("load_images"), archives)
 }
 
 // ShareUploads keeps the cargoship CLI's list of uploaded files true, on a host that has one.
@@ -139,5 +139,5 @@ func (m *Machine) ShareUploads(ctx context.Context, placed []File) error {
 			args = append(args, string(f.Kind), f.Path)
 		}
 	}
-	return m.do(ctx, "updating the cargoship CLI's list of files", "share_uploads", args...)
+	return m.do(ctx, "updating the cargoship CLI's list of files", plain("share_uploads", args...))
 }

@@ -47,11 +47,11 @@ func (m *Machine) Act(ctx context.Context, a Action) error {
 // timeout, so that the host's own account of a failure arrives.
 func (m *Machine) Patience() string { return strconv.Itoa(int(m.Cluster.Timeout.Seconds() * 0.9)) }
 
-// ask calls a shell function within the cluster's timeout, and says in an error what that was for.
-func (m *Machine) ask(ctx context.Context, doing, function string, args ...string) (string, error) {
+// ask makes a call within the cluster's timeout, and says in an error what that was for.
+func (m *Machine) ask(ctx context.Context, doing string, c call) (string, error) {
 	var out []byte
 	err := wait.Within(ctx, m.Cluster.Timeout, func(ctx context.Context) (err error) {
-		out, err = m.Output(ctx, function, args...)
+		out, err = m.pipe(ctx, nil, c)
 		return err
 	})
 	if err != nil {
@@ -60,17 +60,18 @@ func (m *Machine) ask(ctx context.Context, doing, function string, args ...strin
 	return string(out), nil
 }
 
-func (m *Machine) do(ctx context.Context, doing, function string, args ...string) error {
-	_, err := m.ask(ctx, doing, function, args...)
+func (m *Machine) do(ctx context.Context, doing string, c call) error {
+	_, err := m.ask(ctx, doing, c)
 	return err
 }
 
-// doEach is do for a function that has nothing to do without arguments.
-func (m *Machine) doEach(ctx context.Context, doing, function string, args []string) error {
-	if len(args) == 0 {
+// doEach is do with items as further arguments, and does nothing without any.
+func (m *Machine) doEach(ctx context.Context, doing string, c call, items []string) error {
+	if len(items) == 0 {
 		return nil
 	}
-	return m.do(ctx, doing, function, args...)
+	c.args = slices.Concat(c.args, items)
+	return m.do(ctx, doing, c)
 }
 
 // Save writes the record.
@@ -80,7 +81,7 @@ func (m *Machine) Save(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return m.do(ctx, "writing "+record.Path, fed(data, "write_record"))
+	return m.do(ctx, "writing "+record.Path, plain("write_record").fed(data))
 }
 
 // Enter records that the host has reached a state.

@@ -57,14 +57,14 @@ func (m *Machine) DeleteObjects(ctx context.Context, objects []cluster.Object, m
 	}
 	var wanted []string
 	for _, w := range manifests {
-		out, err := m.ask(ctx, "asking the API", "object_ids", w.File)
+		out, err := m.ask(ctx, "asking the API", plain("object_ids", w.File))
 		if unlessUnknownKind(err) != nil {
 			return fmt.Errorf("finding the objects of %s: %w", w.File, m.discreet(w.File, err))
 		}
 		wanted = append(wanted, strings.Fields(out)...)
 	}
 	for _, o := range slices.Backward(objects) {
-		if err := m.do(ctx, "deleting "+o.String(), "delete_object", string(o.Document()), strings.Join(wanted, " ")); unlessUnknownKind(err) != nil {
+		if err := m.do(ctx, "deleting "+o.String(), plain("delete_object", string(o.Document()), strings.Join(wanted, " "))); unlessUnknownKind(err) != nil {
 			return err
 		}
 	}
@@ -92,9 +92,8 @@ func (c *Cluster) ProtectReleases(ctx context.Context, releases []string) error 
 		if !slices.Contains(releases, h.Release) {
 			continue
 		}
-		err := c.Via.do(ctx, "telling Helm to keep "+h.String(), fed(h.Document(), "kube"),
-			"annotate", "--overwrite", "-f", "-", "helm.sh/resource-policy=keep")
-		if err != nil {
+		annotate := plain("kube", "annotate", "--overwrite", "-f", "-", "helm.sh/resource-policy=keep").fed(h.Document())
+		if err := c.Via.do(ctx, "telling Helm to keep "+h.String(), annotate); err != nil {
 			return err
 		}
 	}

@@ -48,55 +48,79 @@ func NewShell(conn remote.Conn, e Engine, libraries ...string) Shell {
 	return Shell{conn, strings.Join(parts, "\n") + "\nuse_" + e.Name() + "\nset -e\n", make(chan struct{}, sessions)}
 }
 
+// A call is one call of a shell function.
+type call struct {
+	// runner, if set, is the function of host.sh that runs it.
+	runner, function string
+	args             []string
+	// input, if set, is the text on its stdin.
+	input *string
+}
+
+func plain(function string, args ...string) call { return call{function: function, args: args} }
+
+// job must not be left half done, and so outlives a lost connection.
+func job(function string, args ...string) call {
+	return call{runner: "job", function: function, args: args}
+}
+
+// fed gives c text on its stdin. The text travels in the script, which runs only if
+// it arrives whole: a stream that is cut short looks to the host like one that has ended.
+func (c call) fed(input []byte) call {
+	c.input = new(string(input))
+	return c
+}
+
+func (c call) script() string {
+	var words []string
+	if c.input != nil {
+		words = []string{"printf %s", remote.Quote(*c.input), "|"}
+	}
+	words = append(words, strings.TrimSpace(c.runner+" "+c.function))
+	for _, arg := range c.args {
+		words = append(words, remote.Quote(arg))
+	}
+	return strings.Join(words, " ")
+}
+
 // Do calls a function. Its arguments travel on stdin with the script, and are
 // in no process's argv unless the function puts them there.
 func (s Shell) Do(ctx context.Context, function string, args ...string) error {
-	_, err := s.Pipe(ctx, nil, function, args...)
-	return err
+	return s.run(ctx, plain(function, args...))
 }
 
-// Job calls a function that must not be left half done, and so outlives a lost connection.
+// Job calls a function as a job.
 func (s Shell) Job(ctx context.Context, function string, args ...string) error {
-	return s.Do(ctx, "job "+function, args...)
+	return s.run(ctx, job(function, args...))
 }
 
 // Output calls a function and returns what it prints.
 func (s Shell) Output(ctx context.Context, function string, args ...string) ([]byte, error) {
-	return s.Pipe(ctx, nil, function, args...)
+	return s.pipe(ctx, nil, plain(function, args...))
 }
 
-// Feed calls a function with text on its stdin. The text travels in the script,
-// which runs only if it arrives whole: a stream that is cut short looks to the
-// host like one that has ended.
+// Feed calls a function with text on its stdin, which it gets whole or not at all.
 func (s Shell) Feed(ctx context.Context, input []byte, function string, args ...string) error {
-	return s.Do(ctx, fed(input, function), args...)
+	return s.run(ctx, plain(function, args...).fed(input))
 }
 
-func fed(input []byte, function string) string {
-	return "printf %s " + remote.Quote(string(input)) + " | " + function
+func (s Shell) run(ctx context.Context, c call) error {
+	_, err := s.pipe(ctx, nil, c)
+	return err
 }
 
-// Pipe calls a function with a stream on its stdin, and returns what it prints.
-func (s Shell) Pipe(ctx context.Context, stdin io.Reader, function string, args ...string) ([]byte, error) {
+// pipe makes a call with a stream on its stdin, and returns what it prints.
+func (s Shell) pipe(ctx context.Context, stdin io.Reader, c call) ([]byte, error) {
 	select {
 	case s.slots <- struct{}{}:
 		defer func() { <-s.slots }()
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	return remote.Output(ctx, s.conn, s.script(function, args), stdin)
+	return remote.Output(ctx, s.conn, s.prelude+c.script(), stdin)
 }
 
-// Stream calls a function, and writes what it prints to out, however much that is.
-func (s Shell) Stream(ctx context.Context, out io.Writer, function string, args ...string) error {
-	return s.conn.Run(ctx, remote.Command{Script: s.script(function, args), Stdout: out})
-}
-
-func (s Shell) script(function string, args []string) string {
-	var script strings.Builder
-	script.WriteString(s.prelude + function)
-	for _, arg := range args {
-		script.WriteString(" " + remote.Quote(arg))
-	}
-	return script.String()
+// stream makes a call, and writes what it prints to out, however much that is.
+func (s Shell) stream(ctx context.Context, out io.Writer, c call) error {
+	return s.conn.Run(ctx, remote.Command{Script: s.prelude + c.script(), Stdout: out})
 }

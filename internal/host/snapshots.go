@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // snapshotFile is one file of a snapshot on a leaving host.
@@ -19,12 +20,12 @@ type snapshotFile struct {
 
 // Snapshot saves the datastore, and fails unless it then finds a new, whole file.
 func (m *Machine) Snapshot(ctx context.Context) error {
-	return m.do(ctx, "saving the datastore", "job snapshot", m.Record.NodeName)
+	return m.do(ctx, "saving the datastore", job("snapshot", m.Record.NodeName))
 }
 
 // HandOverSnapshots copies a leaving host's snapshots to a controller, but for those that it has already.
 func (m *Machine) HandOverSnapshots(ctx context.Context, to *Machine) error {
-	out, err := m.ask(ctx, "listing its snapshots", "list_snapshots", append([]string{m.Record.NodeName}, m.Record.Directories...)...)
+	out, err := m.ask(ctx, "listing its snapshots", plain("list_snapshots", append([]string{m.Record.NodeName}, m.Record.Directories...)...))
 	if err != nil {
 		return err
 	}
@@ -55,23 +56,22 @@ func parseSnapshots(text string) ([]snapshotFile, error) {
 
 // copySnapshot passes a file through memory, since it holds every Secret.
 func (m *Machine) copySnapshot(ctx context.Context, to *Machine, f snapshotFile) error {
-	target, err := to.ask(ctx, "finding a place for it", "place_for", f.sha256, f.name)
+	target, err := to.ask(ctx, "finding a place for it", plain("place_for", f.sha256, f.name))
 	if err != nil || target == "" {
 		return err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	content, sink := io.Pipe()
-	read := make(chan struct{})
-	go func() {
-		defer close(read)
-		if err := m.Stream(ctx, sink, "cat", f.path); err != nil && !errors.Is(err, io.ErrClosedPipe) {
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		if err := m.stream(ctx, sink, plain("cat", f.path)); err != nil && !errors.Is(err, io.ErrClosedPipe) {
 			cancel(fmt.Errorf("reading it: %w", err))
 		}
 		_ = sink.Close() // it never fails
-	}()
-	err = to.send(ctx, content, &m.Sent, "receive_snapshot", f.sha256, f.size, target)
+	})
+	err = to.send(ctx, content, &m.Sent, plain("receive_snapshot", f.sha256, f.size, target))
 	cancel(nil)
 	_ = content.Close()
-	<-read
+	reading.Wait()
 	return err
 }

@@ -8,14 +8,13 @@ import (
 
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
-	"terraform-provider-cargoship/internal/remote"
 )
 
 // BeginRemoval marks the host as leaving. An adopted one first gets a list of
 // the engine's files and packages, since we placed few or none of them.
 func (m *Machine) BeginRemoval(ctx context.Context) error {
 	if r := m.Record; r.Adopted && r.State != record.Removing {
-		out, err := m.ask(ctx, "listing the engine's files", "survey_install")
+		out, err := m.ask(ctx, "listing the engine's files", plain("survey_install"))
 		if err != nil {
 			return err
 		}
@@ -33,7 +32,7 @@ func (m *Machine) BeginRemoval(ctx context.Context) error {
 // SpareVolumes notes in the record those of the paths that hold data, so that
 // any run that finishes the removal leaves them. It returns those that a wipe would take.
 func (m *Machine) SpareVolumes(ctx context.Context, paths []string) ([]string, error) {
-	out, err := m.ask(ctx, "looking for volume data", "occupied", paths...)
+	out, err := m.ask(ctx, "looking for volume data", plain("occupied", paths...))
 	m.Record.Volumes = union(m.Record.Volumes, lines(out))
 	return slices.DeleteFunc(slices.Clone(m.Record.Volumes), func(path string) bool { return !m.Record.Wipes(path) }), err
 }
@@ -47,7 +46,7 @@ func (m *Machine) Uninstall(ctx context.Context, tasks []Task, warn func(problem
 	if err := m.StopEngine(ctx); err != nil {
 		return err
 	}
-	r, wipe := m.Record, "job wipe_sparing "+remote.Quote(strings.Join(m.Record.Volumes, "\n"))
+	r, wipe := m.Record, job("wipe_sparing", strings.Join(m.Record.Volumes, "\n"))
 	var files, again []string
 	for _, f := range r.Files {
 		files = append(files, f.Path)
@@ -56,16 +55,17 @@ func (m *Machine) Uninstall(ctx context.Context, tasks []Task, warn func(problem
 		again = r.Directories
 	}
 	for _, part := range []struct {
-		doing, function string
-		args            []string
+		doing string
+		call  call
+		items []string
 	}{
-		{"removing packages", "job remove_packages " + remote.Quote(r.Method), r.Packages},
+		{"removing packages", job("remove_packages", r.Method), r.Packages},
 		{"wiping the engine's directories", wipe, r.Directories},
-		{"removing files", "remove_files", files},
-		{"removing the engine's original files", "remove_originals", r.Originals},
+		{"removing files", plain("remove_files"), files},
+		{"removing the engine's original files", plain("remove_originals"), r.Originals},
 		{"wiping the engine's directories", wipe, again},
 	} {
-		if err := m.doEach(ctx, part.doing, part.function, part.args); err != nil {
+		if err := m.doEach(ctx, part.doing, part.call, part.items); err != nil {
 			return err
 		}
 	}
@@ -77,5 +77,5 @@ func (m *Machine) Uninstall(ctx context.Context, tasks []Task, warn func(problem
 			return fmt.Errorf("undoing its preparation (%s): %w", task.Name(), err)
 		}
 	}
-	return m.do(ctx, "removing its record", "sweep")
+	return m.do(ctx, "removing its record", plain("sweep"))
 }

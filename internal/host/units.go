@@ -17,22 +17,22 @@ const keepsFailing = 3
 
 // StartEngine starts and enables the engine's units, and does not wait for them.
 func (m *Machine) StartEngine(ctx context.Context) error {
-	return m.do(ctx, "starting the engine", "start_services")
+	return m.do(ctx, "starting the engine", plain("start_services"))
 }
 
 // PauseEngine stops an engine that reads its files only as it starts.
 func (m *Machine) PauseEngine(ctx context.Context) error {
-	return m.do(ctx, "stopping the engine", "pause_engine")
+	return m.do(ctx, "stopping the engine", plain("pause_engine"))
 }
 
 // HoldEngine keeps the engine from coming back once it exits.
 func (m *Machine) HoldEngine(ctx context.Context) error {
-	return m.do(ctx, "holding the engine", "hold_engine")
+	return m.do(ctx, "holding the engine", plain("hold_engine"))
 }
 
 // StopEngine ends the engine and its pods for good. A host that was only sent files has none.
 func (m *Machine) StopEngine(ctx context.Context) error {
-	return m.doEach(ctx, "stopping the engine", "job stop_engine", m.Record.Directories)
+	return m.doEach(ctx, "stopping the engine", job("stop_engine"), m.Record.Directories)
 }
 
 // StartedAt is when the engine's process began. It fails until the unit is up.
@@ -52,5 +52,5 @@ func (m *Machine) StartedAt(ctx context.Context) (time.Time, error) {
 
 // Journal is the end of the engine's log.
 func (m *Machine) Journal(ctx context.Context) (string, error) {
-	return m.ask(ctx, "reading the journal", "journal")
+	return m.ask(ctx, "reading the journal", plain("journal"))
 }

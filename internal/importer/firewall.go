@@ -28,7 +28,7 @@ func (s *search) recoverFirewalls() {
 	}
 	for i := range s.Hosts {
 		h := &s.Hosts[i]
-		if h.Facts == nil || h.Facts.Record.Preparation(firewall.Task{}.Name()) == nil {
+		if h.Facts == nil || h.Facts.Record.Preparation(firewall.Task().Name()) == nil {
 			continue
 		}
 		var engine distro.Needs

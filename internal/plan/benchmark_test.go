@@ -41,7 +41,7 @@ func fleet(b *testing.B, d distro.Distro, size int) (w *world, input func() plan
 	}
 	input = func() plan.Input {
 		in := w.input()
-		in.Tasks = []prepare.Task{prepare.Kernel{}, prepare.Environment(), prepare.Account{}, selinux.Task{}, fapolicyd.Task{}, prepare.HostsFile(), firewall.Task{}}
+		in.Tasks = []prepare.Task{prepare.Kernel(), prepare.Environment(), prepare.Account(), selinux.Task(), fapolicyd.Task(), prepare.HostsFile(), firewall.Task()}
 		return in
 	}
 	p, err := attempt(input())

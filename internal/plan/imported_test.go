@@ -19,7 +19,7 @@ func TestAnImportedFirewallLosesNothingUntilItHasBeenDeclared(t *testing.T) {
 	plan := func(imported *cluster.Imported, refusal string) *plan.Fleet {
 		t.Helper()
 		in := w.input()
-		in.Tasks, in.Memory.Imported = []prepare.Task{firewall.Task{}}, imported
+		in.Tasks, in.Memory.Imported = []prepare.Task{firewall.Task()}, imported
 		p, err := attempt(in)
 		says(t, "refusal", err, refusal)
 		return p.Fleet

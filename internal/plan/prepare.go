@@ -50,7 +50,7 @@ func (f *Fleet) withPreparations() *Fleet {
 			planned := taskOf(task, need, need.Unsaid && (f.Creating() || h.IsNew()))
 			current := was != nil && was.Digest == need.Digest && (!need.FollowsPeers || !arrivals)
 			if current && !planned.Undo {
-				planned.Drift = t.Report(task).Drift
+				planned.Drift = t.Report(task.Name()).Drift
 			}
 			if planned.Undo && was != nil || !planned.Undo && (!current || len(planned.Drift) > 0) {
 				h.Preparing = append(h.Preparing, planned)

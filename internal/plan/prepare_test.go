@@ -12,7 +12,7 @@ import (
 )
 
 func withTasks(in plan.Input) plan.Plan {
-	in.Tasks = []prepare.Task{prepare.Kernel{}, prepare.HostsFile()}
+	in.Tasks = []prepare.Task{prepare.Kernel(), prepare.HostsFile()}
 	return plan.Apply(in)
 }
 

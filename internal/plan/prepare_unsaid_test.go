@@ -13,7 +13,7 @@ import (
 func TestANeedThatOnlyFactsShowIsMetOnANewHostAndSaidOnAMember(t *testing.T) {
 	plan := func(w *world) plan.Plan {
 		in := w.input()
-		in.Tasks = []prepare.Task{prepare.Kernel{}, fapolicyd.Task{}}
+		in.Tasks = []prepare.Task{prepare.Kernel(), fapolicyd.Task()}
 		p, err := attempt(in)
 		says(t, "refusal", err, "")
 		return p

@@ -30,14 +30,14 @@ func TestDigestsAreWhatHostsHaveRecorded(t *testing.T) {
 		policy bundle.SELinux
 		want   string
 	}{
-		{task: prepare.Kernel{}, want: "401649f69fc0d520"},
+		{task: prepare.Kernel(), want: "401649f69fc0d520"},
 		{task: prepare.HostsFile(), want: "dda507de01ada151"},
 		{task: prepare.Environment(), want: "b58c526714a8c337"},
-		{task: firewall.Task{}, want: "95fa8579d662a7eb"},
-		{task: fapolicyd.Task{}, want: "f6837167a69e3e02"},
-		{selinux.Task{}, bundle.SELinux{Booleans: booleans}, "5868541372a8c4ee"},
-		{selinux.Task{}, bundle.SELinux{Booleans: booleans, Modules: []bundle.SELinuxModule{}}, "1a9dac2a1eb8db1f"},
-		{selinux.Task{}, bundle.SELinux{
+		{task: firewall.Task(), want: "95fa8579d662a7eb"},
+		{task: fapolicyd.Task(), want: "f6837167a69e3e02"},
+		{selinux.Task(), bundle.SELinux{Booleans: booleans}, "5868541372a8c4ee"},
+		{selinux.Task(), bundle.SELinux{Booleans: booleans, Modules: []bundle.SELinuxModule{}}, "1a9dac2a1eb8db1f"},
+		{selinux.Task(), bundle.SELinux{
 			Modules:      []bundle.SELinuxModule{{Name: "a", CIL: "(filecon \"/é\" any ())\n"}, {Name: "b", Priority: 300}},
 			FileContexts: []bundle.SELinuxContext{{Path: "/a(/.*)?", Type: "a_t"}, {Path: "/b", Type: "b_t", FileType: "dir"}},
 		}, "7e5be30394bd3189"},

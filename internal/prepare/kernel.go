@@ -20,16 +20,7 @@ var (
 )
 
 // Kernel loads modules and sets sysctls, now and at each boot.
-type Kernel struct{}
-
-// Name implements Task.
-func (Kernel) Name() string { return "kernel" }
-
-// Probe implements Task.
-func (Kernel) Probe() string { return kernelProbe }
-
-// Actions implements Task.
-func (Kernel) Actions() string { return kernelActions }
+func Kernel() Task { return NewTask("kernel", kernelProbe, kernelActions, planKernel) }
 
 type kernelChange struct {
 	Modules []string
@@ -58,8 +49,7 @@ func dotted(key string) string {
 	return key
 }
 
-// Plan implements Task.
-func (k Kernel) Plan(t Target) Need {
+func planKernel(t Target) Need {
 	need := Need{Title: "kernel settings", Unknown: t.Package == nil}
 	c := kernelChangeOf(t)
 	var notes []string
@@ -69,10 +59,10 @@ func (k Kernel) Plan(t Target) Need {
 	if len(c.Sysctl) > 0 {
 		notes = append(notes, "set "+some(slices.Sorted(maps.Keys(c.Sysctl))))
 	}
-	if need.Note = strings.Join(notes, "; "); need.Note != "" {
-		need.Digest, need.Change = digest.Of(c.Modules, c.Sysctl), c
+	if len(c.Modules)+len(c.Sysctl) > 0 {
+		need.Digest, need.Change, need.Note = digest.Of(c.Modules, c.Sysctl), c, strings.Join(notes, "; ")
 	}
-	if swap, on := strings.CutPrefix(strings.TrimSpace(t.Report(k).Text), "swap"); on && t.Needs.NoSwap {
+	if swap, on := strings.CutPrefix(strings.TrimSpace(t.Report("kernel").Text), "swap"); on && t.Needs.NoSwap {
 		need.Problems.Add(problem.SwapOn.On(t.Host.Key, "swap is on (%s), and its kubelet is set not to start then.", strings.TrimSpace(swap)).
 			WarningIf(t.Facts.Engine.Joined))
 	}
@@ -90,6 +80,3 @@ func (c kernelChange) Apply(ctx context.Context, s host.Session) error {
 	}
 	return err
 }
-
-// Undo implements Task.
-func (Kernel) Undo(ctx context.Context, s host.Session) error { return s.Do(ctx, "undo_kernel") }

@@ -32,54 +32,32 @@ const (
 	blockEnd   = "# END cargoship"
 )
 
-// Lines keeps a block of lines in a file that others write to as well.
-type Lines struct {
-	name, file string
-	// want returns the lines, and the need. That lacks a digest unless one is at hand.
-	want func(Target) (string, Need)
+// linesTask keeps a block of lines in a file that others write to as well.
+// want returns the lines, and the need. That lacks a digest unless one is at hand.
+func linesTask(name, file string, want func(Target) (string, Need)) Task {
+	probe := fmt.Sprintf("%s\nreport_%s() { report_lines %[2]s %s; }\n", linesProbe, name, file)
+	return NewTask(name, probe, linesActions, func(t Target) Need {
+		text, need := want(t)
+		need.Title, need.Note = "lines in "+file, "update "+file
+		if text != "" && need.Digest == "" {
+			need.Digest = digest.Of(text)
+		}
+		if need.Digest != "" {
+			need.Change = linesChange{Task: name, File: file, Block: blockBegin + text + blockEnd}
+		}
+		return need
+	}).UndoneBy(linesChange{Task: name, File: file}.Apply)
 }
 
-// Name implements Task.
-func (l Lines) Name() string { return l.name }
-
-// Probe implements Task.
-func (l Lines) Probe() string {
-	return fmt.Sprintf("%s\nreport_%s() { report_lines %[2]s %s; }\n", linesProbe, l.name, l.file)
-}
-
-// Actions implements Task.
-func (Lines) Actions() string { return linesActions }
-
-// Plan implements Task.
-func (l Lines) Plan(t Target) Need {
-	text, need := l.want(t)
-	need.Title, need.Note = "lines in "+l.file, "update "+l.file
-	if text != "" && need.Digest == "" {
-		need.Digest = digest.Of(text)
-	}
-	if need.Digest != "" {
-		need.Change = linesChange{Task: l.name, File: l.file, Text: text}
-	}
-	return need
-}
-
-// Undo implements Task.
-func (l Lines) Undo(ctx context.Context, s host.Session) error {
-	return linesChange{Task: l.name, File: l.file}.write(ctx, s, "")
-}
-
-type linesChange struct{ Task, File, Text string }
+// A linesChange without a Block takes ours out.
+type linesChange struct{ Task, File, Block string }
 
 func (c linesChange) Apply(ctx context.Context, s host.Session) error {
-	return c.write(ctx, s, blockBegin+c.Text+blockEnd)
-}
-
-func (c linesChange) write(ctx context.Context, s host.Session, block string) error {
 	content, err := s.Output(ctx, "read_lines", c.File)
 	if err != nil {
 		return err
 	}
-	return s.Feed(ctx, []byte(withBlock(string(content), block)), "write_lines", c.Task, c.File, block)
+	return s.Feed(ctx, []byte(withBlock(string(content), c.Block)), "write_lines", c.Task, c.File, c.Block)
 }
 
 // withBlock replaces our block, or adds it at the end. Taking it out again
@@ -107,18 +85,18 @@ func withBlock(content, block string) string {
 }
 
 // HostsFile names each node in /etc/hosts.
-func HostsFile() Lines {
-	return Lines{"hosts", "/etc/hosts", func(t Target) (string, Need) {
+func HostsFile() Task {
+	return linesTask("hosts", "/etc/hosts", func(t Target) (string, Need) {
 		if !t.Spec.ModifyHosts {
 			return "", Need{}
 		}
 		return t.Peers.hostsLines, Need{Digest: t.Peers.hostsDigest, FollowsPeers: true}
-	}}
+	})
 }
 
 // Environment gives logins the variables that the engine's units get from a file of their own.
-func Environment() Lines {
-	return Lines{"environment", "/etc/environment", func(t Target) (string, Need) {
+func Environment() Task {
+	return linesTask("environment", "/etc/environment", func(t Target) (string, Need) {
 		need := Need{Unknown: t.Package == nil}
 		for _, name := range slices.Sorted(maps.Keys(t.Host.Environment)) {
 			if packaged, set := t.OS().Env[name]; set && packaged != t.Host.Environment[name] {
@@ -129,7 +107,7 @@ func Environment() Lines {
 			need.Problems.Add(problem.ClusterProxied.On(t.Host.Key, "NO_PROXY does not cover load_balancer, or without one the controller's address."))
 		}
 		return distro.Environment(t.Node), need
-	}}
+	})
 }
 
 func proxied(t Target, api string) bool {

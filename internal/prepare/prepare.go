@@ -8,7 +8,7 @@
 package prepare
 
 import (
-	_ "embed"
+	"context"
 	"fmt"
 	"strings"
 
@@ -19,12 +19,38 @@ import (
 	"terraform-provider-cargoship/internal/survey"
 )
 
-// Task is one way in which a host is prepared.
-type Task interface {
-	host.Task
-	// Plan says what t asks of the task. It does no I/O.
-	Plan(t Target) Need
+// Task is one way in which a host is prepared: a host.Task, and its plan.
+type Task struct {
+	name, probe, actions string
+	plan                 func(Target) Need
+	undo                 func(context.Context, host.Session) error
 }
+
+// NewTask returns a task that is undone by the function undo_<name> of its actions.
+func NewTask(name, probe, actions string, plan func(Target) Need) Task {
+	return Task{name, probe, actions, plan, func(ctx context.Context, s host.Session) error { return s.Do(ctx, "undo_"+name) }}
+}
+
+// UndoneBy is the task with another way to undo it.
+func (t Task) UndoneBy(undo func(context.Context, host.Session) error) Task {
+	t.undo = undo
+	return t
+}
+
+// Name implements host.Task.
+func (t Task) Name() string { return t.name }
+
+// Probe implements host.Task.
+func (t Task) Probe() string { return t.probe }
+
+// Actions implements host.Task.
+func (t Task) Actions() string { return t.actions }
+
+// Undo implements host.Task.
+func (t Task) Undo(ctx context.Context, s host.Session) error { return t.undo(ctx, s) }
+
+// Plan says what a target asks of the task. It does no I/O.
+func (t Task) Plan(target Target) Need { return t.plan(target) }
 
 // Target is a host with all that decides how it is prepared. Its Facts are nil
 // when it was not observed, and have no reports in a plan without hosts.
@@ -43,12 +69,12 @@ func (t Target) OS() bundle.OS {
 	return t.Package.Definition.Spec.Config.OS
 }
 
-// Report is what the probe found for a task, and is empty if there was none.
-func (t Target) Report(task Task) survey.Report {
+// Report is what the probe found for the named task, and is empty if there was none.
+func (t Target) Report(task string) survey.Report {
 	if t.Facts == nil {
 		return survey.Report{}
 	}
-	return t.Facts.Reports[task.Name()]
+	return t.Facts.Reports[task]
 }
 
 // Need is what a target asks of a task.

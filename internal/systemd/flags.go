@@ -36,6 +36,14 @@ func Flags(words []string) []Flag {
 	return flags
 }
 
+// Find returns the first flag of a name, or zero.
+func Find(flags []Flag, name string) Flag {
+	if i := slices.IndexFunc(flags, func(f Flag) bool { return f.Name == name }); i >= 0 {
+		return flags[i]
+	}
+	return Flag{}
+}
+
 // takes reports whether next is the value of a flag. One that passes a flag on
 // to a component may be followed by dashes.
 func takes(name, next string) bool {

@@ -25,7 +25,7 @@ func checkAdoptedCluster(n distro.Node, problems *problem.List) {
 		return
 	}
 	original, config := originalsOf(n).cluster, clusterConfiguration(n)
-	endpoint, _ := original["controlPlaneEndpoint"].(string)
+	endpoint := field[string](original, "controlPlaneEndpoint")
 	switch host, _, err := net.SplitHostPort(endpoint); {
 	case original == nil:
 		problems.Add(distro.Unmanageable(n, "the ConfigMap kube-system/kubeadm-config could not be read, so the cluster's settings could not be kept. "+
@@ -63,7 +63,7 @@ func checkKubelet(n distro.Node, problems *problem.List) {
 	if err != nil {
 		problems.Add(distro.Unmanageable(n, "its kubelet's flags cannot be read: %v.", err))
 	}
-	runtime, _ := originalsOf(n).node["containerRuntimeEndpoint"].(string)
+	runtime := field[string](originalsOf(n).node, "containerRuntimeEndpoint")
 	asked := section(n.Asked(), kubeletKey)
 	for _, f := range systemd.Flags(service.Command()) {
 		if f.Name == "container-runtime-endpoint" {

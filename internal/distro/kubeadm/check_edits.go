@@ -46,7 +46,7 @@ func checkStaticPod(n distro.Node, c component, config yamldoc.Map, problems *pr
 			prefix, open := strings.CutSuffix(glob, "*")
 			return f.Name+"="+f.Value == glob || open && strings.HasPrefix(f.Name+"="+f.Value, prefix)
 		})
-		if _, declared := extraArg(config, c.section, f.Name); f.Name != "" && !known && !declared {
+		if f.Name != "" && !known && !hasExtraArg(config, c.section, f.Name) {
 			flags = append(flags, "--"+f.Name)
 		}
 	}

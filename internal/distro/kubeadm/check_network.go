@@ -26,14 +26,11 @@ func pluginOf(file string) string {
 	return ""
 }
 
-// unmatched returns one of files whose plugin none of others has.
-func unmatched(files, others []string) (string, bool) {
-	for _, file := range files {
-		if !slices.ContainsFunc(others, func(other string) bool { return pluginOf(other) == pluginOf(file) }) {
-			return file, true
-		}
-	}
-	return "", false
+// unmatched returns those of files whose plugin none of others has.
+func unmatched(files, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		return slices.ContainsFunc(others, func(other string) bool { return pluginOf(other) == pluginOf(file) })
+	})
 }
 
 func ofKnownPlugins(files []string) []string {
@@ -62,8 +59,8 @@ func checkOriginalNetwork(n distro.Node, problems *problem.List) {
 	if len(original) == 0 {
 		return
 	}
-	if file, other := unmatched(ofKnownPlugins(n.Package.Manifests), original); other {
-		refuseNetwork(problems, file, original)
+	if others := unmatched(ofKnownPlugins(n.Package.Manifests), original); len(others) > 0 {
+		refuseNetwork(problems, others[0], original)
 	}
 	want, _ := distro.Desire(Distro{}, n) // the comparison reports a package that does not suit
 	for _, f := range want.Files {
@@ -91,10 +88,10 @@ func checkPlacedNetwork(n distro.Node, problems *problem.List) {
 		placed = ofKnownPlugins(placed)
 	}
 	added := slices.DeleteFunc(ofKnownPlugins(brought), func(file string) bool { return slices.Contains(recorded, file) })
-	if file, dropped := unmatched(placed, brought); dropped {
+	if dropped := unmatched(placed, brought); len(dropped) > 0 {
 		problems.Add(problem.CannotChange.New("The package lacks the network plugin that the last one set up with %s, so pods would lose their network. "+
-			"Nothing was changed.", file).At("package").Advising("Build the package with that file, or build a new cluster."))
-	} else if file, other := unmatched(added, inUse); other && len(inUse) > 0 {
-		refuseNetwork(problems, file, inUse)
+			"Nothing was changed.", dropped[0]).At("package").Advising("Build the package with that file, or build a new cluster."))
+	} else if others := unmatched(added, inUse); len(others) > 0 && len(inUse) > 0 {
+		refuseNetwork(problems, others[0], inUse)
 	}
 }

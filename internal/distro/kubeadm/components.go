@@ -1,7 +1,6 @@
 package kubeadm
 
 import (
-	"slices"
 	"strings"
 
 	"terraform-provider-cargoship/internal/distro"
@@ -12,9 +11,11 @@ import (
 // A component is a section of a ClusterConfiguration, and the program whose static pod is made from it.
 type component struct{ section, program string }
 
+const etcdSection = "etcd.local"
+
 func components() []component {
 	return []component{
-		{"apiServer", "kube-apiserver"}, {"controllerManager", "kube-controller-manager"}, {"scheduler", "kube-scheduler"}, {"etcd.local", "etcd"},
+		{"apiServer", "kube-apiserver"}, {"controllerManager", "kube-controller-manager"}, {"scheduler", "kube-scheduler"}, {etcdSection, "etcd"},
 	}
 }
 
@@ -27,26 +28,20 @@ func field[T any](config yamldoc.Map, name string) T {
 func section(config yamldoc.Map, name string) yamldoc.Map { return field[yamldoc.Map](config, name) }
 
 // extraArgs reads the flags of a component's section.
-func extraArgs(config yamldoc.Map, section string) (args []arg) {
+func extraArgs(config yamldoc.Map, section string) (args []systemd.Flag) {
 	for _, item := range field[[]any](config, section+".extraArgs") {
 		entry, _ := item.(yamldoc.Map)
-		args = append(args, arg{field[string](entry, "name"), field[string](entry, "value")})
+		args = append(args, systemd.Flag{Name: field[string](entry, "name"), Value: field[string](entry, "value")})
 	}
 	return args
 }
 
-// extraArg is the first value that a section gives a flag.
-func extraArg(config yamldoc.Map, section, name string) (value string, set bool) {
-	args := extraArgs(config, section)
-	if i := slices.IndexFunc(args, func(a arg) bool { return a.Name == name }); i >= 0 {
-		return args[i].Value, true
-	}
-	return "", false
+func hasExtraArg(config yamldoc.Map, section, name string) bool {
+	return systemd.Find(extraArgs(config, section), name).Name != ""
 }
 
 func serverFlag(config yamldoc.Map, name string) string {
-	value, _ := extraArg(config, "apiServer", name)
-	return value
+	return systemd.Find(extraArgs(config, "apiServer"), name).Value
 }
 
 type staticPod struct {
@@ -74,10 +69,5 @@ func podOf(n distro.Node, program string) (pod staticPod) {
 }
 
 func (p staticPod) flag(name string) string {
-	for _, f := range systemd.Flags(p.command) {
-		if f.Name == name {
-			return f.Value
-		}
-	}
-	return ""
+	return systemd.Find(systemd.Flags(p.command), name).Value
 }

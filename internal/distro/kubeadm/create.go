@@ -21,14 +21,8 @@ func (r ready) Run(ctx context.Context, m *host.Machine) error {
 
 // Init implements distro.Distro.
 func (Distro) Init(n distro.Node) host.Action {
-	i, config := initialise{Server: apiURL(n.Address), Endpoint: n.Spec.Endpoint()}, clusterFragment(n)
-	if disabled(config, "dns") {
-		i.Skip += ",addon/coredns"
-	}
-	if disabled(config, "proxy") {
-		i.Skip += ",addon/kube-proxy"
-	}
-	return i
+	config := clusterFragment(n)
+	return initialise{Server: apiURL(n.Address), Endpoint: n.Spec.Endpoint(), NoDNS: disabled(config, "dns"), NoProxy: disabled(config, "proxy")}
 }
 
 func disabled(config yamldoc.Map, addOn string) bool {
@@ -38,15 +32,24 @@ func disabled(config yamldoc.Map, addOn string) bool {
 type initialise struct {
 	// Server is the URL of this host's API, and Endpoint the cluster's.
 	Server, Endpoint string
-	// Skip has kubeadm's phases, each after a comma.
-	Skip string
+	// NoDNS and NoProxy leave out kubeadm's add-ons.
+	NoDNS, NoProxy bool
 }
 
 func (i initialise) Run(ctx context.Context, m *host.Machine) error {
-	if err := m.Job(ctx, "initialise", i.Server, i.Endpoint, i.Skip); err != nil {
+	skipped := when(i.NoDNS, ",addon/coredns") + when(i.NoProxy, ",addon/kube-proxy")
+	if err := m.Job(ctx, "initialise", i.Server, i.Endpoint, skipped); err != nil {
 		return err
 	}
 	return m.Do(ctx, "acknowledge_init")
+}
+
+// when is text if on, and else empty.
+func when(on bool, text string) string {
+	if on {
+		return text
+	}
+	return ""
 }
 
 // Join implements distro.Distro.
@@ -63,36 +66,41 @@ func (j join) Run(ctx context.Context, m *host.Machine) error {
 	if err != nil {
 		return err
 	}
-	config, err := yamldoc.Marshal(j.Config)
-	if err != nil {
-		return err
-	}
 	var authority []byte
 	if j.Config.ControlPlane != nil {
 		if authority, err = m.Cluster.Via.Output(ctx, "export_authority"); err != nil {
 			return fmt.Errorf("reading the cluster's authorities: %w", err)
 		}
 	}
-	return m.Job(ctx, "join", string(config), string(discovery), string(authority), j.KubeletServer)
+	return j.call(ctx, m, discovery, authority)
 }
 
-// discovery is the kubeconfig that the host first reaches the cluster with.
-func (j join) discovery(ctx context.Context, c *host.Cluster) ([]byte, error) {
+func (j join) call(ctx context.Context, m *host.Machine, discovery distro.Credentials, authority []byte) error {
+	config, errConfig := yamldoc.Marshal(j.Config)
+	kubeconfig, errKubeconfig := discovery.Kubeconfig("join")
+	if err := cmp.Or(errKubeconfig, errConfig); err != nil {
+		return err
+	}
+	return m.Job(ctx, "join", string(config), string(kubeconfig), string(authority), j.KubeletServer)
+}
+
+// discovery is what the host first reaches the cluster with.
+func (j join) discovery(ctx context.Context, c *host.Cluster) (none distro.Credentials, _ error) {
 	admin, err := c.Via.AdminKubeconfig(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("reading the cluster's CA: %w", err)
+		return none, fmt.Errorf("reading the cluster's CA: %w", err)
 	}
 	credentials, err := distro.ParseKubeconfig(admin)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	token, err := c.MintToken(ctx, "kubeadm")
 	if err != nil {
-		return nil, fmt.Errorf("creating a join token: %w", err)
+		return none, fmt.Errorf("creating a join token: %w", err)
 	}
 	server := apiURL(c.Via.Address)
 	if j.Config.ControlPlane == nil {
 		server = cmp.Or(j.KubeletServer, server)
 	}
-	return distro.Credentials{Server: server, CA: credentials.CA, Token: token}.Kubeconfig("join")
+	return distro.Credentials{Server: server, CA: credentials.CA, Token: token}, nil
 }

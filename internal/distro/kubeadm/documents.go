@@ -111,11 +111,7 @@ func clusterFragment(n distro.Node) yamldoc.Map { return originalsOf(n).over(dec
 // declaredFragment is what the package and the configuration say about the
 // ClusterConfiguration.
 func declaredFragment(n distro.Node) yamldoc.Map {
-	var packaged yamldoc.Map
-	if n.Package != nil {
-		packaged = n.Package.Engine.Config
-	}
-	fragment := yamldoc.Merge(yamldoc.Map{}, packaged, n.Spec.EngineConfig, n.Spec.SecretEngineConfig)
+	fragment := n.Declared(nil)
 	delete(fragment, kubeletKey)
 	return fragment
 }
@@ -139,13 +135,12 @@ func clusterConfiguration(n distro.Node) yamldoc.Map {
 		}
 	}
 	flag := func(name, value string) {
-		if _, set := extraArg(c, "apiServer", name); !set {
+		if !hasExtraArg(c, "apiServer", name) {
 			extend("extraArgs", yamldoc.Map{"name": name, "value": value})
 		}
 	}
 	mount := func(name, hostPath, pathType string) {
-		volumes, _ := server["extraVolumes"].([]any)
-		if slices.ContainsFunc(volumes, func(item any) bool {
+		if slices.ContainsFunc(field[[]any](server, "extraVolumes"), func(item any) bool {
 			volume, _ := item.(yamldoc.Map)
 			return strings.HasPrefix(hostPath+"/", path.Clean(fmt.Sprint(volume["mountPath"]))+"/")
 		}) {

@@ -27,7 +27,7 @@ func balancedURL(n distro.Node) string {
 	if !n.ClusterAdopted() {
 		return n.Spec.Endpoint()
 	}
-	endpoint, _ := originalsOf(n.AsController()).cluster["controlPlaneEndpoint"].(string)
+	endpoint := field[string](originalsOf(n.AsController()).cluster, "controlPlaneEndpoint")
 	if _, _, err := net.SplitHostPort(endpoint); err == nil {
 		return "https://" + endpoint
 	} else if endpoint != "" {

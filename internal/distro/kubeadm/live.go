@@ -36,18 +36,27 @@ func (Distro) Fixed(n distro.Node) []record.Setting {
 	return settings
 }
 
-// Unapplied implements distro.Distro. kubeadm turns our files into others, and
-// those are what the kubelet and the control plane read.
-func (Distro) Unapplied(n distro.Node) []string {
-	var keys []string
+// A setting is a Key under the section of a Component. Without one of the two, it is all of the other.
+type setting struct{ Component, Key string }
+
+// Unapplied implements distro.Distro.
+func (Distro) Unapplied(n distro.Node) (names []string) {
+	for _, s := range unapplied(n) {
+		names = append(names, s.Component+when(s.Component != "" && s.Key != "", ".")+s.Key)
+	}
+	return names
+}
+
+// unapplied goes by the files that kubeadm turns ours into, which are what the kubelet and the control plane read.
+func unapplied(n distro.Node) (keys []setting) {
 	have := n.Shared.Document(n.Facts.Files[kubeletFile].Content)
 	want := kubeletConfiguration(n, n.Host.EngineConfig)
 	if have == nil {
-		keys, want = []string{kubeletFile}, nil
+		keys, want = []setting{{Key: kubeletFile}}, nil
 	}
 	for _, key := range slices.Sorted(maps.Keys(want)) {
 		if !satisfies(have[key], want[key]) {
-			keys = append(keys, kubeletKey+"."+key)
+			keys = append(keys, setting{kubeletKey, key})
 		}
 	}
 	if !n.Host.Role.IsController() {
@@ -57,12 +66,12 @@ func (Distro) Unapplied(n distro.Node) []string {
 	for _, c := range components() {
 		pod := podOf(n, c.program)
 		if !pod.exists {
-			keys = append(keys, c.section)
+			keys = append(keys, setting{Component: c.section})
 			continue
 		}
 		for _, a := range extraArgs(config, c.section) {
 			if !slices.Contains(pod.command, "--"+a.Name+"="+a.Value) {
-				keys = append(keys, c.section+".extraArgs."+a.Name)
+				keys = append(keys, setting{c.section, "extraArgs." + a.Name})
 			}
 		}
 	}

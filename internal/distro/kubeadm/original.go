@@ -91,7 +91,7 @@ func modernised(config yamldoc.Map) yamldoc.Map {
 // flags, volumes, variables and names add up, and a declared one wins by name.
 func (h originals) over(declared yamldoc.Map) yamldoc.Map {
 	merged := yamldoc.Merge(h.cluster, declared)
-	name := func(item any) any {
+	name := func(item any) string {
 		if entry, ok := item.(yamldoc.Map); ok {
 			return fmt.Sprint(entry["name"])
 		}
@@ -101,19 +101,9 @@ func (h originals) over(declared yamldoc.Map) yamldoc.Map {
 		for key, value := range section(declared, c.section) {
 			ours, _ := value.([]any)
 			original, _ := section(h.cluster, c.section)[key].([]any)
-			if len(original) == 0 || ours == nil {
-				continue
+			if len(original) > 0 && ours != nil {
+				section(merged, c.section)[key] = distro.Overlay(original, ours, name, satisfies)
 			}
-			list := slices.DeleteFunc(slices.Clone(original), func(item any) bool {
-				return slices.ContainsFunc(ours, func(o any) bool { return name(o) == name(item) }) &&
-					!slices.ContainsFunc(ours, func(o any) bool { return satisfies(item, o) })
-			})
-			for _, item := range ours {
-				if !slices.ContainsFunc(list, func(kept any) bool { return satisfies(kept, item) }) {
-					list = append(list, item)
-				}
-			}
-			section(merged, c.section)[key] = list
 		}
 	}
 	return merged

@@ -7,6 +7,7 @@ import (
 	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/systemd"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -82,7 +83,7 @@ func kubeadmFiles(out *distro.Rendering, n distro.Node) {
 	}
 	before := len(out.Files)
 	out.Policies(n, etc, func(file string) bool {
-		return slices.ContainsFunc(extraArgs(config, "apiServer"), func(a arg) bool { return a.Value == file })
+		return slices.ContainsFunc(extraArgs(config, "apiServer"), func(a systemd.Flag) bool { return a.Value == file })
 	})
 	// The API server reads those two at start, and only a new manifest restarts it.
 	if len(out.Files) > before {

@@ -16,8 +16,10 @@ type restart struct {
 	Controller bool
 	// Version is the one to upgrade to, if any.
 	Version string
-	// Ignored are preflight checks, and Extras what live.sh is asked to do besides.
-	Ignored, Extras []string
+	// Ignored are preflight checks.
+	Ignored []string
+	// Configure puts our files into effect, Etcd writes its manifest anew as well, and Renew renews the certificates.
+	Configure, Etcd, Renew bool
 	// Server is where the kubelet is to be pointed, if anywhere. A load balancer must answer
 	// first; the host's own API server need not, since this restart may be needed to mend it.
 	Server   string
@@ -25,22 +27,15 @@ type restart struct {
 }
 
 // Restart implements distro.Distro.
-func (d Distro) Restart(n distro.Node, change distro.Change) host.Action {
-	r := restart{Node: n.Name, Controller: n.Host.Role.IsController(), Ignored: []string{"CreateJob"}}
+func (Distro) Restart(n distro.Node, change distro.Change) host.Action {
+	r := restart{Node: n.Name, Controller: n.Host.Role.IsController(), Ignored: []string{"CreateJob"}, Configure: change.Configure, Renew: change.Renew}
 	if change.Upgrade {
 		r.Version, r.Ignored = n.Version.String(), append(r.Ignored, n.Package.Engine.Kubeadm.IgnorePreflightErrors...)
 		if disabled(clusterFragment(n), "dns") {
 			r.Ignored = append(r.Ignored, "CoreDNSUnsupportedPlugins", "CoreDNSMigration")
 		}
-	} else if change.Configure && r.Controller && d.etcdChanged(n) {
-		r.Extras = append(r.Extras, "etcd")
 	}
-	if change.Configure {
-		r.Extras = append(r.Extras, "configure")
-	}
-	if change.Renew {
-		r.Extras = append(r.Extras, "renew")
-	}
+	r.Etcd = !change.Upgrade && change.Configure && r.Controller && etcdChanged(n)
 	if change.Repoint {
 		r.Server = kubeletServer(n)
 		r.Balanced = r.Server == balancedURL(n)
@@ -61,12 +56,13 @@ func (r restart) Run(ctx context.Context, m *host.Machine) (err error) {
 	if r.Controller {
 		function = "restart_controller"
 	}
-	return m.Job(ctx, function, r.Node, r.Version, strings.Join(r.Ignored, ","), strings.Join(r.Extras, " "), m.Patience())
+	extras := strings.TrimSpace(when(r.Etcd, "etcd ") + when(r.Configure, "configure ") + when(r.Renew, "renew"))
+	return m.Job(ctx, function, r.Node, r.Version, strings.Join(r.Ignored, ","), extras, m.Patience())
 }
 
 // etcdChanged spares etcd a restart where it can. Writing its manifest again
 // always causes one, since a joined member's names its first peers.
-func (d Distro) etcdChanged(n distro.Node) bool {
+func etcdChanged(n distro.Node) bool {
 	was, _ := yamldoc.ParseAll(n.Facts.Files[configFileOf(n)].Content)
 	if n.Facts.Unpackaged() {
 		was = []yamldoc.Map{originalsOf(n).cluster}
@@ -77,5 +73,5 @@ func (d Distro) etcdChanged(n distro.Node) bool {
 	})
 	// After an interruption, the file may be new already.
 	return !same || n.Facts.Record != nil && n.Facts.Record.Pending != "" ||
-		slices.ContainsFunc(d.Unapplied(n), func(key string) bool { return strings.HasPrefix(key, "etcd") })
+		slices.ContainsFunc(unapplied(n), func(s setting) bool { return s.Component == etcdSection })
 }

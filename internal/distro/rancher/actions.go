@@ -9,11 +9,13 @@ import (
 )
 
 // Ready implements distro.Distro. The engine loads its images by itself.
-func (Distro) Ready(n distro.Node, _ []string) host.Action { return ready{side(n)} }
+func (Distro) Ready(n distro.Node, _ []string) host.Action { return ready{sideOf(n)} }
 
-type ready struct{ Side string }
+type ready struct{ Side side }
 
-func (r ready) Run(ctx context.Context, m *host.Machine) error { return m.Do(ctx, "prepare", r.Side) }
+func (r ready) Run(ctx context.Context, m *host.Machine) error {
+	return m.Do(ctx, "prepare", string(r.Side))
+}
 
 // Init implements distro.Distro.
 func (Distro) Init(distro.Node) host.Action { return initialise{} }
@@ -25,33 +27,30 @@ func (initialise) Run(ctx context.Context, m *host.Machine) error {
 }
 
 // Join implements distro.Distro.
-func (d Distro) Join(n distro.Node) host.Action { return join{d.product, side(n)} }
+func (d Distro) Join(n distro.Node) host.Action { return join{d.product, sideOf(n)} }
 
-type join struct{ Product, Side string }
+type join struct {
+	Product string
+	Side    side
+}
 
-// Run never shows an agent the server token.
 func (j join) Run(ctx context.Context, m *host.Machine) error {
-	all, err := readTokens(ctx, m.Cluster)
+	given, err := tokensFor(ctx, m.Cluster, j.Product, j.Side)
 	if err != nil {
 		return err
 	}
-	var given tokens
-	if j.Side == serverSide {
-		given = tokens{server: all.server, agent: password(all.agent)}
-	} else if given.agent, err = all.forWorker(ctx, m.Cluster, j.Product); err != nil {
-		return err
-	}
-	return m.Do(ctx, "join", m.Patience(), j.Side, given.agent, given.server)
+	return m.Do(ctx, "join", m.Patience(), string(j.Side), given.agent, given.server)
 }
 
 // Restart implements distro.Distro.
 func (d Distro) Restart(n distro.Node, _ distro.Change) host.Action {
-	return restart{Product: d.product, Side: side(n), RenewToken: !n.Host.Role.IsController() && !n.Facts.Adopted()}
+	return restart{Product: d.product, Side: sideOf(n), RenewToken: !n.Host.Role.IsController() && !n.Facts.Adopted()}
 }
 
 type restart struct {
-	Product, Side string
-	RenewToken    bool
+	Product    string
+	Side       side
+	RenewToken bool
 }
 
 func (r restart) Run(ctx context.Context, m *host.Machine) error {
@@ -60,7 +59,7 @@ func (r restart) Run(ctx context.Context, m *host.Machine) error {
 	if r.RenewToken && m.Cluster.Via != nil {
 		unrenewed = renewToken(ctx, m, r.Product)
 	}
-	if err := m.Do(ctx, "restart", m.Patience(), r.Side); err != nil {
+	if err := m.Do(ctx, "restart", m.Patience(), string(r.Side)); err != nil {
 		return errors.Join(err, unrenewed)
 	}
 	return nil

@@ -28,7 +28,7 @@ func unitDropIn(h *survey.Host) string {
 // ones. They go in a drop-in, so that its own files are never edited.
 func (d Distro) restated(n distro.Node) settings {
 	original, written := d.original(n.Facts), settings{}
-	written.read(n.Facts.Files[d.configFile(n.Facts)+".d/"+lastWord].Content)
+	written.read(n.Facts.Files[d.ownDropIn(n.Facts)].Content)
 	declared := d.declared(n, n.Host)
 	for key := range managedKeys() {
 		delete(declared, key)
@@ -118,7 +118,7 @@ func (d Distro) renderAdopted(out *distro.Rendering, n distro.Node) {
 			doc[key] = []any{}
 		}
 	}
-	out.YAML(d.configFile(n.Facts)+".d/"+lastWord, doc)
+	out.YAML(d.ownDropIn(n.Facts), doc)
 	before, err := yamldoc.Marshal(d.original(n.Facts).document(keys...))
 	f := out.Last()
 	f.Keys, f.Before, f.Backup, out.Err = keys, before, d.movesToEtcd(n, n.Facts), cmp.Or(out.Err, err)
@@ -160,4 +160,36 @@ func keepRegistries(out *distro.Rendering, file string, ours registries, h *surv
 	}
 	out.YAML(file, yamldoc.Merge(theirs, doc))
 	out.Last().Keys, out.Last().Secret = keys, secret
+}
+
+const (
+	// hostKeys are server keys that say nothing about any other server.
+	hostKeys = `advertise-* agent-token* cluster-init datastore-* write-kubeconfig*`
+	// planeKeys shape the control plane, although agents take them too.
+	planeKeys = `*-extra-mount *-extra-env *-image control-plane-* cloud-provider-* selinux`
+)
+
+func (d Distro) originalFile() string { return distro.OriginalDir + "/" + d.product + ".yaml" }
+
+// base is what lies under the declared keys of n. On an adopted host that is its
+// original settings. A controller that we add to an adopted cluster gets the
+// server keys of the others, since it must agree with them.
+func (d Distro) base(n distro.Node) settings {
+	s := settings{}
+	switch {
+	case n.Facts.Adopted():
+		return d.original(n.Facts)
+	case !n.ClusterAdopted() || !n.Host.Role.IsController():
+	case n.Facts != nil && n.Facts.Files[d.originalFile()].Content != nil:
+		s.read(n.Facts.Files[d.originalFile()].Content)
+	case n.Leader.Adopted():
+		s = d.original(n.Leader)
+		maps.DeleteFunc(s, func(key string, _ []string) bool {
+			shared := listed(d.keys(), key) && !d.agentKey(key) || listed(append(strings.Fields(planeKeys), policyKeys()...), key)
+			return !shared || listed(strings.Fields(hostKeys), key)
+		})
+	case n.Leader != nil:
+		s.read(n.Leader.Files[d.originalFile()].Content)
+	}
+	return s
 }

@@ -84,9 +84,9 @@ func (d Distro) checkAdoptedHost(n distro.Node, problems *problem.List) {
 	service, err := distro.Service(n.Facts, unitDropIn(n.Facts))
 	if err != nil {
 		problems.Add(distro.Unmanageable(n, "its flags cannot be read: %v.", err))
-	} else if len(service.Words) > 0 && !slices.Contains(service.Command(), side(n)) {
+	} else if len(service.Words) > 0 && !slices.Contains(service.Command(), string(sideOf(n))) {
 		problems.Add(distro.Unmanageable(n, "its unit starts %s, which hides the engine's flags. "+
-			"Have ExecStart run %s %s itself.", service.Words[0], d.product, side(n)))
+			"Have ExecStart run %s %s itself.", service.Words[0], d.product, sideOf(n)))
 	}
 	original, ours := d.original(n.Facts), d.restated(n)
 	for _, key := range strings.Fields(unsupportedKeys) {

@@ -15,15 +15,14 @@ import (
 
 // declared is what the package and the configuration ask for on a host.
 func (d Distro) declared(n distro.Node, h cluster.Host) yamldoc.Map {
-	var packaged yamldoc.Map
-	if n.Package != nil {
-		packaged = n.Package.Engine.Config
-	}
-	c := yamldoc.Merge(yamldoc.Map{}, packaged, n.Spec.EngineConfig, n.Spec.SecretEngineConfig, h.EngineConfig)
+	c := n.Declared(h.EngineConfig)
 	maps.DeleteFunc(c, func(_ string, value any) bool { return value == nil })
 	spellMode(c)
 	return c
 }
+
+// wanted is all that the engine of n should run with, apart from the keys that we manage.
+func (d Distro) wanted(n distro.Node) settings { return d.base(n).over(d.declared(n, n.Host)) }
 
 func spellMode(c yamldoc.Map) {
 	if mode, isNumber := c["write-kubeconfig-mode"].(int); isNumber {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 )
@@ -38,17 +37,16 @@ func (d Distro) units(n distro.Node) []string {
 	if n.Facts.Adopted() && len(n.Facts.Engine.UnitFiles) > 0 {
 		return []string{strings.TrimSuffix(path.Base(n.Facts.Engine.UnitFiles[0]), ".service")}
 	}
-	usual := []string{d.product + "-" + side(n)}
+	usual := []string{d.product + "-" + string(sideOf(n))}
 	if n.Package == nil {
 		return usual
 	}
 	var packaged []string
-	for _, files := range [][]bundle.FileSpec{n.Package.Definition.Spec.Config.OS.Files, n.Package.Definition.Spec.Config.Files} {
-		for _, f := range files {
-			name, isUnit := strings.CutSuffix(path.Base(f.Target), ".service")
-			if isUnit && strings.HasPrefix(name, d.product) && (f.Selector.Profile == "" || f.Selector.Profile == string(n.Host.Role.Base())) {
-				packaged = append(packaged, name)
-			}
+	config := n.Package.Definition.Spec.Config
+	for _, f := range slices.Concat(config.OS.Files, config.Files) {
+		name, isUnit := strings.CutSuffix(path.Base(f.Target), ".service")
+		if isUnit && strings.HasPrefix(name, d.product) && (f.Selector.Profile == "" || f.Selector.Profile == string(n.Host.Role.Base())) {
+			packaged = append(packaged, name)
 		}
 	}
 	if len(packaged) == 0 || slices.Contains(packaged, usual[0]) {

@@ -3,10 +3,14 @@ package rancher
 
 import (
 	_ "embed"
+	"net/url"
 	"path"
+	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 var (
@@ -84,12 +88,32 @@ func (d Distro) Directories(n distro.Node) distro.Directories {
 	}
 }
 
-const serverSide = "server"
+// A side is the engine's word for a host's role.
+type side string
 
-// side is the engine's word for a host's role.
-func side(n distro.Node) string {
+const serverSide, agentSide side = "server", "agent"
+
+func sideOf(n distro.Node) side {
 	if n.Host.Role.IsController() {
 		return serverSide
 	}
-	return "agent"
+	return agentSide
+}
+
+// Describe implements distro.Distro.
+func (d Distro) Describe(h *survey.Host) distro.Description {
+	out, s := distro.Description{Name: d.product}, d.running(h)
+	if h.Engine.Controller {
+		// The first name beyond its own is most likely the shared one.
+		if i := slices.IndexFunc(s["tls-san"], func(name string) bool {
+			return cluster.CheckServerName(name) == nil && !h.Has(name) && !strings.EqualFold(name, h.Engine.NodeName)
+		}); i >= 0 {
+			out.Endpoint = s["tls-san"][i]
+		}
+	} else if server, err := url.Parse(s.text("server")); err == nil {
+		if out.Endpoint = server.Host; server.Port() == d.supervisorPort {
+			out.Endpoint = server.Hostname()
+		}
+	}
+	return out
 }

@@ -40,6 +40,16 @@ func (t tokens) forWorker(ctx context.Context, c *host.Cluster, product string) 
 	return token, nil
 }
 
+// tokensFor are those that a host joins with. An agent is never shown the server token.
+func tokensFor(ctx context.Context, c *host.Cluster, product string, s side) (tokens, error) {
+	all, err := readTokens(ctx, c)
+	if err != nil || s == serverSide {
+		return tokens{server: all.server, agent: password(all.agent)}, err
+	}
+	agent, err := all.forWorker(ctx, c, product)
+	return tokens{agent: agent}, err
+}
+
 // renewToken gives a new bootstrap token to a worker of ours that depends on
 // one. Its Node may be gone, or its certificate expired.
 func renewToken(ctx context.Context, m *host.Machine, product string) error {

@@ -21,28 +21,19 @@ var (
 	actions string
 )
 
+const taskName = "fapolicyd"
+
 // Task carries out a package's os.fapolicyd and its executable files' rules.
-type Task struct{}
+func Task() prepare.Task { return prepare.NewTask(taskName, probe, actions, plan) }
 
-var _ prepare.Task = Task{}
-
-// Name implements prepare.Task.
-func (Task) Name() string { return "fapolicyd" }
-
-// Probe implements prepare.Task.
-func (Task) Probe() string { return probe }
-
-// Actions implements prepare.Task.
-func (Task) Actions() string { return actions }
-
-// Plan implements prepare.Task. Every package has programs and few hosts have
-// fapolicyd, so a package without rules asks nothing until a host is seen to have it.
-func (task Task) Plan(t prepare.Target) prepare.Need {
+// Every package has programs and few hosts have fapolicyd, so a package
+// without rules asks nothing until a host is seen to have it.
+func plan(t prepare.Target) prepare.Need {
 	need := prepare.Need{Title: "fapolicyd rules", Unknown: true}
 	if t.Package == nil {
 		return need
 	}
-	report := strings.TrimSpace(t.Report(task).Text)
+	report := strings.TrimSpace(t.Report(taskName).Text)
 	c := change{Rules: packageRules(t), Programs: t.Package.Executables(string(t.Host.Role.Base())), Dirs: t.Needs.ProgramDirs, Present: report != ""}
 	need.Digest = digest.Of(c.Rules, t.Package.Definition.Spec.Type, c.Programs)
 	// An adopted engine is upgraded where it is.
@@ -111,6 +102,3 @@ func (c change) Apply(ctx context.Context, s host.Session) error {
 	}
 	return s.Do(ctx, "apply_fapolicyd", c.Rules, allowed)
 }
-
-// Undo implements prepare.Task.
-func (Task) Undo(ctx context.Context, s host.Session) error { return s.Do(ctx, "undo_fapolicyd") }

@@ -28,9 +28,9 @@ func TestAHostWithoutFapolicydHearsOfItOnlyFromAPackageWithRules(t *testing.T) {
 		var target prepare.Target
 		target.Package = &bundle.Package{}
 		target.Package.Definition.Spec.Config.OS.Fapolicyd = c.rules
-		unseen := Task{}.Plan(target)
+		unseen := Task().Plan(target)
 		target.Facts = &survey.Host{Reports: map[string]survey.Report{"fapolicyd": {Text: c.report}}}
-		need := Task{}.Plan(target)
+		need := Task().Plan(target)
 		warnings := len(need.Problems.Warnings())
 		if need.Unknown != c.unknown || need.Unsaid != (c.rules == "") || len(need.Problems)-warnings != c.refusals || warnings != c.warnings ||
 			need.Digest != unseen.Digest || need.Note != unseen.Note {

@@ -35,6 +35,9 @@ func changeOf(t prepare.Target) change {
 	return change{Host: t.Host.Key, Declared: declared, EnginePorts: t.Needs.Ports, Peers: t.Peers.Addresses}
 }
 
+// A file is one of those that a host keeps its rules in.
+type file struct{ name, content string }
+
 func (c change) Apply(ctx context.Context, s host.Session) error {
 	out, err := s.Output(ctx, "survey_firewalls")
 	if err != nil {
@@ -44,26 +47,26 @@ func (c change) Apply(ctx context.Context, s host.Session) error {
 	if err := c.check(p, now).Err(); err != nil {
 		return err
 	}
-	var files []string
+	var files []file
 	for _, b := range now.managed() {
 		rendered := b.render(p, now)
 		for _, name := range slices.Sorted(maps.Keys(rendered)) {
-			files = append(files, b.name()+"/"+name, rendered[name])
+			files = append(files, file{b.name() + "/" + name, rendered[name]})
 		}
 	}
-	declared := []string{declaredFile, c.marshal()}
+	declared := file{declaredFile, c.marshal()}
 	if len(files) > 0 {
-		return try(ctx, s, append(files, declared...))
+		return try(ctx, s, append(files, declared))
 	}
-	if err := (Task{}).Undo(ctx, s); err != nil {
+	if err := undo(ctx, s); err != nil {
 		return err
 	}
-	return s.Do(ctx, "keep_declared", declared...)
+	return s.Do(ctx, "keep_declared", declared.name, declared.content)
 }
 
-// Undo implements prepare.Task. It is guarded like any change, since SSH may
+// undo is guarded like any change, since SSH may
 // have come to depend on a rule of ours.
-func (Task) Undo(ctx context.Context, s host.Session) error {
+func undo(ctx context.Context, s host.Session) error {
 	touched, err := s.Output(ctx, "touched_firewall")
 	if err == nil && len(touched) > 0 {
 		err = try(ctx, s, nil)
@@ -74,25 +77,37 @@ func (Task) Undo(ctx context.Context, s host.Session) error {
 	return s.Do(ctx, "forget_firewall")
 }
 
-// try puts files to use, and keeps them if a new login works. It takes pairs of a name and its content.
-func try(ctx context.Context, s host.Session, files []string) error {
-	args := append([]string{program(), script("firewalld.py"), strconv.Itoa(int(rollbackDelay.Seconds()))}, files...)
+// try puts files to use, and keeps them if a new login works.
+func try(ctx context.Context, s host.Session, files []file) error {
+	args := []string{program(), script("firewalld.py"), strconv.Itoa(int(rollbackDelay.Seconds()))}
+	for _, f := range files {
+		args = append(args, f.name, f.content)
+	}
 	if err := s.Do(ctx, "try_firewall", args...); err != nil {
 		return err
 	}
 	refused := logIn(ctx, s)
 	if refused == nil {
-		return s.Do(ctx, "change_firewall", "keep")
+		return keep.end(ctx, s)
 	}
 	// If this connection was cut too, it comes back when the host's timer fires.
 	backCtx, cancel := context.WithTimeout(ctx, 2*rollbackDelay)
 	defer cancel()
 	outcome := "the change was rolled back"
-	if s.Do(backCtx, "change_firewall", "roll_back") != nil {
+	if rollBack.end(backCtx, s) != nil {
 		outcome = fmt.Sprintf("the host rolls the change back by itself %s after making it", rollbackDelay)
 	}
 	return fmt.Errorf("no new SSH login worked with the new firewall rules (%w), so %s. "+
 		"Admit SSH in the host's own rules, in ports or in trusted_sources, and apply again", refused, outcome)
+}
+
+// An ending is the function of change.sh that ends a trial.
+type ending string
+
+const keep, rollBack ending = "keep", "roll_back"
+
+func (e ending) end(ctx context.Context, s host.Session) error {
+	return s.Do(ctx, "change_firewall", string(e))
 }
 
 // logIn tries more than once: a bastion turns some logins away when many hosts change together.
@@ -114,7 +129,7 @@ func logIn(ctx context.Context, s host.Session) error {
 
 // program is the script that makes a change. It is left on the host, for the timer to run.
 func program() string {
-	text := survey.Library + host.TaskLibrary + Task{}.Probe() + script("block.sh") + script("gate.sh")
+	text := survey.Library + host.TaskLibrary + probe() + script("block.sh") + script("gate.sh")
 	for _, b := range backends() {
 		text += script(b.name() + ".sh")
 	}

@@ -94,7 +94,7 @@ func Recover(h *survey.Host, nodes []netip.Addr, enginePorts []cluster.Port) Dec
 	if h == nil {
 		return Declared{}
 	}
-	return parseSurvey(h.Reports[Task{}.Name()].Text).recovered(nodes, enginePorts)
+	return parseSurvey(h.Reports[taskName].Text).recovered(nodes, enginePorts)
 }
 
 func (s report) recovered(nodes []netip.Addr, enginePorts []cluster.Port) Declared {

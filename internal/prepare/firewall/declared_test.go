@@ -107,9 +107,9 @@ func TestWhatAConfigurationLeavesOutIsCounted(t *testing.T) {
 func TestWithoutAPackageTheRangesComeFromTheHost(t *testing.T) {
 	for name, report := range reports(t) {
 		host := configured(report)
-		want := Task{}.Plan(host).Digest
+		want := Task().Plan(host).Digest
 		host.Package, host.Needs.Ranges = nil, []cluster.Addresses{addresses("10.99.0.0/16")}
-		if need := (Task{}).Plan(host); need.Unknown || need.Digest != want {
+		if need := Task().Plan(host); need.Unknown || need.Digest != want {
 			t.Errorf("%s: %+v, want the digest %s", name, need, want)
 		}
 	}
@@ -117,7 +117,7 @@ func TestWithoutAPackageTheRangesComeFromTheHost(t *testing.T) {
 
 func TestAHostThatAdmitsAllNodePortsIsToldThatTheyClose(t *testing.T) {
 	for name, report := range reports(t) {
-		if warned := len(Task{}.Plan(configured("running nftables\n"+report)).Problems.Warnings()) > 0; warned == (name == "declared") {
+		if warned := len(Task().Plan(configured("running nftables\n"+report)).Problems.Warnings()) > 0; warned == (name == "declared") {
 			t.Errorf("%s: warned is %v", name, warned)
 		}
 	}
@@ -131,7 +131,7 @@ func TestAPlanQuotesNoValueOfTheConfiguration(t *testing.T) {
 		)
 		for _, name := range []string{"", "hidden name"} {
 			host.Host.Rules[1].Name = name
-			need := Task{}.Plan(host)
+			need := Task().Plan(host)
 			said := need.Note + need.Problems.Error()
 			for _, value := range []string{"hidden", "198.51.0.0", "7777", "2001:db8"} {
 				if strings.Contains(said, value) || !strings.Contains(said, "rule 2 of") {

@@ -38,16 +38,14 @@ type backend interface {
 
 func backends() []backend { return []backend{nftables{}, ufw{}, firewalld{}} }
 
+const taskName = "firewall"
+
 // Task keeps our rules in each firewall that runs on a host.
-type Task struct{}
+func Task() prepare.Task {
+	return prepare.NewTask(taskName, probe(), script("stage.sh"), plan).UndoneBy(undo)
+}
 
-var _ prepare.Task = Task{}
-
-// Name implements prepare.Task.
-func (Task) Name() string { return "firewall" }
-
-// Probe implements prepare.Task.
-func (Task) Probe() string {
+func probe() string {
 	text, names := script("probe.sh")+script("gate_probe.sh"), ""
 	for _, b := range backends() {
 		text, names = text+script(b.name()+"_probe.sh"), names+" "+b.name()
@@ -55,16 +53,12 @@ func (Task) Probe() string {
 	return text + "firewalls='" + names + "'\n"
 }
 
-// Actions implements prepare.Task.
-func (Task) Actions() string { return script("stage.sh") }
-
-// Plan implements prepare.Task.
-func (task Task) Plan(t prepare.Target) prepare.Need {
+func plan(t prepare.Target) prepare.Need {
 	need := prepare.Need{Title: "firewall rules"}
 	if !t.Spec.ModifyFirewall {
 		return need
 	}
-	s := parseSurvey(t.Report(task).Text)
+	s := parseSurvey(t.Report(taskName).Text)
 	c := changeOf(t)
 	// The host keeps the ranges that it was given, for when the configuration cannot tell them. They never change.
 	if t.Needs.RangesUnknown || t.Package == nil && !t.ClusterAdopted() {
@@ -93,7 +87,7 @@ func (task Task) Plan(t prepare.Target) prepare.Need {
 	if !restricts || len(s.running) > 0 || t.Facts == nil {
 		return need
 	}
-	if _, probed := t.Facts.Reports[task.Name()]; probed {
+	if _, probed := t.Facts.Reports[taskName]; probed {
 		need.Problems.Add(problem.FirewallNotRunning.On(c.Host, "it has deny or reject rules, but runs no firewall, and none is ever switched on."))
 	}
 	return need

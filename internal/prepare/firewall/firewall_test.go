@@ -72,7 +72,7 @@ func TestRulesThatCutOffSSHAreRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			// An allow rule rescues nothing, since it comes after.
 			allow := cluster.Rule{Action: cluster.Allow, Direction: in}
-			need := Task{}.Plan(target("running ufw\nlogin "+c.client+" 40000 192.0.2.11 2222\n", allow, c.rule))
+			need := Task().Plan(target("running ufw\nlogin "+c.client+" 40000 192.0.2.11 2222\n", allow, c.rule))
 			if refused := need.Problems.Err() != nil; refused != c.refused {
 				t.Errorf("refusals are %v", need.Problems)
 			}
@@ -99,7 +99,7 @@ func TestPlanSaysWhatAFirewallCannotDo(t *testing.T) {
 		"a long interface": {target("running ufw", forward("sixteen-letters1")), "15 characters", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			need := Task{}.Plan(c.target)
+			need := Task().Plan(c.target)
 			mustSay(t, problem.Of(need.Problems.Err(), nil), c.refusal)
 			mustSay(t, need.Problems.Warnings(), c.warning)
 		})
@@ -117,7 +117,7 @@ func TestDigestFollowsTheConfigurationAlone(t *testing.T) {
 	plan := func(edit func(*prepare.Target)) prepare.Need {
 		edited := target("running ufw")
 		edit(&edited)
-		return Task{}.Plan(edited)
+		return Task().Plan(edited)
 	}
 	base := plan(func(*prepare.Target) {})
 	if blind := plan(func(t *prepare.Target) { t.Facts = nil }); blind.Digest != base.Digest || blind.Note != base.Note {
@@ -193,7 +193,7 @@ func TestAStoppedFirewallKeepsItsRules(t *testing.T) {
 func TestEveryScriptIsSentToTheHost(t *testing.T) {
 	files, _ := fs.Glob(scripts, "*.sh")
 	for _, name := range files {
-		if !strings.Contains(program()+Task{}.Actions(), script(name)) {
+		if !strings.Contains(program()+Task().Actions(), script(name)) {
 			t.Errorf("%s is in no script that a host runs", name)
 		}
 	}

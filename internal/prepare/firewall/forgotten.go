@@ -12,7 +12,7 @@ import (
 // Forgotten names what a host's firewall was given and t does not ask for, by
 // attribute and count. A rule counts by what it does, whatever its name.
 func Forgotten(t prepare.Target) string {
-	if t.Facts == nil || t.Facts.Record.Preparation(Task{}.Name()) == nil {
+	if t.Facts == nil || t.Facts.Record.Preparation(taskName) == nil {
 		return ""
 	}
 	had, asked := Recover(t.Facts, t.Peers.Addresses, t.Needs.Ports), map[cluster.Rule]bool{}

@@ -1,11 +1,13 @@
 package selinux
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -113,12 +115,8 @@ func (c *change) set(ctx context.Context, to settings, live map[string]bool) err
 	if err != nil {
 		return err
 	}
-	script := commands(c.store.settings, to, inPolicy)
-	for _, f := range slices.Concat(c.store.contexts, to.contexts) {
-		if strings.Contains(script, " "+f.Pattern+"\n") {
-			c.ledger.Relabel = append(c.ledger.Relabel, f.Pattern)
-		}
-	}
+	script, patterns := commands(c.store.settings, to, inPolicy)
+	c.ledger.Relabel = append(c.ledger.Relabel, patterns...)
 	if err := c.save(ctx); err != nil {
 		return err
 	}
@@ -161,6 +159,38 @@ func (c *change) policyContexts(ctx context.Context, s settings) (map[contextKey
 		}
 	}
 	return found, err
+}
+
+// relabel gives existing files the labels that the store now has for them.
+func (c *change) relabel(ctx context.Context) error {
+	var args []string
+	for _, pattern := range c.ledger.Relabel {
+		args = append(args, stem(pattern), pattern)
+	}
+	if len(args) == 0 {
+		return nil
+	}
+	if err := c.Do(ctx, "relabel", args...); err != nil {
+		return fmt.Errorf("relabelling files: %w", err)
+	}
+	c.ledger.Relabel = nil
+	return nil
+}
+
+// stem is how every path that matches a pattern begins, as far as can be told.
+func stem(pattern string) string {
+	re, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return "/"
+	}
+	for re.Op == syntax.OpConcat {
+		re = re.Sub[0]
+	}
+	if re.Op != syntax.OpLiteral || re.Flags&syntax.FoldCase != 0 || !strings.HasPrefix(string(re.Rune), "/") {
+		return "/"
+	}
+	// Without its last slash, a directory's hidden files are found too.
+	return cmp.Or(strings.TrimRight(string(re.Rune), "/"), "/")
 }
 
 // finish tells the probe what to expect, in the store's own spelling.

@@ -82,7 +82,7 @@ func (l *ledger) release(s store, want bundle.SELinux) {
 // withdrawn returns the settings of s with the site's own in place of those of
 // ours that are not wanted, and the values for the running policy.
 func (l *ledger) withdrawn(s store, want bundle.SELinux) (to settings, live map[string]bool) {
-	to, live = s.clone(), maps.Clone(s.live)
+	to, live = settings{maps.Clone(s.booleans), slices.Clone(s.contexts)}, maps.Clone(s.live)
 	booleans := s.named(want.Booleans)
 	for name, held := range l.Booleans {
 		if _, wanted := booleans[name]; wanted {

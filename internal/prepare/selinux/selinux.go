@@ -28,22 +28,12 @@ var (
 	actions string
 )
 
+const taskName = "selinux"
+
 // Task carries out a package's os.selinux.
-type Task struct{}
+func Task() prepare.Task { return prepare.NewTask(taskName, probe, actions, plan).UndoneBy(undo) }
 
-var _ prepare.Task = Task{}
-
-// Name implements prepare.Task.
-func (Task) Name() string { return "selinux" }
-
-// Probe implements prepare.Task.
-func (Task) Probe() string { return probe }
-
-// Actions implements prepare.Task.
-func (Task) Actions() string { return actions }
-
-// Plan implements prepare.Task.
-func (task Task) Plan(t prepare.Target) prepare.Need {
+func plan(t prepare.Target) prepare.Need {
 	need := prepare.Need{Title: "SELinux policy", Unknown: t.Package == nil}
 	if need.Unknown {
 		return need
@@ -53,7 +43,7 @@ func (task Task) Plan(t prepare.Target) prepare.Need {
 	if len(parts) > 0 {
 		need.Note, need.Change, need.Digest = "set "+strings.Join(parts, ", ")+" if it has SELinux", policy(want), digestOf(want)
 	}
-	report := strings.Split(t.Report(task).Text, "\n")
+	report := strings.Split(t.Report(taskName).Text, "\n")
 	for _, tool := range []struct {
 		name, osPackage string
 		needed          bool
@@ -93,8 +83,7 @@ func digestOf(want bundle.SELinux) string {
 	return digest.Of("[]bundle.SELinuxModule"+list, want.Booleans, contexts)
 }
 
-// Undo implements prepare.Task.
-func (Task) Undo(ctx context.Context, s host.Session) error {
+func undo(ctx context.Context, s host.Session) error {
 	if err := (policy{}).Apply(ctx, s); err != nil {
 		return err
 	}

@@ -12,18 +12,18 @@ import (
 )
 
 func TestOnlyAToolThatIsNeededIsInsistedOn(t *testing.T) {
-	if !(Task{}).Plan(prepare.Target{}).Unknown {
+	if !Task().Plan(prepare.Target{}).Unknown {
 		t.Error("without a package the need must be unknown")
 	}
 	var target prepare.Target
 	target.Package = &bundle.Package{}
 	target.Package.Definition.Spec.Config.OS.SELinux.Modules = []bundle.SELinuxModule{{Name: "a", CIL: "x"}}
-	unseen := Task{}.Plan(target)
+	unseen := Task().Plan(target)
 	for report, want := range map[string]string{
 		"": "", "lacks semanage\n": "", "lacks semodule\n": "policycoreutils there", "lacks semanage\nuses semanage\n": "policycoreutils-python-utils",
 	} {
 		target.Facts = &survey.Host{Reports: map[string]survey.Report{"selinux": {Text: report}}}
-		need := Task{}.Plan(target)
+		need := Task().Plan(target)
 		if got := need.Problems.Error(); (need.Problems.Err() == nil) != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("%q: refused with %q, want %q", report, got, want)
 		}
@@ -62,7 +62,7 @@ func TestSettingsChangeFromTheLedgerAndTheStore(t *testing.T) {
 		}
 		s.ledger.hold(s, c.want)
 		to, live := s.ledger.wanted(s, c.want)
-		if got := commands(s.settings, to, nil); got != c.commands || live["a"] != c.live {
+		if got, _ := commands(s.settings, to, nil); got != c.commands || live["a"] != c.live {
 			t.Errorf("%s: %q with a running as %t, want %q and %t", name, got, live["a"], c.commands, c.live)
 		}
 	}
@@ -118,5 +118,16 @@ change() { touch a1 a2; (change_modules -r m); change_settings; relabel a 'a[1]'
 		if out, err := cmd.CombinedOutput(); err != nil || string(out) != c.want {
 			t.Errorf("%s: %q, %v; want %q", name, out, err, c.want)
 		}
+	}
+}
+
+func TestOnlyContextsThatChangeAreRelabelled(t *testing.T) {
+	entry := func(pattern, label string) fileContext {
+		return fileContext{contextKey: contextKey{pattern, "a"}, Type: label}
+	}
+	from := settings{contexts: []fileContext{entry("/same", "a_t"), entry("/dropped", "a_t"), entry("/changed", "a_t")}}
+	to := settings{contexts: []fileContext{entry("/same", "a_t"), entry("/changed", "b_t"), entry("/added", "a_t")}}
+	if _, patterns := commands(from, to, nil); strings.Join(patterns, " ") != "/dropped /changed /added" {
+		t.Errorf("got %q", patterns)
 	}
 }

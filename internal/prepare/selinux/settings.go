@@ -16,10 +16,6 @@ type settings struct {
 	contexts []fileContext
 }
 
-func (s settings) clone() settings {
-	return settings{maps.Clone(s.booleans), slices.Clone(s.contexts)}
-}
-
 func (s settings) index(key contextKey) int {
 	return slices.IndexFunc(s.contexts, func(c fileContext) bool { return c.contextKey == key })
 }
@@ -63,32 +59,11 @@ func parseContext(line string) (fileContext, bool) {
 	return c, true
 }
 
-// commands returns the input for semanage import that turns from into to. An
-// entry that the policy has too can only be modified, and any other only added.
-func commands(from, to settings, inPolicy map[contextKey]bool) string {
-	return booleanCommands(from.booleans, to.booleans) + contextCommands(from, to, inPolicy)
-}
-
-func booleanCommands(from, to map[string]bool) string {
+// commands returns the input for semanage import that turns from into to, and the patterns that
+// it changes. An entry that the policy has too can only be modified, and any other only added.
+func commands(from, to settings, inPolicy map[contextKey]bool) (script string, patterns []string) {
 	var text strings.Builder
-	// semanage can drop the local setting of all booleans, and not of one.
-	for name := range from {
-		if _, stays := to[name]; !stays {
-			text.WriteString("boolean -D\n")
-			from = nil
-			break
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(to)) {
-		if was, set := from[name]; !set || was != to[name] {
-			fmt.Fprintf(&text, "boolean -m -%d %s\n", bit(to[name]), name)
-		}
-	}
-	return text.String()
-}
-
-func contextCommands(from, to settings, inPolicy map[contextKey]bool) string {
-	var text strings.Builder
+	writeBooleans(&text, from.booleans, to.booleans)
 	// An entry can be changed in place or added at the end, so those that are not
 	// already in the right order are deleted first.
 	kept := 0
@@ -97,6 +72,7 @@ func contextCommands(from, to settings, inPolicy map[contextKey]bool) string {
 			kept++
 		} else {
 			fmt.Fprintf(&text, "fcontext -d -f %s %s\n", c.Files, c.Pattern)
+			patterns = append(patterns, c.Pattern)
 		}
 	}
 	for i, c := range to.contexts {
@@ -117,8 +93,25 @@ func contextCommands(from, to settings, inPolicy map[contextKey]bool) string {
 			text.WriteString(" -r " + c.Range)
 		}
 		text.WriteString(" " + c.Pattern + "\n")
+		patterns = append(patterns, c.Pattern)
 	}
-	return text.String()
+	return text.String(), patterns
+}
+
+func writeBooleans(text *strings.Builder, from, to map[string]bool) {
+	// semanage can drop the local setting of all booleans, and not of one.
+	for name := range from {
+		if _, stays := to[name]; !stays {
+			text.WriteString("boolean -D\n")
+			from = nil
+			break
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(to)) {
+		if was, set := from[name]; !set || was != to[name] {
+			fmt.Fprintf(text, "boolean -m -%d %s\n", bit(to[name]), name)
+		}
+	}
 }
 
 func bit(on bool) int {
