@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/lab"
 )
 
@@ -44,7 +45,7 @@ func (a *adoption) packageOf(t *testing.T, age string) string {
 // build makes the cluster with the fixture's script. The package only supplies programs and images.
 func (a *adoption) build(t *testing.T) {
 	t.Helper()
-	pkg, err := source.Client{}.Open(a.ctx, a.pkg, bundle.Options{})
+	pkg, err := source.Client{}.Open(a.ctx, a.pkg, source.Options{})
 	must(t, err)
 	defer pkg.Close()
 	for _, host := range a.members() {
@@ -66,7 +67,7 @@ func (a *adoption) build(t *testing.T) {
 // unpack copies a host's files out of the package, and returns their paths there.
 func (a *adoption) unpack(t *testing.T, pkg *bundle.Package, host string) (placed []string) {
 	t.Helper()
-	selection, err := pkg.Select(bundle.Target{Arch: "amd64", Role: string(a.lab.Hosts[host].Role), Family: bundle.FamilyDebian})
+	selection, err := pkg.Select(bundle.Target{Arch: "amd64", Role: cluster.Role(a.lab.Hosts[host].Role), Family: bundle.FamilyDebian})
 	must(t, err)
 	for _, f := range selection.Files {
 		if target := a.fixture.target(f); target != "" {

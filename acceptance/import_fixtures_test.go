@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/record"
 )
 
 const (
@@ -65,7 +66,7 @@ func kubeadmFixture() fixture {
 	return fixture{
 		name: plainKubeadm, engine: kubeadm, id: sshID("ssh://%s"),
 		target: func(f bundle.File) string {
-			if f.Kind == bundle.KindImage {
+			if f.Kind == record.KindImage {
 				return "/var/images/" + path.Base(f.Target)
 			}
 			return f.Target
@@ -97,7 +98,7 @@ func installerFixture() fixture {
 	f.id = sshID("ssh://root@%s:22")
 	f.engine.units, f.engine.live.serverUnit = append(f.engine.units, "k3s"), "k3s"
 	f.target = func(f bundle.File) string {
-		if f.Kind == bundle.KindImage || path.Ext(f.Target) == ".service" {
+		if f.Kind == record.KindImage || path.Ext(f.Target) == ".service" {
 			return ""
 		}
 		return f.Target

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/lab"
 )
@@ -24,7 +23,7 @@ func chooseEngines() error {
 	if old == "" {
 		return nil
 	}
-	pkg, err := source.Client{}.Open(interrupted, old, bundle.Options{})
+	pkg, err := source.Client{}.Open(interrupted, old, source.Options{})
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
@@ -73,7 +73,7 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 }
 
 func (r *clusterResource) apply(ctx context.Context, rec *recording, m, prior *clusterModel, planned engine.Kept) (engine.Result, error) {
-	pkg, err := r.openPackage(ctx, m, bundle.Options{})
+	pkg, err := r.openPackage(ctx, m, source.Options{})
 	rec.Source, rec.Package, rec.Verified = m.Package.ValueString(), pkg, m.PackagePublicKey.ValueString() != ""
 	if err != nil {
 		return engine.Result{}, err
@@ -95,7 +95,7 @@ func (r *clusterResource) run(
 	if err != nil {
 		return engine.Result{}, err
 	}
-	defer progress.close()
+	defer progress.out.Close() // harmless if it is nil
 	req.Events = func(e step.Event) {
 		rec.Timeline.Note(e, ctx.Err() != nil)
 		progress.event(ctx, e)

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/engine"
@@ -88,7 +87,7 @@ func (r *clusterResource) question(ctx context.Context, c *config, prior *cluste
 	if prior != nil {
 		q.Kept.Applied = plan.WithObjects(kept.Applied, plainMap(prior.Manifests))
 	}
-	q.Package, err = r.openPackage(ctx, &c.clusterModel, bundle.Options{MetadataOnly: true})
+	q.Package, err = r.openPackage(ctx, &c.clusterModel, source.Options{MetadataOnly: true})
 	if err != nil && r.packages.unknown && source.IsRemote(c.Package.ValueString()) { // it may be waiting for its credentials
 		c.unknown["package"], err = true, nil
 	}

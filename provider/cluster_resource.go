@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/problem"
 )
@@ -35,7 +35,7 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 		return
 	}
 	// The plan reports a package that cannot be opened, if it is still wanted.
-	pkg, _ := r.openPackage(ctx, m, bundle.Options{MetadataOnly: true})
+	pkg, _ := r.openPackage(ctx, m, source.Options{MetadataOnly: true})
 	defer closePackage(pkg)
 	f, kept, err := r.engine.Refresh(ctx, engine.Request{Spec: m.spec(r.settings, m), Memory: m.memory(), Package: pkg, Kept: stored.Kept})
 	if fail(&resp.Diagnostics, err, problem.Internal, "") {

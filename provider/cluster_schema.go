@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -24,6 +25,7 @@ const (
 	destroyUninstall = "uninstall"
 )
 
+// attributes, and the functions that make them, serve the schemas of the provider and the data sources too.
 type attributes = map[string]schema.Attribute
 
 func optional(description string, validators ...validator.String) schema.StringAttribute {
@@ -43,6 +45,18 @@ func writeOnly(description string, validators ...validator.String) schema.String
 
 func computed(description string) schema.StringAttribute {
 	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
+}
+
+func computedList(description string) schema.ListAttribute {
+	return schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
+}
+
+func sensitive(description string) schema.StringAttribute {
+	return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description + " Default: none."}
+}
+
+func portNumber(description string) schema.Int64Attribute {
+	return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: []validator.Int64{int64validator.Between(1, 65535)}}
 }
 
 func flag(description string) schema.BoolAttribute {
@@ -82,11 +96,11 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		"package":            optional("Path, `https://` URL or `oci://` reference of the package to install from. Its credentials go in the provider's `package_credentials`. Default: none, which keeps what runs and can install no host.", stringvalidator.LengthAtLeast(1), noUserInfo{}),
 		"load_balancer":      optional("Name or address in front of the controllers, without a port. Required with several controllers. Default: the only controller's `address`.", valid(cluster.CheckServerName)),
 		"tls_san":            listOf("More names and addresses for the API's certificate. Default: none.", cluster.CheckSAN),
-		"engine_config":      optional("YAML laid over the package's `engine.config`. Maps merge; lists and scalars replace. On kubeadm it is a `ClusterConfiguration` fragment, and its key `kubelet` a `KubeletConfiguration` fragment. Default: none.", validYAML()),
-		"engine_config_wo":   writeOnly("YAML laid over `engine_config`, for keys that are secret.", validSecretYAML()),
+		"engine_config":      optional("YAML laid over the package's `engine.config`. Maps merge; lists and scalars replace. On kubeadm it is a `ClusterConfiguration` fragment, and its key `kubelet` a `KubeletConfiguration` fragment. Default: none.", validYAML),
+		"engine_config_wo":   writeOnly("YAML laid over `engine_config`, for keys that are secret.", validSecretYAML),
 		"package_public_key": optional("A cosign public key in PEM. The package must then be signed with it. Default: no signature is checked.", valid(bundle.ValidatePublicKey)),
-		"values":             optional("YAML laid over the package's values. Default: none.", validYAML()),
-		"values_wo":          writeOnly("YAML laid over `values`, for those that are secret.", validSecretYAML()),
+		"values":             optional("YAML laid over the package's values. Default: none.", validYAML),
+		"values_wo":          writeOnly("YAML laid over `values`, for those that are secret.", validSecretYAML),
 		"registries":         registriesAttribute(),
 		"manifests":          mapOf("Kubernetes YAML by name, applied before other nodes join or are waited for. Dropping an entry, or an object from one, deletes those objects, except Namespaces, volumes, claims and CRDs. A Secret with data belongs in `manifests_wo`. Default: none.", cluster.CheckName, validManifest(cluster.CheckNoSecrets)),
 		"manifests_wo":       secretManifestsAttribute(),
@@ -99,7 +113,7 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		"modify_firewall":       flag("Open each host's running firewall for the cluster. One that is off stays off. Default `false`."),
 		"trusted_sources":       listOf("More addresses, CIDRs or `first-last` ranges for every firewall to trust. Needs `modify_firewall`. Default: none.", parses(cluster.ParseAddresses)),
 		"wait_for_node_ready":   flag("Wait until each new Node is Ready. Turn it off when a later resource installs the network plugin. Default `true`."),
-		"timeout":               optional("Bound on each wait inside a run. Default `10m`.", validDuration()),
+		"timeout":               optional("Bound on each wait inside a run. Default `10m`.", validDuration),
 		"allow_unmanaged_nodes": flag("Warn about nodes that no host accounts for, instead of refusing the plan. They are left alone either way. Default `false`."),
 		"allow_downgrade":       flag("Warn about a package of an earlier patch release, instead of refusing it. An earlier minor version is always refused. Default `false`."),
 		"worker_concurrency":    optional("Most workers disrupted at once: a count such as `\"3\"`, or a share such as `\"25%\"`, rounded up. Joins are not limited. Default `\"1\"`.", parses(cluster.ParseLimit)),
@@ -128,7 +142,7 @@ func settingAttributes() attributes {
 		"hold_version":   flag("Leave the engine's version alone when `package` changes, within the supported skew. Default `false`."),
 		"node_labels":    mapOf("Node labels, kept through the API. A host's merge with its profile's. Default: none.", cluster.CheckLabelKey, unquoted(cluster.CheckLabelValue)),
 		"node_taints":    listOf("Node taints, as `key=value:Effect`. A host's replace its profile's. Default: none.", unquoted(parses(cluster.ParseTaint))),
-		"engine_config":  optional("YAML laid over the cluster's `engine_config`, the profile's before the host's. On kubeadm only the key `kubelet` can be set here. Default: none.", validYAML()),
+		"engine_config":  optional("YAML laid over the cluster's `engine_config`, the profile's before the host's. On kubeadm only the key `kubelet` can be set here. Default: none.", validYAML),
 	}
 }
 
@@ -140,26 +154,31 @@ func profileAttributes() attributes {
 
 // connectionAttributes are those that say how a host is reached.
 func connectionAttributes(address schema.StringAttribute) attributes {
-	port := func(description string) schema.Int64Attribute {
-		return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: validPort()}
-	}
 	return attributes{
 		"address":  address,
 		"user":     optional("Login name. Default: the provider's.", valid(remote.ValidateUser)),
-		"port":     port("SSH port. Default: the provider's."),
+		"port":     portNumber("SSH port. Default: the provider's."),
 		"key_path": optional("Private key file. Default: the provider's."),
 		"transport": optional("`native`, `openssh`, or `local` for the machine that runs the provider. Default: the provider's.",
 			stringvalidator.OneOf(string(remote.Native), string(remote.OpenSSH), string(remote.Local))),
-		"host_key": optional(hostKeyDoc, valid(remote.ValidateHostKey)),
-		"bastion": schema.SingleNestedAttribute{
-			Optional: true, MarkdownDescription: bastionDoc + " Default: the provider's.",
-			Attributes: attributes{
-				"address":  required(bastionAddressDoc, valid(remote.ValidateAddress)),
-				"user":     optional(bastionUserDoc, valid(remote.ValidateUser)),
-				"port":     port(bastionPortDoc),
-				"key_path": optional(bastionKeyDoc),
-				"host_key": optional(hostKeyDoc, valid(remote.ValidateHostKey)),
-			},
+		"host_key": hostKeyAttribute(),
+		"bastion":  bastionAttribute("the provider's"),
+	}
+}
+
+func hostKeyAttribute() schema.StringAttribute {
+	return optional("The host key to insist on, in `authorized_keys` form or as a `SHA256:` fingerprint. Default: `known_hosts` and `host_key_policy` decide.", valid(remote.ValidateHostKey))
+}
+
+func bastionAttribute(fallback string) schema.SingleNestedAttribute {
+	return schema.SingleNestedAttribute{
+		Optional: true, MarkdownDescription: "A jump host. Default: " + fallback + ".",
+		Attributes: attributes{
+			"address":  required("Its name or address.", valid(remote.ValidateAddress)),
+			"user":     optional("Login name there. Default: the provider's `ssh.user`.", valid(remote.ValidateUser)),
+			"port":     portNumber("Its SSH port. Default 22."),
+			"key_path": optional("Private key file for it. Default: the provider's `ssh.key_path`."),
+			"host_key": hostKeyAttribute(),
 		},
 	}
 }
@@ -183,9 +202,6 @@ func hostAttributes() attributes {
 }
 
 func outputAttributes() attributes {
-	keys := func(description string) schema.ListAttribute {
-		return schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
-	}
 	return attributes{
 		"id":                     computed("The cluster's UID, which is that of the `kube-system` namespace."),
 		"distro":                 computed("`k3s`, `rke2` or `upstream`."),
@@ -207,8 +223,8 @@ func outputAttributes() attributes {
 			MarkdownDescription: "For policies: the set of things that this apply does on each host in `changes`, out of `install`, `join`, `adopt`, `upgrade`, " +
 				"`configure`, `start`, `snapshot`, `drain`, `restart`, `delete_objects`, `delete_node` and `wipe`. It is known, and kept, when `changes` is.",
 		},
-		"disrupted_hosts":   keys("Keys of the hosts that this apply drains, restarts or wipes. Unknown, or a delete action, means every host."),
-		"unreachable_hosts": keys("Keys of the hosts that the last refresh could not observe."),
+		"disrupted_hosts":   computedList("Keys of the hosts that this apply drains, restarts or wipes. Unknown, or a delete action, means every host."),
+		"unreachable_hosts": computedList("Keys of the hosts that the last refresh could not observe."),
 		"applied_at":        computed("When the last apply ended. Unknown whenever there is work."),
 	}
 }

@@ -22,9 +22,9 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 		EngineConfig: parsedYAML(m.EngineConfig), Manifests: plainMap(m.Manifests), SecretManifests: plainMap(m.ManifestsWO),
 		Values: parsedYAML(m.Values), SecretValues: parsedYAML(m.ValuesWO), SecretEngineConfig: parsedYAML(m.EngineConfigWO),
 		Registries:       m.registries(),
-		WaitForNodeReady: boolOr(m.WaitForNodeReady, true), Timeout: durationOr(m.Timeout, defaultTimeout),
+		WaitForNodeReady: boolOr(m.WaitForNodeReady, true), Timeout: parsedOr(time.ParseDuration, m.Timeout, defaultTimeout),
 		AllowUnmanagedNodes: m.AllowUnmanagedNodes.ValueBool(), AllowDowngrade: m.AllowDowngrade.ValueBool(),
-		WorkerConcurrency: limitOr(m.WorkerConcurrency, cluster.Limit{Number: 1}), Drain: m.Drain.drain(),
+		WorkerConcurrency: parsedOr(cluster.ParseLimit, m.WorkerConcurrency, cluster.Limit{Number: 1}), Drain: m.Drain.drain(),
 		SecretsVersion: m.SecretsVersion.ValueString(),
 		ModifyHosts:    m.ModifyHosts.ValueBool(), ModifyFirewall: m.ModifyFirewall.ValueBool(),
 	}
@@ -35,7 +35,7 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 	profiles := map[string]cluster.Settings{}
 	for name, p := range m.Profiles {
 		settings := p.settings()
-		settings.Concurrency = limitOr(p.Concurrency, cluster.Limit{})
+		settings.Concurrency = parsed(cluster.ParseLimit, p.Concurrency)
 		profiles[name] = settings
 	}
 	for key, h := range m.Hosts {
@@ -96,7 +96,7 @@ func (m *clusterModel) memory() cluster.Memory {
 	if m == nil {
 		return cluster.Memory{}
 	}
-	memory := cluster.Memory{UID: m.ID.ValueString(), Distro: m.Distro.ValueString(), CA: m.CA.ValueString(), Endpoint: m.Endpoint.ValueString()}
+	memory := cluster.Memory{UID: m.ID.ValueString(), Distro: m.Distro.ValueString(), CA: m.CA.ValueString()}
 	nodes := m.nodeFacts()
 	for _, key := range slices.Sorted(maps.Keys(nodes)) {
 		if node := nodes[key]; node.joined() {

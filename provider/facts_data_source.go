@@ -9,10 +9,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	resourceschema "github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
 )
@@ -39,11 +41,7 @@ func (d *factsDataSource) Configure(_ context.Context, req datasource.ConfigureR
 
 func (*factsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	nested := func(attrs attributes) schema.NestedAttributeObject {
-		object := schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{}}
-		for name, a := range attrs {
-			object.Attributes[name] = a
-		}
-		return object
+		return schema.NestedAttributeObject{Attributes: collection.MapValues(attrs, func(a resourceschema.Attribute) schema.Attribute { return a })}
 	}
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Facts about machines and the cluster that they form. It only reads, and a host that does not answer is a warning.",

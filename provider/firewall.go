@@ -65,12 +65,6 @@ func rulesAttribute() schema.ListNestedAttribute {
 	}
 }
 
-// parsed reads a value that a validator has accepted. A null one is zero.
-func parsed[T any](parse func(string) (T, error), value types.String) T {
-	out, _ := parse(value.ValueString())
-	return out
-}
-
 func (s settingsModel) firewall() (ports []cluster.Port, rules []cluster.Rule) {
 	if s.Ports != nil {
 		ports = []cluster.Port{}

@@ -131,7 +131,7 @@ func controllersIn(nodes map[string]nodeModel, ssh sshModel) []cluster.Host {
 		if !role.IsController() || !n.joined() || n.OS.IsNull() { // one that was never observed has no key to check
 			continue
 		}
-		t := connectionModel{Address: n.Address, HostKey: n.HostKey}.target(ssh)
+		t := connectionModel{endpointModel: endpointModel{Address: n.Address, HostKey: n.HostKey}}.target(ssh)
 		if address, port, err := net.SplitHostPort(t.Address); err == nil {
 			t.Address = address
 			t.Port, _ = strconv.Atoi(port) // it was written from a number

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/plan"
 )
 
@@ -47,34 +48,36 @@ func factsOf(h *plan.Host) nodeModel {
 	return n
 }
 
-func nodeAttributes() attributes {
-	return attributes{
-		"address":          computed("The address connected to, with `:port` unless that is 22."),
-		"hostname":         computed("The configured `hostname`, or the machine's own."),
-		"node_name":        computed("Name of its Node; null until it has joined."),
-		"role":             computed("Its role."),
-		"os":               computed("`ID` from os-release."),
-		"os_version":       computed("`VERSION_ID` from os-release."),
-		"arch":             computed("Architecture, such as `amd64`."),
-		"private_address":  computed("The address that other nodes use."),
-		"engine_version":   computed("Version of the engine on its disk; `v0.0.0` if there is none."),
-		"host_key":         computed("Its SSH host key, pinned at first use."),
-		"bastion_host_key": computed("The SSH host key of its bastion, pinned at first use, as a line of `known_hosts`. Null without a bastion."),
-		"removed":          schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether it has been removed from the cluster."},
+// nodeText is a string attribute of a node.
+type nodeText struct {
+	field       *types.String
+	description string
+}
+
+func (n *nodeModel) texts() map[string]nodeText {
+	return map[string]nodeText{
+		"address":          {&n.Address, "The address connected to, with `:port` unless that is 22."},
+		"hostname":         {&n.Hostname, "The configured `hostname`, or the machine's own."},
+		"node_name":        {&n.NodeName, "Name of its Node; null until it has joined."},
+		"role":             {&n.Role, "Its role."},
+		"os":               {&n.OS, "`ID` from os-release."},
+		"os_version":       {&n.OSVersion, "`VERSION_ID` from os-release."},
+		"arch":             {&n.Arch, "Architecture, such as `amd64`."},
+		"private_address":  {&n.PrivateAddress, "The address that other nodes use."},
+		"engine_version":   {&n.EngineVersion, "Version of the engine on its disk; `v0.0.0` if there is none."},
+		"host_key":         {&n.HostKey, "Its SSH host key, pinned at first use."},
+		"bastion_host_key": {&n.BastionHostKey, "The SSH host key of its bastion, pinned at first use, as a line of `known_hosts`. Null without a bastion."},
 	}
+}
+
+func nodeAttributes() attributes {
+	attrs := collection.MapValues(new(nodeModel).texts(), func(t nodeText) schema.Attribute { return computed(t.description) })
+	attrs["removed"] = schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether it has been removed from the cluster."}
+	return attrs
 }
 
 func nodeType() types.ObjectType {
 	return schema.NestedAttributeObject{Attributes: nodeAttributes()}.Type().(types.ObjectType)
-}
-
-// texts pairs the string attributes with their fields.
-func (n *nodeModel) texts() map[string]*types.String {
-	return map[string]*types.String{
-		"address": &n.Address, "hostname": &n.Hostname, "node_name": &n.NodeName, "role": &n.Role, "os": &n.OS, "os_version": &n.OSVersion,
-		"arch": &n.Arch, "private_address": &n.PrivateAddress, "engine_version": &n.EngineVersion, "host_key": &n.HostKey,
-		"bastion_host_key": &n.BastionHostKey,
-	}
 }
 
 func (n nodeModel) joined() bool { return n.NodeName.ValueString() != "" }
@@ -85,8 +88,8 @@ func pendingNode(h *plan.Host) nodeModel {
 	if h.Leaving() {
 		n.Removed = types.BoolUnknown()
 	}
-	for _, field := range n.texts() {
-		*field = types.StringUnknown()
+	for _, text := range n.texts() {
+		*text.field = types.StringUnknown()
 	}
 	if n.Role = textOrNull(string(h.Role)); h.Place() != "" {
 		n.Address = textOrNull(h.Place())
@@ -102,8 +105,8 @@ func nodesValue(nodes map[string]nodeModel) types.Map {
 	entries := make(map[string]attr.Value, len(nodes))
 	for key, n := range nodes {
 		values := map[string]attr.Value{"removed": n.Removed}
-		for name, field := range n.texts() {
-			values[name] = *field
+		for name, text := range n.texts() {
+			values[name] = *text.field
 		}
 		entries[key] = types.ObjectValueMust(typ.AttrTypes, values)
 	}
@@ -119,8 +122,8 @@ func knownNodes(value types.Map) map[string]nodeModel {
 		}
 		values := entry.(types.Object).Attributes()
 		n := nodeModel{Removed: values["removed"].(types.Bool)}
-		for name, field := range n.texts() {
-			*field = values[name].(types.String)
+		for name, text := range n.texts() {
+			*text.field = values[name].(types.String)
 		}
 		nodes[key] = n
 	}

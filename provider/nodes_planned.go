@@ -99,9 +99,9 @@ func lastingNode(c *config, prior *clusterModel, f *plan.Fleet, h *plan.Host, wa
 // sharedWith is n with each fact unknown that differs in other.
 func (n nodeModel) sharedWith(other nodeModel) nodeModel {
 	theirs := other.texts()
-	for name, field := range n.texts() {
-		if !field.Equal(*theirs[name]) {
-			*field = types.StringUnknown()
+	for name, text := range n.texts() {
+		if !text.field.Equal(*theirs[name].field) {
+			*text.field = types.StringUnknown()
 		}
 	}
 	return n
@@ -110,9 +110,9 @@ func (n nodeModel) sharedWith(other nodeModel) nodeModel {
 // filledFrom is n with each unknown fact taken from now.
 func (n nodeModel) filledFrom(now nodeModel) nodeModel {
 	theirs := now.texts()
-	for name, field := range n.texts() {
-		if field.IsUnknown() {
-			*field = *theirs[name]
+	for name, text := range n.texts() {
+		if text.field.IsUnknown() {
+			*text.field = *theirs[name].field
 		}
 	}
 	if n.Removed.IsUnknown() {

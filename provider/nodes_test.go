@@ -50,7 +50,8 @@ func TestFactsOfCopiesTheAllowedFactsAndNoOthers(t *testing.T) {
 		"bastion_host_key": "jump ssh-ed25519 BBBB",
 	}
 	node := knownNodes(value)["w1"]
-	for name, field := range node.texts() {
+	for name, text := range node.texts() {
+		field := text.field
 		if field.ValueString() != want[name] {
 			t.Errorf("%s = %s, want %q", name, field, want[name])
 		}

@@ -21,18 +21,15 @@ type credentialModel struct {
 }
 
 func packageCredentialsAttribute() schema.MapNestedAttribute {
-	secret := func(description string) schema.StringAttribute {
-		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description + " Default: none."}
-	}
 	return schema.MapNestedAttribute{
 		Optional: true,
 		MarkdownDescription: "Credentials for the web servers that packages come from, by `HOST` or `HOST:PORT`. Each goes only to its own server, over HTTPS or on loopback. " +
 			"They may be ephemeral. Default: the same as JSON in `" + source.CredentialsVariable + "`, else none.",
 		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-			"username": secret("User for HTTP basic authentication."),
-			"password": secret("That user's password."),
-			"token":    secret("A bearer token, in place of a user and password."),
-			"query":    secret("Parameters to add to the URL, such as those of a signed one: what follows its `?`."),
+			"username": sensitive("User for HTTP basic authentication."),
+			"password": sensitive("That user's password."),
+			"token":    sensitive("A bearer token, in place of a user and password."),
+			"query":    sensitive("Parameters to add to the URL, such as those of a signed one: what follows its `?`."),
 		}},
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/bundle"
@@ -39,30 +38,20 @@ func (*packageDataSource) Metadata(_ context.Context, req datasource.MetadataReq
 }
 
 func (*packageDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	text := func(description string) schema.StringAttribute {
-		return schema.StringAttribute{Computed: true, MarkdownDescription: description}
-	}
-	list := func(description string) schema.ListAttribute {
-		return schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
-	}
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Verifies a package and says what it holds. No host is contacted.",
 		Attributes: map[string]schema.Attribute{
-			"source": schema.StringAttribute{
-				Required: true, MarkdownDescription: "Path, `https://` URL or `oci://` reference of the package. Its credentials go in the provider's `package_credentials`.",
-				Validators: []validator.String{stringvalidator.LengthAtLeast(1), noUserInfo{}},
-			},
-			"public_key": schema.StringAttribute{
-				Optional: true, MarkdownDescription: "Cosign public key in PEM form. The package must be signed by it. Default: no signature is checked.",
-				Validators: []validator.String{valid(bundle.ValidatePublicKey)},
-			},
-			"name":           text("The package's name."),
-			"distro":         text("`k3s`, `rke2`, or `upstream` for kubeadm."),
-			"engine_version": text("The engine's version as hosts report it, such as `v1.35.3+k3s1`."),
-			"architectures":  list("The architectures that the package is built for."),
-			"digest":         text("SHA-256 of the package's `distro.yaml`, which covers every other file. It is the same from any source, and is not a registry's digest."),
-			"images":         list("The container images that the package carries."),
-			"default_values": text("The package's own values, as YAML."),
+			"source": required("Path, `https://` URL or `oci://` reference of the package. Its credentials go in the provider's `package_credentials`.",
+				stringvalidator.LengthAtLeast(1), noUserInfo{}),
+			"public_key": optional("Cosign public key in PEM form. The package must be signed by it. Default: no signature is checked.",
+				valid(bundle.ValidatePublicKey)),
+			"name":           computed("The package's name."),
+			"distro":         computed("`k3s`, `rke2`, or `upstream` for kubeadm."),
+			"engine_version": computed("The engine's version as hosts report it, such as `v1.35.3+k3s1`."),
+			"architectures":  computedList("The architectures that the package is built for."),
+			"digest":         computed("SHA-256 of the package's `distro.yaml`, which covers every other file. It is the same from any source, and is not a registry's digest."),
+			"images":         computedList("The container images that the package carries."),
+			"default_values": computed("The package's own values, as YAML."),
 		},
 	}
 }
@@ -78,7 +67,7 @@ func (d *packageDataSource) Read(ctx context.Context, req datasource.ReadRequest
 		return
 	}
 	location := m.Source.ValueString()
-	pkg, err := source.Client{Credentials: d.packages.credentials}.Open(ctx, location, bundle.Options{PublicKey: m.PublicKey.ValueString(), MetadataOnly: true})
+	pkg, err := source.Client{Credentials: d.packages.credentials}.Open(ctx, location, source.Options{PublicKey: m.PublicKey.ValueString(), MetadataOnly: true})
 	if err == nil {
 		defer closePackage(pkg)
 		err = m.describe(pkg)

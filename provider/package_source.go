@@ -29,7 +29,7 @@ func (noUserInfo) ValidateString(_ context.Context, req validator.StringRequest,
 }
 
 // openPackage verifies the cluster's package. It returns nil if there is none.
-func (s *settings) openPackage(ctx context.Context, m *clusterModel, opts bundle.Options) (*bundle.Package, error) {
+func (s *settings) openPackage(ctx context.Context, m *clusterModel, opts source.Options) (*bundle.Package, error) {
 	if m.Package.IsNull() {
 		return nil, nil
 	}

@@ -53,9 +53,3 @@ func (p *progress) event(ctx context.Context, e step.Event) {
 	}
 	fmt.Fprintln(p.out, line)
 }
-
-func (p *progress) close() {
-	if p.out != nil {
-		_ = p.out.Close()
-	}
-}

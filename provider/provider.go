@@ -34,9 +34,6 @@ func (p cargoship) Metadata(_ context.Context, _ provider.MetadataRequest, resp 
 }
 
 func (cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
-	text := func(description string, validators ...validator.String) schema.StringAttribute {
-		return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: validators}
-	}
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Runs Kubernetes on machines reached over SSH, from an offline package. Nothing in this block reaches state.",
 		Attributes: map[string]schema.Attribute{
@@ -46,12 +43,12 @@ func (cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provi
 				Optional: true, MarkdownDescription: "Hosts contacted at once; 0 is unlimited. Default 128.",
 				Validators: []validator.Int64{int64validator.AtLeast(0)},
 			},
-			"connect_timeout": text("How long a plan or refresh waits for a host. Default `15s`.", validDuration()),
-			"drift_detection": text("`live` compares the hosts with the configuration. `manifest` compares it with what was last applied, and a plan then contacts no host. "+
+			"connect_timeout": optional("How long a plan or refresh waits for a host. Default `15s`.", validDuration),
+			"drift_detection": optional("`live` compares the hosts with the configuration. `manifest` compares it with what was last applied, and a plan then contacts no host. "+
 				"Default: `"+driftVariable+"`, else `live`.", stringvalidator.OneOf(driftLive, driftManifest)),
-			"receipt_path": text("File to write the receipt of each create, update and destroy to. It may hold `{command}` and `{timestamp}`, and no receipt overwrites another. "+
+			"receipt_path": optional("File to write the receipt of each create, update and destroy to. It may hold `{command}` and `{timestamp}`, and no receipt overwrites another. "+
 				"Default: `"+receiptVariable+"`, else none is written.", valid(receipt.CheckPattern)),
-			"progress": text("`auto` writes progress lines to the terminal if there is one, `off` writes none, and anything else is a file to append them to. Default `auto`.", stringvalidator.LengthAtLeast(1)),
+			"progress": optional("`auto` writes progress lines to the terminal if there is one, `off` writes none, and anything else is a file to append them to. Default `auto`.", stringvalidator.LengthAtLeast(1)),
 		},
 	}
 }

@@ -40,7 +40,7 @@ func registriesAttribute() schema.MapNestedAttribute {
 		}
 		return nil
 	})
-	onHost := stringvalidator.RegexMatches(regexp.MustCompile(`^/[ -~]+$`), "must be an absolute path on the hosts")
+	onHost := stringvalidator.RegexMatches(cluster.HostPath, "must be an absolute path on the hosts")
 	isPattern := func(s string) error {
 		_, err := regexp.Compile(s)
 		return err

@@ -227,7 +227,7 @@ func TestReleasedReceiptOpensWhole(t *testing.T) {
 // package.json says what a controller gets from the package beside it, with the value greeting set to "hello".
 func TestReleasedPackageOpensWhole(t *testing.T) {
 	eachRelease(t, "package.json", func(t *testing.T, file string, want []byte) {
-		opened, err := source.Client{}.Open(t.Context(), filepath.Join(filepath.Dir(file), "package.tar.zst"), bundle.Options{CacheDir: t.TempDir()})
+		opened, err := source.Client{}.Open(t.Context(), filepath.Join(filepath.Dir(file), "package.tar.zst"), source.Options{CacheDir: t.TempDir()})
 		check(t, err)
 		defer closePackage(opened)
 		pkg, err := opened.Render(bundle.Inputs{Values: []yamldoc.Map{{"greeting": "hello"}}})

@@ -26,8 +26,8 @@ func drainAttribute() schema.SingleNestedAttribute {
 		Attributes: attributes{
 			"enabled":              flag("Drain at all. Default `true`."),
 			"on_restart":           flag("Drain before a restart for configuration too, which pods survive. Default `false`."),
-			"timeout":              optional("How long one drain may take. Default `5m`.", validDuration()),
-			"grace_period":         optional("Time that each pod gets to stop. Default: its own.", validDuration()),
+			"timeout":              optional("How long one drain may take. Default `5m`.", validDuration),
+			"grace_period":         optional("Time that each pod gets to stop. Default: its own.", validDuration),
 			"delete_emptydir_data": flag("Evict pods that have `emptyDir` volumes, which loses those. Default `true`."),
 			"force":                flag("Evict pods that no controller would make again. Default `false`."),
 		},
@@ -40,15 +40,7 @@ func (d *drainModel) drain() cluster.Drain {
 	}
 	return cluster.Drain{
 		Enabled: boolOr(d.Enabled, true), OnRestart: d.OnRestart.ValueBool(),
-		Timeout: durationOr(d.Timeout, defaultDrainTimeout), GracePeriod: durationOr(d.GracePeriod, 0),
+		Timeout: parsedOr(time.ParseDuration, d.Timeout, defaultDrainTimeout), GracePeriod: parsed(time.ParseDuration, d.GracePeriod),
 		DeleteEmptyDirData: boolOr(d.DeleteEmptyDirData, true), Force: d.Force.ValueBool(),
 	}
-}
-
-// limitOr reads a limit that a validator has accepted.
-func limitOr(value types.String, fallback cluster.Limit) cluster.Limit {
-	if l, err := cluster.ParseLimit(value.ValueString()); err == nil {
-		return l
-	}
-	return fallback
 }

@@ -62,7 +62,7 @@ func newSettings(ctx context.Context, config tfsdk.Config) (*settings, diag.Diag
 	s.engine = &engine.Engine{
 		ManifestMode: mode == driftManifest,
 		Concurrency:  defaultConcurrency,
-		SSH:          s.ssh.options(durationOr(m.ConnectTimeout, defaultConnectTimeout)),
+		SSH:          s.ssh.options(parsedOr(time.ParseDuration, m.ConnectTimeout, defaultConnectTimeout)),
 	}
 	if !m.Concurrency.IsNull() {
 		s.engine.Concurrency = int(m.Concurrency.ValueInt64())
@@ -80,14 +80,6 @@ func settingsFrom(data any) *settings {
 
 // unconfigured stands for a block that depends on values not yet known.
 func unconfigured() *settings { return &settings{engine: &engine.Engine{Unconfigured: true}} }
-
-// durationOr reads a duration that a validator has accepted.
-func durationOr(value types.String, fallback time.Duration) time.Duration {
-	if d, err := time.ParseDuration(value.ValueString()); err == nil {
-		return d
-	}
-	return fallback
-}
 
 func boolOr(value types.Bool, fallback bool) bool {
 	if value.IsNull() {

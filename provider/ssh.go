@@ -6,58 +6,40 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/remote"
 )
 
 type sshModel struct {
-	User           types.String  `tfsdk:"user"`
-	Port           types.Int64   `tfsdk:"port"`
-	KeyPath        types.String  `tfsdk:"key_path"`
-	Transport      types.String  `tfsdk:"transport"`
-	KnownHostsFile types.String  `tfsdk:"known_hosts_file"`
-	HostKeyPolicy  types.String  `tfsdk:"host_key_policy"`
-	PrivateKey     types.String  `tfsdk:"private_key"`
-	Passphrase     types.String  `tfsdk:"passphrase"`
-	SudoPassword   types.String  `tfsdk:"sudo_password"`
-	Bastion        *bastionModel `tfsdk:"bastion"`
+	User           types.String   `tfsdk:"user"`
+	Port           types.Int64    `tfsdk:"port"`
+	KeyPath        types.String   `tfsdk:"key_path"`
+	Transport      types.String   `tfsdk:"transport"`
+	KnownHostsFile types.String   `tfsdk:"known_hosts_file"`
+	HostKeyPolicy  types.String   `tfsdk:"host_key_policy"`
+	PrivateKey     types.String   `tfsdk:"private_key"`
+	Passphrase     types.String   `tfsdk:"passphrase"`
+	SudoPassword   types.String   `tfsdk:"sudo_password"`
+	Bastion        *endpointModel `tfsdk:"bastion"`
 }
 
 func sshAttribute(description string) schema.SingleNestedAttribute {
-	text := func(description string, validators ...validator.String) schema.StringAttribute {
-		return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: validators}
-	}
-	secret := func(description string) schema.StringAttribute {
-		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description + " May be an ephemeral value. Default: none."}
-	}
-	port := func(description string) schema.Int64Attribute {
-		return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: validPort()}
-	}
+	const ephemeral = " May be an ephemeral value."
 	return schema.SingleNestedAttribute{
 		Optional: true, MarkdownDescription: description,
 		Attributes: map[string]schema.Attribute{
-			"user":             text("Login name. A user other than root needs sudo. Default `root`.", valid(remote.ValidateUser)),
-			"port":             port("SSH port. Default 22."),
-			"key_path":         text("Private key file. Default: the agent, then the usual files in `~/.ssh`."),
-			"transport":        text("`native`, the built-in client, or `openssh`, the system's. Default `native`.", stringvalidator.OneOf(string(remote.Native), string(remote.OpenSSH))),
-			"known_hosts_file": text("File of trusted host keys, which is only read. Default `~/.ssh/known_hosts`."),
-			"host_key_policy": text("`accept-new` trusts an unknown key at first use and pins it in state; `strict` takes only `known_hosts` or `host_key`. Default `accept-new`.",
+			"user":             optional("Login name. A user other than root needs sudo. Default `root`.", valid(remote.ValidateUser)),
+			"port":             portNumber("SSH port. Default 22."),
+			"key_path":         optional("Private key file. Default: the agent, then the usual files in `~/.ssh`."),
+			"transport":        optional("`native`, the built-in client, or `openssh`, the system's. Default `native`.", stringvalidator.OneOf(string(remote.Native), string(remote.OpenSSH))),
+			"known_hosts_file": optional("File of trusted host keys, which is only read. Default `~/.ssh/known_hosts`."),
+			"host_key_policy": optional("`accept-new` trusts an unknown key at first use and pins it in state; `strict` takes only `known_hosts` or `host_key`. Default `accept-new`.",
 				stringvalidator.OneOf(string(remote.AcceptNew), string(remote.Strict))),
-			"private_key":   secret("Private key in PEM or OpenSSH form."),
-			"passphrase":    secret("Passphrase of the private key."),
-			"sudo_password": secret("Password for sudo."),
-			"bastion": schema.SingleNestedAttribute{
-				Optional: true, MarkdownDescription: bastionDoc + " Default: none.",
-				Attributes: map[string]schema.Attribute{
-					"address":  schema.StringAttribute{Required: true, MarkdownDescription: bastionAddressDoc, Validators: []validator.String{valid(remote.ValidateAddress)}},
-					"user":     text(bastionUserDoc, valid(remote.ValidateUser)),
-					"port":     port(bastionPortDoc),
-					"key_path": text(bastionKeyDoc),
-					"host_key": text(hostKeyDoc, valid(remote.ValidateHostKey)),
-				},
-			},
+			"private_key":   sensitive("Private key in PEM or OpenSSH form." + ephemeral),
+			"passphrase":    sensitive("Passphrase of the private key." + ephemeral),
+			"sudo_password": sensitive("Password for sudo." + ephemeral),
+			"bastion":       bastionAttribute("none"),
 		},
 	}
 }

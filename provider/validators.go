@@ -5,16 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/redact"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -36,56 +33,42 @@ func (v valid) ValidateString(_ context.Context, req validator.StringRequest, re
 	}
 }
 
-func validPort() []validator.Int64 { return []validator.Int64{int64validator.Between(1, 65535)} }
-
-func validDuration() valid {
-	return func(s string) error {
-		if d, err := time.ParseDuration(s); err != nil || d <= 0 {
-			return fmt.Errorf(`%q is not a positive duration such as "90s" or "10m"`, s)
-		}
-		return nil
-	}
+var validDuration valid = func(s string) error {
+	d, err := time.ParseDuration(s)
+	return redact.Require(err == nil && d > 0, s, `is not a positive duration such as "90s" or "10m"`)
 }
-
-var (
-	// quotation is what a check repeats of its input: in Go's quotes, or in the YAML parser's.
-	quotation  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|` + "`[^`]*`")
-	lineNumber = regexp.MustCompile(`line \d+`)
-)
 
 // unquoted is a check of free text whose error repeats none of it. The CLI does
 // not tell a provider which values are sensitive.
 func unquoted(check valid) valid {
-	return func(s string) error {
-		err := check(s)
-		if err == nil {
-			return nil
-		}
-		return errors.New(quotation.ReplaceAllStringFunc(err.Error(), func(quoted string) string {
-			inner := strings.TrimSuffix(quoted[1:len(quoted)-1], "...")
-			if len(inner) > 1 && (strings.Contains(s, inner) || strings.Contains(strconv.Quote(s), inner)) {
-				return "the value"
-			}
-			return quoted
-		}))
-	}
+	return func(s string) error { return withoutValue(check(s)) }
 }
 
-func validYAML() valid {
-	return unquoted(func(s string) error {
-		_, err := yamldoc.Parse([]byte(s))
-		return err
-	})
+func withoutValue(err error) error {
+	if e, ok := errors.AsType[yamldoc.Error](err); ok {
+		return errors.New(e.Discreet())
+	} else if err != nil {
+		return errors.New(redact.Reason(err, "the value"))
+	}
+	return nil
+}
+
+var validYAML valid = func(s string) error {
+	_, err := yamldoc.Parse([]byte(s))
+	return withoutValue(err)
 }
 
 // validSecretYAML gives the line alone, since a parser's message may quote the text.
-func validSecretYAML() valid {
-	return func(s string) error {
-		if err := validYAML()(s); err != nil {
-			return fmt.Errorf("it is not a YAML mapping %s(its text is secret, so no more is shown)", lineNumber.FindString(err.Error())+" ")
-		}
+var validSecretYAML valid = func(s string) error {
+	_, err := yamldoc.Parse([]byte(s))
+	if err == nil {
 		return nil
 	}
+	place := ""
+	if e, _ := errors.AsType[yamldoc.Error](err); e.Line > 0 {
+		place = fmt.Sprintf("line %d ", e.Line)
+	}
+	return fmt.Errorf("it is not a YAML mapping %s(its text is secret, so no more is shown)", place)
 }
 
 // validManifest accepts Kubernetes objects whose Secrets pass the check.
@@ -94,7 +77,7 @@ func validManifest(secrets valid) valid {
 		objects, err := cluster.Objects([]byte(s))
 		switch {
 		case err != nil:
-			return unquoted(func(string) error { return err })(s)
+			return withoutValue(err)
 		case len(objects) == 0:
 			return errors.New("the manifest declares no object; give it one, or take the entry out")
 		}

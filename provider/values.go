@@ -3,6 +3,8 @@ package provider
 import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cargoship/internal/collection"
 )
 
 // textOrNull is null for a fact that is not known.
@@ -21,38 +23,27 @@ func numberOrNull(n int) types.Int64 {
 }
 
 func textsOrNull(items []string) []types.String {
-	var out []types.String
-	for _, item := range items {
-		out = append(out, types.StringValue(item))
+	if len(items) == 0 {
+		return nil
 	}
-	return out
+	return collection.Map(items, types.StringValue)
 }
 
 func textMapOrNull(items map[string]string) map[string]types.String {
 	if len(items) == 0 {
 		return nil
 	}
-	out := make(map[string]types.String, len(items))
-	for key, item := range items {
-		out[key] = types.StringValue(item)
-	}
-	return out
+	return collection.MapValues(items, types.StringValue)
 }
 
+func textValue(s string) attr.Value { return types.StringValue(s) }
+
 func stringList(items []string) types.List {
-	values := make([]attr.Value, len(items))
-	for i, item := range items {
-		values[i] = types.StringValue(item)
-	}
-	return types.ListValueMust(types.StringType, values)
+	return types.ListValueMust(types.StringType, collection.Map(items, textValue))
 }
 
 func stringMap(items map[string]string) types.Map {
-	values := make(map[string]attr.Value, len(items))
-	for key, item := range items {
-		values[key] = types.StringValue(item)
-	}
-	return types.MapValueMust(types.StringType, values)
+	return types.MapValueMust(types.StringType, collection.MapValues(items, textValue))
 }
 
 // plainList leaves out the items that are null, as those not yet known are.
@@ -67,9 +58,18 @@ func plainList(items []types.String) []string {
 }
 
 func plainMap(items map[string]types.String) map[string]string {
-	out := make(map[string]string, len(items))
-	for key, item := range items {
-		out[key] = item.ValueString()
+	return collection.MapValues(items, types.String.ValueString)
+}
+
+// parsedOr reads a value that a validator has accepted. A null one is the fallback.
+func parsedOr[T any](parse func(string) (T, error), value types.String, fallback T) T {
+	if out, err := parse(value.ValueString()); err == nil {
+		return out
 	}
-	return out
+	return fallback
+}
+
+// parsed is parsedOr where a null value is zero.
+func parsed[T any](parse func(string) (T, error), value types.String) (zero T) {
+	return parsedOr(parse, value, zero)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -66,8 +65,6 @@ func (p *Package) addAddOn(addOn AddOn, spec helmSpec, helmValues any) (err erro
 	return nil
 }
 
-var linePattern = regexp.MustCompile(`^line \d+`)
-
 func valuesContent(helmValues any) (string, error) {
 	switch v := helmValues.(type) {
 	case nil:
@@ -79,12 +76,16 @@ func valuesContent(helmValues any) (string, error) {
 		text, err := yamldoc.Marshal(v)
 		return strings.TrimPrefix(string(text), "---\n"), err
 	case string:
-		if _, err := yamldoc.ParseAll([]byte(v)); err != nil {
-			// The rest of the parser's message may quote a value.
-			line := linePattern.FindString(err.Error())
-			return "", errors.New(strings.TrimSuffix("the Helm values are not a valid YAML mapping once rendered, at "+line, ", at "))
+		const invalid = "the Helm values are not a valid YAML mapping once rendered"
+		_, err := yamldoc.ParseAll([]byte(v))
+		if err == nil {
+			return v, nil
 		}
-		return v, nil
+		// The rest of the parser's message may quote a value.
+		if e, _ := errors.AsType[yamldoc.Error](err); e.Line > 0 {
+			return "", fmt.Errorf("%s, at line %d", invalid, e.Line)
+		}
+		return "", errors.New(invalid)
 	}
 	return "", errors.New("the Helm values must be a mapping, or YAML text")
 }

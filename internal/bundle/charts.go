@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/values"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 var (
-	dnsLabelPattern     = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
 	overrideNamePattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]{0,200}[a-z0-9])?$`)
 
 	errNoHelm = errors.New("spec.config.charts and spec.config.engine.manifest need the Helm controller of k3s or rke2; " +
@@ -46,9 +47,9 @@ func (d Definition) validateCharts() error {
 
 func (c Chart) validate(tarball DeclaredFile) error {
 	switch {
-	case !dnsLabelPattern.MatchString(c.Name):
+	case cluster.CheckName(c.Name) != nil:
 		return fmt.Errorf("name is %q; use up to 63 lower-case letters, digits and hyphens", c.Name)
-	case c.TargetNamespace != "" && !dnsLabelPattern.MatchString(c.TargetNamespace):
+	case c.TargetNamespace != "" && cluster.CheckName(c.TargetNamespace) != nil:
 		return fmt.Errorf("targetNamespace is %q; use up to 63 lower-case letters, digits and hyphens", c.TargetNamespace)
 	case c.Shasum != "" && !blob.IsSum(tarball.wantDigest()):
 		return fmt.Errorf("shasum %q is not a SHA-256 of 64 hex digits", c.Shasum)
@@ -150,12 +151,7 @@ func (d Definition) images(ofOverrides []string) []string {
 	for _, chart := range d.Spec.Config.Charts {
 		all = append(all, chart.Images...)
 	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(all, func(reference string) bool {
-		twice := seen[reference]
-		seen[reference] = true
-		return twice
-	})
+	return collection.Unique(all)
 }
 
 // disabledCharts reads config.disable, where the engine also splits at commas.

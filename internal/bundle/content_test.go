@@ -13,6 +13,7 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/internal/scratch"
+	"terraform-provider-cargoship/internal/record"
 )
 
 func scratchDirs(t *testing.T, parent string) []string {
@@ -64,7 +65,7 @@ func TestAnArchiveReplacedAfterOpenYieldsNoChangedFile(t *testing.T) {
 		p := openAt(t, save(t, dir, "p.tar", data), t.TempDir())
 		save(t, dir, "p.tar", replaced)
 		files := filesFor(t, p, amd64Controller)
-		engine := slices.IndexFunc(files, func(f bundle.File) bool { return f.Kind == bundle.KindEngine })
+		engine := slices.IndexFunc(files, func(f bundle.File) bool { return f.Kind == record.KindEngine })
 		// Once the change is seen, the files that came before it are withheld too.
 		for _, f := range append(files[engine:engine+1:engine+1], files...) {
 			_, err := p.Content(t.Context(), f)

@@ -7,6 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -190,10 +191,10 @@ type FileSpec struct {
 type Selector struct {
 	Package Method `yaml:"package,omitempty"`
 	// Profile matches the host's role, in spite of its name.
-	Profile string   `yaml:"profile,omitempty"`
-	Arch    []string `yaml:"arch,omitempty"`
-	When    string   `yaml:"when,omitempty"`
-	Roles   []string `yaml:"roles,omitempty"`
+	Profile cluster.Role `yaml:"profile,omitempty"`
+	Arch    []string     `yaml:"arch,omitempty"`
+	When    string       `yaml:"when,omitempty"`
+	Roles   []string     `yaml:"roles,omitempty"`
 }
 
 // Flag is a boolean that may be written in quotes.

@@ -94,7 +94,7 @@ type options struct {
 
 func open(ctx context.Context, from string, o options) (*bundle.Package, error) {
 	client := source.Client{Credentials: o.Credentials, Transport: o.Transport}
-	return client.Open(ctx, from, bundle.Options{CacheDir: o.CacheDir, PublicKey: o.PublicKey, Reverify: o.Reverify, MetadataOnly: o.MetadataOnly})
+	return client.Open(ctx, from, source.Options{CacheDir: o.CacheDir, PublicKey: o.PublicKey, Reverify: o.Reverify, MetadataOnly: o.MetadataOnly})
 }
 
 func openAt(t *testing.T, path, cacheDir string) *bundle.Package {

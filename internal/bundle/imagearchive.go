@@ -3,7 +3,6 @@ package bundle
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"strings"
 
@@ -28,7 +27,7 @@ type dockerManifest struct {
 	Layers   []string
 }
 
-func newImageArchive(name imageName, image resolvedImage, compression string) (imageArchive, error) {
+func newImageArchive(name imageName, image resolvedImage, compression string) imageArchive {
 	member := func(d v1.Descriptor) string { return strings.TrimPrefix(BlobPath(d), "images/") }
 
 	docker := dockerManifest{Config: member(image.manifest.Config)}
@@ -44,11 +43,9 @@ func newImageArchive(name imageName, image resolvedImage, compression string) (i
 		d.Annotations = map[string]string{"io.containerd.image.name": lookup, RefNameAnnotation: lookup}
 		index.Manifests = append(index.Manifests, d)
 	}
-	dockerJSON, errDocker := json.Marshal([]dockerManifest{docker})
-	indexJSON, errIndex := json.Marshal(index)
-	if err := errors.Join(errDocker, errIndex); err != nil {
-		return imageArchive{}, err
-	}
+	// What was read from JSON can be written as JSON.
+	dockerJSON, _ := json.Marshal([]dockerManifest{docker})
+	indexJSON, _ := json.Marshal(index)
 
 	// Hosts record the id, so it rests on nothing that a library may format anew.
 	identity := []string{"image archive v1", name.String(), image.descriptor.Digest.Hex, imageExtensions[compression]}
@@ -64,7 +61,7 @@ func newImageArchive(name imageName, image resolvedImage, compression string) (i
 			a.members = append(a.members, Entry{Path: member(d), Size: d.Size, Digest: d.Digest.Hex})
 		}
 	}
-	return a, nil
+	return a
 }
 
 func (a imageArchive) size() int64 {

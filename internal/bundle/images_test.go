@@ -137,7 +137,7 @@ func TestALayoutWithoutPlatformsIsReadByItsConfig(t *testing.T) {
 			continue
 		}
 		must(t, err)
-		if f := filesFor(t, p, amd64Controller)[2]; f.Target != "/etc/kubernetes/images/app_1.tar" || f.Image != "docker.io/library/app:1" {
+		if f := filesFor(t, p, amd64Controller)[2]; f.Target != "/etc/kubernetes/images/app_1.tar" || !bytes.Contains(contentOf(t, p, f), []byte(`"docker.io/library/app:1"`)) {
 			t.Errorf("got %+v", f)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
+	"terraform-provider-cargoship/internal/record"
 )
 
 // The places in a package of its OCI image layout, and the annotations that name an image there.
@@ -43,13 +44,10 @@ func (p *Package) addImages() error {
 			if err != nil {
 				return fmt.Errorf("image %s for %s: %w", reference, arch, err)
 			}
-			archive, err := newImageArchive(name, image, compression)
-			if err != nil {
-				return fmt.Errorf("image %s for %s: %w", reference, arch, err)
-			}
+			archive := newImageArchive(name, image, compression)
 			file := File{
 				Target: path.Join(p.imageDir(), FileName(reference)+imageExtensions[compression]),
-				Mode:   0o644, Size: archive.size(), Digest: archive.id, Kind: KindImage, Image: name.lookups()[0],
+				Mode:   0o644, Size: archive.size(), Digest: archive.id, Kind: record.KindImage,
 			}
 			p.archives[file.Digest] = archive
 			p.imageFiles[arch] = append(p.imageFiles[arch], file)

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
+	"terraform-provider-cargoship/internal/record"
 )
 
 func edited(from, to string) []member {
@@ -170,7 +171,7 @@ func FuzzReader(f *testing.F) {
 			}
 			selection, _ := p.Select(amd64Controller)
 			for _, file := range selection.Files {
-				if !bundle.IsHostPath(file.Target) || (file.Kind != bundle.KindImage && p.StoredSize(file.Digest) != file.Size) {
+				if !bundle.IsHostPath(file.Target) || (file.Kind != record.KindImage && p.StoredSize(file.Digest) != file.Size) {
 					t.Errorf("accepted %+v", file)
 				}
 			}

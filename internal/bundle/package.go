@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/values"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -138,7 +140,7 @@ func (p *Package) addFile(declared DeclaredFile, sorted []Entry) error {
 
 func (p *Package) suppliesControllers(target string) bool {
 	return slices.ContainsFunc(p.files, func(f packagedFile) bool {
-		return f.selector.Profile != roleWorker && (f.Target == target || path.Dir(f.Target) == target)
+		return f.selector.Profile != cluster.Worker && (f.Target == target || path.Dir(f.Target) == target)
 	})
 }
 
@@ -149,12 +151,12 @@ func (f DeclaredFile) mode() fs.FileMode {
 	return 0o644
 }
 
-func (f DeclaredFile) kind(target string) Kind {
+func (f DeclaredFile) kind(target string) record.Kind {
 	switch method, ext := f.Selector.Package, path.Ext(target); {
 	case !f.Engine:
-		return KindFile
+		return record.KindFile
 	case method == MethodApt && ext == ".deb", method == MethodRPM && ext == ".rpm":
-		return KindPackage
+		return record.KindPackage
 	}
-	return KindEngine
+	return record.KindEngine
 }

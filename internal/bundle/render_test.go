@@ -23,6 +23,7 @@ import (
 	"terraform-provider-cargoship/internal/bundle/build"
 	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -235,12 +236,15 @@ func TestTheBuilderPacksValuesChartsAndTheirImages(t *testing.T) {
 		_, err := p.HeldEntry(entry)
 		must(t, err)
 	}
-	for given, want := range map[string]string{"token: t": "/app:1", "{token: t, dns: true}": "/dns:1/app:1"} {
+	for given, want := range map[string]string{"token: t": "_app_1.tar", "{token: t, dns: true}": "_dns_1.tar_app_1.tar"} {
 		rendered, err := renderWith(t, p, given)
 		must(t, err)
 		got := ""
 		for _, f := range filesFor(t, rendered, amd64Controller) {
-			got += strings.TrimPrefix(f.Image, host)
+			if f.Kind == record.KindImage {
+				_, name, _ := strings.Cut(f.Target, bundle.FileName(host))
+				got += name
+			}
 		}
 		if last := rendered.AddOns[len(rendered.AddOns)-1]; got != want || !strings.Contains(string(last.Content), base64.StdEncoding.EncodeToString(chart)) {
 			t.Errorf("%s: got images %s and %s", given, got, last.Content)

@@ -23,21 +23,6 @@ const (
 	maxHeld      = 64 << 20
 )
 
-// Options say how a package is to be read, wherever it comes from.
-type Options struct {
-	// CacheDir holds verified indexes, downloads, and packages while they are
-	// unpacked. The default is cargoship in the user's cache directory.
-	CacheDir string
-	// Reverify reads the archive even if its index is cached.
-	Reverify bool
-	// MetadataOnly says that Content will not be called. A registry is then asked
-	// for no more than what describes the package.
-	MetadataOnly bool
-	// PublicKey is a cosign key in PEM form. If it is set, the package must be
-	// signed by it.
-	PublicKey string
-}
-
 var errAllHeld = errors.New("every wanted entry has been read")
 
 // Scan lists the entries of an archive, for Verify. What Render needs takes a

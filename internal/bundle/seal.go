@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -30,7 +31,7 @@ func Seal(def Definition, entries []Entry) ([]Entry, error) {
 	// Files with a condition may share a target: the values pick one.
 	p.files = slices.DeleteFunc(p.files, func(f packagedFile) bool { return f.selector.When != "" })
 	for _, arch := range p.Architectures {
-		for _, role := range []string{roleController, roleWorker} {
+		for _, role := range []cluster.Role{cluster.Controller, cluster.Worker} {
 			for _, family := range []Family{FamilyOther, FamilyDebian, FamilyEL} {
 				if _, err := p.Select(Target{Arch: arch, Role: role, Family: family}); errors.Is(err, errTargetClash) {
 					return nil, err

@@ -6,11 +6,9 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-)
 
-const (
-	roleController = "controller"
-	roleWorker     = "worker"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/record"
 )
 
 // Family groups operating systems by their package manager.
@@ -33,27 +31,12 @@ const (
 	MethodRPM    Method = "rpm"
 )
 
-// Kind is what a file is for.
-type Kind string
-
-// The kinds of file.
-const (
-	// KindFile comes from spec.config.files.
-	KindFile Kind = "file"
-	// KindEngine comes from spec.config.os.files, and is only copied.
-	KindEngine Kind = "engine"
-	// KindPackage is a .deb to install under apt, or an .rpm under rpm.
-	KindPackage Kind = "package"
-	// KindImage is the archive of one image.
-	KindImage Kind = "image"
-)
-
 // Target is what selectors know about a host.
 type Target struct {
 	// Arch is in Go's spelling, such as amd64.
 	Arch string
-	// Role is controller or worker.
-	Role   string
+	// Role is a base role: controller or worker.
+	Role   cluster.Role
 	Family Family
 }
 
@@ -73,9 +56,9 @@ type File struct {
 	// Digest is the SHA-256 of the content, in hex. For an image it identifies
 	// the content, and is not the hash of the archive.
 	Digest string
-	Kind   Kind
-	// Image is the full name that a KindImage archive is imported under.
-	Image string
+	// Kind is KindFile for spec.config.files, KindEngine for an os.files entry that is only
+	// copied, KindPackage for a .deb under apt or an .rpm under rpm, or KindImage.
+	Kind record.Kind
 }
 
 var errTargetClash = errors.New("two different files have the same target")
@@ -86,7 +69,7 @@ func (p *Package) Select(t Target) (Selection, error) {
 		return Selection{}, fmt.Errorf("the host is %s, but package %s is built for %s; use a package that includes %[1]s",
 			t.Arch, p.Name, strings.Join(p.Architectures, ", "))
 	}
-	if t.Role != roleController && t.Role != roleWorker {
+	if t.Role != t.Role.Base() {
 		return Selection{}, fmt.Errorf("selecting files: role %q is neither controller nor worker", t.Role)
 	}
 	method, err := p.method(t)
@@ -95,7 +78,7 @@ func (p *Package) Select(t Target) (Selection, error) {
 	}
 	files := make([]File, 0, len(p.files)+len(p.Images))
 	for _, f := range p.files {
-		if f.selector.allows(t) && (f.Kind == KindFile || f.selector.Package == method) {
+		if f.selector.allows(t) && (f.Kind == record.KindFile || f.selector.Package == method) {
 			files = append(files, f.File)
 		}
 	}
@@ -116,7 +99,7 @@ func (p *Package) Select(t Target) (Selection, error) {
 func (p *Package) method(t Target) (Method, error) {
 	offers := func(m Method) bool {
 		return slices.ContainsFunc(p.files, func(f packagedFile) bool {
-			return f.Kind != KindFile && f.selector.Package == m && f.selector.allows(t)
+			return f.Kind != record.KindFile && f.selector.Package == m && f.selector.allows(t)
 		})
 	}
 	switch {
@@ -133,7 +116,7 @@ func (p *Package) method(t Target) (Method, error) {
 
 // Executables lists the targets of the executable files that a controller or a
 // worker may get, on any architecture and by any install method.
-func (p *Package) Executables(role string) []string {
+func (p *Package) Executables(role cluster.Role) []string {
 	var targets []string
 	for _, f := range p.files {
 		if f.Mode&0o111 != 0 && slices.ContainsFunc(p.Architectures, func(arch string) bool { return f.selector.allows(Target{Arch: arch, Role: role}) }) {

@@ -15,7 +15,7 @@ import (
 	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
 )
 
-// ValidatePublicKey checks that text can be used as Options.PublicKey.
+// ValidatePublicKey checks that text is a key that can verify a package.
 func ValidatePublicKey(text string) error {
 	_, err := ParsePublicKey(text)
 	return err

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -43,9 +44,7 @@ func parseBuilt(data []byte) (Definition, error) {
 		if err := doc.Decode(&head); err != nil {
 			return Definition{}, err
 		}
-		if head.APIVersion == "" {
-			head.APIVersion = olderAPIVersion
-		}
+		head.APIVersion = cmp.Or(head.APIVersion, olderAPIVersion)
 		if _, twice := byVersion[head.APIVersion]; twice {
 			return Definition{}, fmt.Errorf("two documents have apiVersion %s", head.APIVersion)
 		}
@@ -119,7 +118,7 @@ func (f DeclaredFile) validate() error {
 		return fmt.Errorf("shasum %q is not a SHA-256 of 64 hex digits", f.Shasum)
 	case !slices.Contains([]Method{"", MethodBinary, MethodApt, MethodRPM}, s.Package):
 		return fmt.Errorf("selector.package is %q; use binary, apt or rpm", s.Package)
-	case !slices.Contains([]string{"", roleController, roleWorker}, s.Profile):
+	case s.Profile != "" && s.Profile != s.Profile.Base():
 		return fmt.Errorf("selector.profile is %q; use controller or worker", s.Profile)
 	}
 	for _, arch := range f.Selector.Arch {

@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
+	"terraform-provider-cargoship/internal/collection"
 )
 
 // The files at the root of a package.
@@ -18,10 +19,7 @@ const (
 )
 
 func formatChecksums(entries []Entry) []byte {
-	lines := make([]string, len(entries))
-	for i, e := range entries {
-		lines[i] = e.Digest + " " + e.Path + "\n"
-	}
+	lines := collection.Map(entries, func(e Entry) string { return e.Digest + " " + e.Path + "\n" })
 	slices.Sort(lines)
 	return []byte(strings.Join(lines, ""))
 }

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"terraform-provider-cargoship/internal/redact"
 )
@@ -91,4 +93,28 @@ func oneArgument(what string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// readInput reads a file, or standard input if its name is -.
+func readInput[T any](command *cobra.Command, name string, read func(io.Reader) (T, error)) (value T, err error) {
+	input := command.InOrStdin()
+	if name == "-" {
+		name = "standard input"
+	} else {
+		file, err := os.Open(name)
+		if err != nil {
+			return value, err
+		}
+		defer file.Close()
+		input = file
+	}
+	if value, err = read(input); err != nil {
+		return value, fmt.Errorf("reading %s: %w", name, err)
+	}
+	return value, nil
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -13,6 +13,7 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -28,7 +29,7 @@ func inspectCommand() *cobra.Command {
 		Long:  "Verify a package, and show what it holds.\n\n" + credentialsHelp,
 		Args:  oneArgument("the path, https:// URL or oci:// reference of a package"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			opts := bundle.Options{Reverify: true}
+			opts := source.Options{Reverify: true}
 			client := source.Client{Transport: downloadTransport(command.ErrOrStderr())}
 			if client.Credentials, err = source.CredentialsFromEnvironment(); err != nil {
 				return err
@@ -90,7 +91,7 @@ func describe(w io.Writer, p *bundle.Package, signatureVerified bool) error {
 	list("Engine files", fileLines(p.Definition.Spec.Config.OS.Files, true))
 	list("Images", p.Images)
 	list("Manifests", p.Manifests)
-	list("Charts", chartLines(p.Definition.Spec.Config.Charts))
+	list("Charts", collection.Map(p.Definition.Spec.Config.Charts, chartLine))
 
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	_, err := io.WriteString(table, text.String())
@@ -101,21 +102,16 @@ func describeValues(w io.Writer, defaults yamldoc.Map) error {
 	if len(defaults) == 0 {
 		return nil
 	}
-	text, err := yamldoc.Marshal(defaults)
+	lines, err := yamldoc.Fragment(defaults)
 	if err != nil {
 		return err
 	}
-	lines := strings.TrimSuffix(strings.TrimPrefix(string(text), "---\n"), "\n")
 	_, err = fmt.Fprintf(w, "\nDefault values:\n  %s\n", strings.ReplaceAll(lines, "\n", "\n  "))
 	return err
 }
 
-func chartLines(charts []bundle.Chart) []string {
-	var lines []string
-	for _, c := range charts {
-		lines = append(lines, strings.TrimSpace(c.Name+" "+c.Version)+condition(c.When))
-	}
-	return lines
+func chartLine(c bundle.Chart) string {
+	return strings.TrimSpace(c.Name+" "+c.Version) + condition(c.When)
 }
 
 func condition(when string) string {
@@ -130,7 +126,7 @@ func fileLines(files []bundle.FileSpec, byMethod bool) []string {
 	for _, f := range files {
 		hosts := slices.Clone(f.Selector.Arch)
 		if f.Selector.Profile != "" {
-			hosts = append(hosts, f.Selector.Profile)
+			hosts = append(hosts, string(f.Selector.Profile))
 		}
 		switch {
 		case byMethod && f.Selector.Package == "":

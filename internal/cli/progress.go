@@ -3,13 +3,11 @@ package cli
 import (
 	"io"
 	"net/http"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 )
 
 // smallDownload is over before a bar could be read.
@@ -17,7 +15,7 @@ const smallDownload = 1 << 20
 
 // downloadTransport draws progress bars if stderr is a terminal.
 func downloadTransport(stderr io.Writer) http.RoundTripper {
-	if file, ok := stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if isTerminal(stderr) {
 		return &progressTransport{next: remote.DefaultTransport, out: stderr}
 	}
 	return remote.DefaultTransport

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go4.org/netipx"
+
+	"terraform-provider-cargoship/internal/redact"
 )
 
 // Ports is a port or an inclusive range of them. The zero value is every port.
@@ -22,7 +24,7 @@ func ParsePorts(s string) (Ports, error) {
 	low, errLow := strconv.ParseUint(first, 10, 16)
 	high, errHigh := strconv.ParseUint(last, 10, 16)
 	if errLow != nil || errHigh != nil || low == 0 || high < low {
-		return Ports{}, fmt.Errorf(`%q is not a port from 1 to 65535, or a range such as "30000-32767"`, s)
+		return Ports{}, redact.Refuse(s, `is not a port from 1 to 65535, or a range such as "30000-32767"`)
 	}
 	return Ports{uint16(low), uint16(high)}, nil
 }
@@ -58,7 +60,7 @@ func ParseAddresses(s string) (Addresses, error) {
 		r, _ = netipx.ParseIPRange(s)
 	}
 	if !r.IsValid() {
-		return Addresses{}, fmt.Errorf("%q is not an IP address, a CIDR such as 192.0.2.0/24, or a range such as 192.0.2.10-192.0.2.20", s)
+		return Addresses{}, redact.Refuse(s, "is not an IP address, a CIDR such as 192.0.2.0/24, or a range such as 192.0.2.10-192.0.2.20")
 	}
 	return Addresses{r.From(), r.To()}, nil
 }
@@ -124,16 +126,10 @@ var (
 
 // CheckRuleName accepts what every firewall can hold in a comment.
 func CheckRuleName(name string) error {
-	if !ruleName.MatchString(name) {
-		return fmt.Errorf("%q is not a rule's name: use at most 63 letters, digits, spaces, '-', '_' and '.'", name)
-	}
-	return nil
+	return redact.Require(ruleName.MatchString(name), name, "is not a rule's name: use at most 63 letters, digits, spaces, '-', '_' and '.'")
 }
 
 // CheckInterface accepts the name of a network interface or a firewalld zone.
 func CheckInterface(name string) error {
-	if !interfaceName.MatchString(name) {
-		return fmt.Errorf("%q is not the name of an interface or a zone: use at most 17 letters, digits, '-', '_' and '.'", name)
-	}
-	return nil
+	return redact.Require(interfaceName.MatchString(name), name, "is not the name of an interface or a zone: use at most 17 letters, digits, '-', '_' and '.'")
 }

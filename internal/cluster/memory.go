@@ -1,6 +1,9 @@
 package cluster
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Memory is what state recalls of a cluster. It is evidence for refusing a
 // plan, and never a reason to act on a machine. The zero value recalls nothing.
@@ -8,8 +11,7 @@ type Memory struct {
 	UID    string
 	Distro string
 	// CA is the cluster's certificate authority in PEM.
-	CA       string
-	Endpoint string
+	CA string
 	// Hosts are those that have joined.
 	Hosts []Remembered
 	// Imported is set from an import until a package is applied.
@@ -28,6 +30,20 @@ type Imported struct {
 	// that the nodes' firewalls had. FirewallsLeft are the nodes that it could not see.
 	FirewallsCompared bool     `json:"firewallsCompared,omitempty"`
 	FirewallsLeft     []string `json:"firewallsLeft,omitempty"`
+}
+
+// Unconfirmed reports whether a node's firewall may hold settings that no
+// configuration has declared since the import.
+func (i *Imported) Unconfirmed(node string) bool {
+	return i != nil && (!i.FirewallsCompared || slices.Contains(i.FirewallsLeft, node))
+}
+
+// AfterPackage is what is left of an import once a package has been applied.
+func (i *Imported) AfterPackage() *Imported {
+	if i == nil || len(i.FirewallsLeft) == 0 {
+		return nil
+	}
+	return &Imported{FirewallsCompared: true, FirewallsLeft: i.FirewallsLeft}
 }
 
 // Remembered is a joined host as the last run or refresh saw it.

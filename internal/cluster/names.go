@@ -1,11 +1,12 @@
 package cluster
 
 import (
-	"fmt"
 	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
+
+	"terraform-provider-cargoship/internal/redact"
 )
 
 var (
@@ -15,26 +16,18 @@ var (
 
 // CheckName accepts a DNS label, the form of cluster and manifest names.
 func CheckName(name string) error {
-	if !dnsLabel.MatchString(name) {
-		return fmt.Errorf("%q is not a valid name: use at most 63 lower-case letters, digits and inner hyphens", name)
-	}
-	return nil
+	return redact.Require(dnsLabel.MatchString(name), name, "is not a valid name: use at most 63 lower-case letters, digits and inner hyphens")
 }
 
 // CheckNodeName accepts what Kubernetes takes as a node name once lower-cased.
 func CheckNodeName(name string) error {
-	if !isDNSName(strings.ToLower(name)) {
-		return fmt.Errorf("%q is not a valid node name: use letters, digits, inner hyphens and dots", name)
-	}
-	return nil
+	return redact.Require(isDNSName(strings.ToLower(name)), name, "is not a valid node name: use letters, digits, inner hyphens and dots")
 }
 
 // CheckServerName accepts an IP address or a DNS name, with no scheme or port.
 func CheckServerName(name string) error {
-	if CheckIP(name) == nil || isDNSName(strings.ToLower(name)) {
-		return nil
-	}
-	return fmt.Errorf("%q is not a DNS name or an IP address: give it without a scheme, port or brackets", name)
+	ok := CheckIP(name) == nil || isDNSName(strings.ToLower(name))
+	return redact.Require(ok, name, "is not a DNS name or an IP address: give it without a scheme, port or brackets")
 }
 
 // CheckSAN accepts a server name, or a wildcard for one.
@@ -42,10 +35,8 @@ func CheckSAN(name string) error { return CheckServerName(strings.TrimPrefix(nam
 
 // CheckIP accepts an IPv4 or IPv6 address.
 func CheckIP(address string) error {
-	if ip, err := netip.ParseAddr(address); err != nil || ip.Zone() != "" {
-		return fmt.Errorf("%q is not an IP address", address)
-	}
-	return nil
+	ip, err := netip.ParseAddr(address)
+	return redact.Require(err == nil && ip.Zone() == "", address, "is not an IP address")
 }
 
 func isDNSName(name string) bool {
@@ -60,18 +51,14 @@ func CheckLabelKey(key string) error {
 	if !prefixed {
 		name = key
 	}
-	if (prefixed && !isDNSName(prefix)) || !labelWord.MatchString(name) {
-		return fmt.Errorf("%q is not a valid key: use an optional DNS prefix and slash, then at most 63 letters, digits and inner '-', '_' or '.'", key)
-	}
-	return nil
+	ok := (!prefixed || isDNSName(prefix)) && labelWord.MatchString(name)
+	return redact.Require(ok, key, "is not a valid key: use an optional DNS prefix and slash, then at most 63 letters, digits and inner '-', '_' or '.'")
 }
 
 // CheckLabelValue accepts the value of a Kubernetes label or taint.
 func CheckLabelValue(value string) error {
-	if value != "" && !labelWord.MatchString(value) {
-		return fmt.Errorf("%q is not a valid value: use at most 63 letters, digits and inner '-', '_' or '.'", value)
-	}
-	return nil
+	ok := value == "" || labelWord.MatchString(value)
+	return redact.Require(ok, value, "is not a valid value: use at most 63 letters, digits and inner '-', '_' or '.'")
 }
 
 // IsLoopback reports whether a name or address means the machine itself.

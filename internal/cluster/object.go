@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -103,9 +104,5 @@ func (o Object) identity() Object {
 
 // NamesOf lists objects for people.
 func NamesOf(objects []Object) string {
-	names := make([]string, len(objects))
-	for i, o := range objects {
-		names[i] = o.String()
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(collection.Map(objects, Object.String), ", ")
 }

@@ -3,13 +3,18 @@ package cluster
 import (
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
+
+	"terraform-provider-cargoship/internal/redact"
 )
 
 // AnyRegistry names the entry for registries that have none of their own.
 const AnyRegistry = "*"
+
+// HostPath is the form of a certificate's or a key's path on the hosts.
+var HostPath = regexp.MustCompile(`^/[ -~]+$`)
 
 // Registry says how nodes pull the images of one registry. Credentials and TLS
 // settings are those of its mirrors or, if it has none, its own.
@@ -58,17 +63,15 @@ func CheckMirror(mirror string) error {
 	case strings.Contains(mirror, "@"):
 		return errors.New("a mirror's URL cannot hold credentials: use username and password_wo")
 	case err != nil, u.Scheme != "https" && u.Scheme != "http", CheckServerName(u.Hostname()) != nil, strings.ContainsAny(mirror, "\"\\?# "):
-		return fmt.Errorf("%q is not a URL such as https://mirror.example:5000", mirror)
+		return redact.Refuse(mirror, "is not a URL such as https://mirror.example:5000")
 	}
 	return nil
 }
 
 // CheckRegistryName accepts a registry as image names have it, or AnyRegistry.
 func CheckRegistryName(name string) error {
-	if name != AnyRegistry && (strings.Contains(name, "/") || CheckMirror(name) != nil) {
-		return fmt.Errorf(`%q is not a registry's name: give host[:port] without a scheme or path, or "*"`, name)
-	}
-	return nil
+	ok := name == AnyRegistry || !strings.Contains(name, "/") && CheckMirror(name) == nil
+	return redact.Require(ok, name, `is not a registry's name: give host[:port] without a scheme or path, or "*"`)
 }
 
 // CheckCA accepts PEM certificates.

@@ -1,10 +1,11 @@
 package cluster
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"terraform-provider-cargoship/internal/redact"
 )
 
 // Limit bounds how many hosts are disrupted at once. The zero value does not.
@@ -18,7 +19,7 @@ func ParseLimit(s string) (Limit, error) {
 	digits, percent := strings.CutSuffix(s, "%")
 	n, err := strconv.Atoi(digits)
 	if err != nil || n < 0 || (percent && (n < 1 || n > 100)) {
-		return Limit{}, fmt.Errorf(`%q is not a count such as "3", "0" for no limit, or a share from "1%%" to "100%%"`, s)
+		return Limit{}, redact.Refuse(s, `is not a count such as "3", "0" for no limit, or a share from "1%" to "100%"`)
 	}
 	return Limit{n, percent}, nil
 }

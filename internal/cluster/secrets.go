@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -14,33 +15,22 @@ const minSecret = 6
 // Secrets lists the write-only values of a spec, to be masked wherever text leaves the engine.
 func (s *Spec) Secrets() []string {
 	var secrets []string
-	var collect func(value any)
-	collect = func(value any) {
-		switch v := value.(type) {
-		case string:
-			if len(v) >= minSecret {
-				secrets = append(secrets, v)
-			}
-		case int, int64, uint64, float64:
-			collect(fmt.Sprint(v))
-		case []any:
-			for _, item := range v {
-				collect(item)
-			}
-		case yamldoc.Map:
-			for _, item := range v {
-				collect(item)
-			}
-		}
-	}
-	collect(s.SecretValues)
-	collect(s.SecretEngineConfig)
+	values := []any{s.SecretValues, s.SecretEngineConfig}
 	for _, manifest := range s.SecretManifests {
-		collect(payloads(manifest))
+		values = append(values, payloads(manifest))
 	}
 	for _, r := range s.Registries {
-		collect([]any{r.Access.Password, r.Access.Token, r.Access.BasicAuth()})
+		values = append(values, r.Access.Password, r.Access.Token, r.Access.BasicAuth())
 	}
+	yamldoc.MapLeaves(values, func(leaf any) any {
+		switch leaf.(type) {
+		case string, int, int64, uint64, float64:
+			if text := fmt.Sprint(leaf); len(text) >= minSecret {
+				secrets = append(secrets, text)
+			}
+		}
+		return nil
+	})
 	return secrets
 }
 
@@ -56,35 +46,20 @@ func (a RegistryAccess) BasicAuth() string {
 // change with SecretsVersion, and say nothing about the values.
 func (s *Spec) Public() *Spec {
 	standIn := "secret-" + s.SecretsVersion
-	var hide func(value any) any
-	hide = func(value any) any {
-		switch v := value.(type) {
-		case yamldoc.Map:
-			if v == nil {
-				return v
-			}
-			hidden := yamldoc.Map{}
-			for key, item := range v {
-				hidden[key] = hide(item)
-			}
-			return hidden
-		case []any:
-			hidden := make([]any, len(v))
-			for i, item := range v {
-				hidden[i] = hide(item)
-			}
-			return hidden
-		case nil, bool:
-			return v
+	hide := func(secret yamldoc.Map) yamldoc.Map {
+		if secret == nil {
+			return nil
 		}
-		return standIn
+		return yamldoc.MapLeaves(secret, func(leaf any) any {
+			if _, isFlag := leaf.(bool); isFlag || leaf == nil {
+				return leaf
+			}
+			return standIn
+		}).(yamldoc.Map)
 	}
 	public := *s
-	public.SecretValues, public.SecretEngineConfig = hide(s.SecretValues).(yamldoc.Map), hide(s.SecretEngineConfig).(yamldoc.Map)
-	public.SecretManifests = map[string]string{}
-	for name, manifest := range s.SecretManifests {
-		public.SecretManifests[name] = outline(manifest, standIn)
-	}
+	public.SecretValues, public.SecretEngineConfig = hide(s.SecretValues), hide(s.SecretEngineConfig)
+	public.SecretManifests = collection.MapValues(s.SecretManifests, func(manifest string) string { return outline(manifest, standIn) })
 	public.Registries = slices.Clone(s.Registries)
 	for i := range public.Registries {
 		for _, secret := range []*string{&public.Registries[i].Access.Password, &public.Registries[i].Access.Token} {

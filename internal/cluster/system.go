@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"terraform-provider-cargoship/internal/redact"
 )
 
 var (
@@ -18,7 +20,7 @@ var (
 // CheckSysctl accepts a kernel setting.
 func CheckSysctl(key, value string) error {
 	if !sysctlKey.MatchString(key) {
-		return fmt.Errorf("%q is not a sysctl's name, such as vm.max_map_count", key)
+		return redact.Refuse(key, "is not a sysctl's name, such as vm.max_map_count")
 	}
 	if strings.TrimSpace(value) == "" || strings.ContainsFunc(value, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
 		return fmt.Errorf("%s needs a value of one line", key)
@@ -28,18 +30,12 @@ func CheckSysctl(key, value string) error {
 
 // CheckModule accepts the name of a kernel module.
 func CheckModule(name string) error {
-	if !moduleName.MatchString(name) {
-		return fmt.Errorf("%q is not a kernel module's name: use letters, digits, '-' and '_', without options", name)
-	}
-	return nil
+	return redact.Require(moduleName.MatchString(name), name, "is not a kernel module's name: use letters, digits, '-' and '_', without options")
 }
 
 // CheckVariableName accepts the name of an environment variable.
 func CheckVariableName(name string) error {
-	if !variableName.MatchString(name) {
-		return fmt.Errorf("%q is not a variable's name: use letters, digits and '_', and do not begin with a digit", name)
-	}
-	return nil
+	return redact.Require(variableName.MatchString(name), name, "is not a variable's name: use letters, digits and '_', and do not begin with a digit")
 }
 
 // CheckVariableValue accepts what PAM, systemd and a shell all read alike between single quotes.

@@ -1,9 +1,10 @@
 package cluster
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"terraform-provider-cargoship/internal/redact"
 )
 
 // Taint is a Kubernetes node taint.
@@ -20,7 +21,7 @@ type Taint struct {
 func ParseTaint(s string) (Taint, error) {
 	pair, effect, _ := strings.Cut(s, ":")
 	if !slices.Contains([]string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, effect) {
-		return Taint{}, fmt.Errorf("%q is not a taint: write key=value:Effect or key:Effect, where Effect is NoSchedule, PreferNoSchedule or NoExecute", s)
+		return Taint{}, redact.Refuse(s, "is not a taint: write key=value:Effect or key:Effect, where Effect is NoSchedule, PreferNoSchedule or NoExecute")
 	}
 	key, value, _ := strings.Cut(pair, "=")
 	if err := CheckLabelKey(key); err != nil {

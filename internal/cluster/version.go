@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+
+	"terraform-provider-cargoship/internal/redact"
 )
 
 // Version is an engine release. The zero value means no engine.
@@ -26,7 +28,7 @@ var versionPattern = regexp.MustCompile(
 func ParseVersion(s string) (Version, error) {
 	m := versionPattern.FindStringSubmatch(s)
 	if m == nil {
-		return Version{}, fmt.Errorf("%q is not an engine version such as 1.35.3, 1.35.3-k3s1 or 1.35.3-rke2r1", s)
+		return Version{}, redact.Refuse(s, "is not an engine version such as 1.35.3, 1.35.3-k3s1 or 1.35.3-rke2r1")
 	}
 	number := func(i int) int {
 		n, _ := strconv.Atoi(m[i]) // an absent group counts as 0

@@ -4,7 +4,7 @@ package digest
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -12,10 +12,7 @@ import (
 )
 
 // Text is the SHA-256 of a text.
-func Text(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:])
-}
+func Text(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
 // Of is a short digest of a list of values.
 func Of(values ...any) string { return Text("[" + Spell(values...) + "]")[:16] }

@@ -95,7 +95,7 @@ func Desire(d Renderer, n Node) (Desired, error) {
 }
 
 func (d *Desired) addPackage(distro Renderer, n Node) error {
-	selection, err := n.Shared.selection(n.Package, bundle.Target{Arch: n.Facts.Arch, Role: string(n.Host.Role.Base()), Family: family(n.Facts)})
+	selection, err := n.Shared.selection(n.Package, bundle.Target{Arch: n.Facts.Arch, Role: n.Host.Role.Base(), Family: family(n.Facts)})
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (d *Desired) addPackage(distro Renderer, n Node) error {
 	d.Method, d.Files = selection.Method, make([]File, 0, len(selection.Files)+len(rendered))
 	for i, f := range selection.Files {
 		d.Files = append(d.Files, File{
-			Path: distro.Relocate(n, f.Target), Kind: record.Kind(f.Kind), Mode: f.Mode, Size: f.Size, Source: f.Digest, Packaged: &selection.Files[i],
+			Path: distro.Relocate(n, f.Target), Kind: f.Kind, Mode: f.Mode, Size: f.Size, Source: f.Digest, Packaged: &selection.Files[i],
 		})
 	}
 	secrets, _ := remembered(n.Shared, n.Spec, func() ([]string, error) { return n.Spec.Secrets(), nil })

@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/prepare"
 	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/survey"
 )
 
@@ -49,11 +51,8 @@ func (s *search) describeHost(h *Host, about distro.Description) {
 	case h.Facts != nil && h.Facts.Record != nil:
 		h.Role = h.Facts.Record.Role
 		s.ModifyHosts = s.ModifyHosts || h.Facts.Record.Preparation(prepare.HostsFile().Name()) != nil
-		for _, m := range h.Facts.Record.Manifests {
-			if !slices.Contains(s.Memory.Imported.Manifests, m.File) {
-				s.Memory.Imported.Manifests = append(s.Memory.Imported.Manifests, m.File)
-			}
-		}
+		files := collection.Map(h.Facts.Record.Manifests, func(m record.Manifest) string { return m.File })
+		s.Memory.Imported.Manifests = collection.Unique(append(s.Memory.Imported.Manifests, files...))
 	case h.Facts != nil && !h.Facts.Engine.Controller, h.Facts == nil && h.Node.Role() == cluster.Worker:
 		h.Role = cluster.Worker
 	case about.ControllerTaint == "" && stated.IsController():

@@ -3,9 +3,9 @@ package importer
 import (
 	"cmp"
 	"net/netip"
-	"slices"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/prepare/firewall"
 )
@@ -37,10 +37,6 @@ func (s *search) recoverFirewalls() {
 		}
 		had := firewall.Recover(h.Facts, nodes, engine.Ports)
 		s.ModifyFirewall, h.Ports, h.Rules = true, had.Ports, had.Rules
-		for _, source := range had.Trusted {
-			if !slices.Contains(s.TrustedSources, source) {
-				s.TrustedSources = append(s.TrustedSources, source)
-			}
-		}
+		s.TrustedSources = collection.Unique(append(s.TrustedSources, had.Trusted...))
 	}
 }

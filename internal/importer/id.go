@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"terraform-provider-cargoship/internal/home"
 	"terraform-provider-cargoship/internal/inventory"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/redact"
@@ -66,10 +67,8 @@ func parseID(id string) (controller remote.Endpoint, file string, err error) {
 }
 
 func readInventory(file string) (*inventory.Inventory, error) {
-	if rest, inHome := strings.CutPrefix(file, "~/"); inHome {
-		if home, err := os.UserHomeDir(); err == nil {
-			file = filepath.Join(home, rest)
-		}
+	if expanded, err := home.Expand(file); err == nil {
+		file = expanded
 	}
 	f, err := os.Open(file)
 	if err != nil {

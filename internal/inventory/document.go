@@ -2,10 +2,10 @@ package inventory
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -75,18 +75,14 @@ func identifier(n *node) string {
 	return `"` + n.text + `"`
 }
 
-var duplicateKey = regexp.MustCompile(`(?:mapping )?key ".*"`)
-
 // unreadable explains a parser's error without the text that it may quote.
 func unreadable(data []byte, err error) error {
-	reason := duplicateKey.ReplaceAllString(err.Error(), "this key")
+	e, _ := errors.AsType[yamldoc.Error](err)
 	switch {
-	case strings.Contains(reason, "not UTF-8") && bytes.IndexByte(data, 0) >= 0:
+	case e.Fault == yamldoc.NotUTF8 && bytes.IndexByte(data, 0) >= 0:
 		return notInventory("binary data, or UTF-16 without a byte order mark (save that as UTF-8)")
-	case strings.Contains(reason, "not UTF-8"), strings.Contains(reason, "control characters"):
-		return notInventory("binary data, or text in another encoding (" + reason + ")")
-	case strings.HasPrefix(reason, "unknown anchor"):
-		reason = "an alias has no anchor; define the anchor first, or quote a value that starts with *"
+	case e.Fault == yamldoc.NotUTF8, e.Fault == yamldoc.ControlCharacter:
+		return notInventory("binary data, or text in another encoding (" + e.Discreet() + ")")
 	}
-	return fmt.Errorf("expected a cargoship inventory, got YAML that cannot be read (%s); correct the file", reason)
+	return fmt.Errorf("expected a cargoship inventory, got YAML that cannot be read (%s); correct the file", e.Discreet())
 }

@@ -3,12 +3,13 @@ package inventory
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"gopkg.in/yaml.v3"
+
+	"terraform-provider-cargoship/internal/redact"
 )
 
 // reader gathers what there is to say about one inventory. Its messages give
@@ -80,11 +81,6 @@ func list(n *node, bad report) []*node {
 	return slices.DeleteFunc(slices.Clone(n.items), (*node).empty)
 }
 
-// leadingQuote is the value with which a validator's error starts.
-var leadingQuote = regexp.MustCompile(`^"(?:[^"\\]|\\.)*"`)
-
-func withoutValue(err error) string { return leadingQuote.ReplaceAllString(err.Error(), "it") }
-
 // text returns a scalar that passes check, or else "". A secret is only ever
 // a warning, since there is nothing to correct in the file.
 func (r *reader) text(n *node, check func(string) error, bad report) string {
@@ -99,7 +95,7 @@ func (r *reader) text(n *node, check func(string) error, bad report) string {
 		return ""
 	}
 	if err := check(n.text); err != nil {
-		bad(n, withoutValue(err))
+		bad(n, redact.Reason(err, "it"))
 		return ""
 	}
 	return n.text

@@ -112,10 +112,8 @@ func (r *reader) tls(n *node) cluster.RegistryAccess {
 	return access
 }
 
-var hostPath = regexp.MustCompile(`^/[ -~]+$`)
-
 func checkHostPath(path string) error {
-	if !hostPath.MatchString(path) {
+	if !cluster.HostPath.MatchString(path) {
 		return errors.New("it must be an absolute path on the hosts")
 	}
 	return nil

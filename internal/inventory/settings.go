@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/redact"
 )
 
 // labels is nil only when the file gives none, which is when the CLI inherits.
@@ -15,7 +16,7 @@ func (r *reader) labels(n *node) map[string]string {
 	labels := map[string]string{}
 	for _, entry := range entries {
 		if err := cluster.CheckLabelKey(entry.key); err != nil {
-			r.leaveOut(entry, withoutValue(err))
+			r.leaveOut(entry, redact.Reason(err, "it"))
 		} else if value := r.text(entry, cluster.CheckLabelValue, r.leaveOut); value != "" || entry.empty() {
 			labels[entry.key] = value
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 )
 
 const (
@@ -89,10 +90,7 @@ func (r *Record) Preparation(task string) *Preparation {
 	if r == nil {
 		return nil
 	}
-	if i := slices.IndexFunc(r.Prepared, func(p Preparation) bool { return p.Task == task }); i >= 0 {
-		return &r.Prepared[i]
-	}
-	return nil
+	return collection.Find(r.Prepared, func(p Preparation) bool { return p.Task == task })
 }
 
 // Pending is a change that has begun on a joined host.
@@ -193,12 +191,7 @@ func (r *Record) File(path string) *File {
 	if r == nil {
 		return nil
 	}
-	for i := range r.Files {
-		if r.Files[i].Path == path {
-			return &r.Files[i]
-		}
-	}
-	return nil
+	return collection.Find(r.Files, func(f File) bool { return f.Path == path })
 }
 
 // Manifest returns the entry for the manifest kept in file, or nil.
@@ -206,12 +199,7 @@ func (r *Record) Manifest(file string) *Manifest {
 	if r == nil {
 		return nil
 	}
-	for i := range r.Manifests {
-		if r.Manifests[i].File == file {
-			return &r.Manifests[i]
-		}
-	}
-	return nil
+	return collection.Find(r.Manifests, func(m Manifest) bool { return m.File == file })
 }
 
 // IsCreated reports whether there is a record, and of a finished cluster.

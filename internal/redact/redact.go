@@ -47,3 +47,10 @@ func Text(text string, secrets ...string) string {
 	text = labelledSecret.ReplaceAllString(text, "${1}"+Mask)
 	return urlPassword.ReplaceAllString(text, "${1}"+Mask+"@")
 }
+
+// The groups are the scheme, and the host with its path. Punctuation after a
+// query is taken to be the sentence's.
+var wholeURL = regexp.MustCompile(`([A-Za-z][A-Za-z0-9+.-]*://)(?:[^\s"/?#]*@)?([^\s"?#]*)(?:[?#](?:[^\s"]*[^\s"):;,.])?)?`)
+
+// URLs takes the user info, query and fragment out of every URL in text.
+func URLs(text string) string { return wholeURL.ReplaceAllString(text, "$1$2") }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"terraform-provider-cargoship/internal/collection"
 )
 
 const (
@@ -91,10 +93,7 @@ func (d *Dialer) Close() error {
 	conns := slices.Collect(maps.Keys(d.conns))
 	bastions := slices.Collect(maps.Values(d.bastions))
 	d.mu.Unlock()
-	var errs []error
-	for _, c := range conns {
-		errs = append(errs, c.Close())
-	}
+	errs := collection.Map(conns, (*conn).Close)
 	for _, b := range bastions {
 		b.close()
 	}

@@ -8,12 +8,14 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
+
+	"terraform-provider-cargoship/internal/collection"
+	"terraform-provider-cargoship/internal/home"
 )
 
 // An identity is a key to log in with. Its private half is nil when only the
@@ -79,10 +81,7 @@ func (k *keyring) signers(keyPath string) ([]ssh.Signer, error) {
 
 func (k *keyring) defaults() ([]ssh.Signer, error) {
 	signers := k.agentSigners()
-	var offered []ssh.PublicKey
-	for _, s := range signers {
-		offered = append(offered, s.PublicKey())
-	}
+	offered := collection.Map(signers, ssh.Signer.PublicKey)
 	problem := errors.New("there is no key to log in with; set key_path or ssh.private_key, or add a key to the agent")
 	for _, name := range []string{"id_ed25519", "id_ecdsa", "id_rsa"} {
 		var more []ssh.Signer
@@ -137,7 +136,7 @@ func (k *keyring) file(name string) (identity, error) {
 		if strings.Contains(name, "PRIVATE KEY") {
 			return identity{}, errors.New("a key was given where its path belongs; key material goes in ssh.private_key")
 		}
-		path, err := expandHome(name)
+		path, err := home.Expand(name)
 		if err != nil {
 			return identity{}, err
 		}
@@ -200,10 +199,7 @@ func (k *keyring) agentSigners() []ssh.Signer {
 	if client == nil {
 		return nil
 	}
-	signers, err := client.Signers()
-	if err != nil {
-		return nil
-	}
+	signers, _ := client.Signers()
 	return signers
 }
 
@@ -216,25 +212,9 @@ func (k *keyring) close() {
 	}
 }
 
+// readPublicKey returns nil for a file that is absent or holds none.
 func readPublicKey(path string) ssh.PublicKey {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil
-	}
-	key, _, _, _, err := ssh.ParseAuthorizedKey(data)
-	if err != nil {
-		return nil
-	}
+	data, _ := os.ReadFile(path)
+	key, _, _, _, _ := ssh.ParseAuthorizedKey(data)
 	return key
-}
-
-func expandHome(path string) (string, error) {
-	if path != "~" && !strings.HasPrefix(path, "~/") && !strings.HasPrefix(path, "~"+string(filepath.Separator)) {
-		return path, nil
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("expanding %s: %w: %w", path, err, fs.ErrNotExist)
-	}
-	return filepath.Join(home, path[1:]), nil
 }

@@ -8,11 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"path"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh/knownhosts"
+
+	"terraform-provider-cargoship/internal/home"
 )
 
 // knownHosts is a parsed known_hosts file. The knownhosts package of x/crypto
@@ -45,7 +49,7 @@ func (d *Dialer) knownHostsFor(defaults []string) (knownHosts, error) {
 
 // readKnownHosts skips the lines it does not understand, as ssh does.
 func readKnownHosts(file string) (knownHosts, error) {
-	file, err := expandHome(file)
+	file, err := home.Expand(file)
 	if err != nil {
 		return nil, err
 	}
@@ -69,12 +73,7 @@ func readKnownHosts(file string) (knownHosts, error) {
 }
 
 // knownName is the name under which known_hosts lists a server.
-func knownName(host, port string) string {
-	if port == "22" {
-		return host
-	}
-	return "[" + host + "]:" + port
-}
+func knownName(host, port string) string { return knownhosts.Normalize(net.JoinHostPort(host, port)) }
 
 func (h knownHost) matches(name string) bool {
 	name = strings.ToLower(name)

@@ -15,11 +15,9 @@ import (
 
 // nativeLink is one connection of the built-in SSH client.
 type nativeLink struct {
+	login
 	client  *ssh.Client
 	socket  *watchedConn
-	key     ssh.PublicKey
-	via     string
-	ended   chan struct{}
 	workers sync.WaitGroup
 }
 
@@ -111,12 +109,6 @@ func exitStatus(requests <-chan *ssh.Request) int {
 	}
 	return status
 }
-
-func (l *nativeLink) hostKey() string { return keyText(l.key) }
-
-func (l *nativeLink) viaKey() string { return l.via }
-
-func (l *nativeLink) alive() bool { return !isClosed(l.ended) }
 
 func (l *nativeLink) close() {
 	_ = l.socket.Close()

@@ -25,7 +25,7 @@ func (d *Dialer) dialNative(ctx context.Context, t Target, want trust) (link, er
 	if err != nil {
 		return nil, err
 	}
-	l, dial := &nativeLink{ended: make(chan struct{})}, dialTCP
+	l, dial := &nativeLink{login: login{ended: make(chan struct{})}}, dialTCP
 	if t.Bastion != (Endpoint{}) {
 		via, err := d.jump(ctx, bastionID{t.Bastion, Native, t.SeenBastionKey})
 		if err != nil {

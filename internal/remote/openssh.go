@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"terraform-provider-cargoship/internal/collection"
 )
 
 //go:embed master.sh
@@ -23,11 +25,9 @@ var masterScript string
 // opensshLink is one control master of the system's ssh, with a private
 // directory for its socket and its view of known_hosts.
 type opensshLink struct {
-	dir   string
-	key   ssh.PublicKey
-	via   string
-	stop  context.CancelFunc
-	ended chan struct{}
+	login
+	dir  string
+	stop context.CancelFunc
 }
 
 func (d *Dialer) dialOpenSSH(ctx context.Context, t Target, want trust) (_ link, err error) {
@@ -154,11 +154,7 @@ func (l *opensshLink) clientArgs() []string {
 
 // proxyCommand reaches another host through this one.
 func (l *opensshLink) proxyCommand() string {
-	words := []string{"ssh"}
-	for _, arg := range l.clientArgs() {
-		words = append(words, Quote(arg))
-	}
-	return strings.Join(words, " ") + " -W '[%h]:%p' bastion.invalid"
+	return "ssh " + strings.Join(collection.Map(l.clientArgs(), Quote), " ") + " -W '[%h]:%p' bastion.invalid"
 }
 
 func (l *opensshLink) exec(ctx context.Context, x *exchange) (int, error) {
@@ -174,12 +170,6 @@ func (l *opensshLink) exec(ctx context.Context, x *exchange) (int, error) {
 	}
 	return 0, errLost
 }
-
-func (l *opensshLink) hostKey() string { return keyText(l.key) }
-
-func (l *opensshLink) viaKey() string { return l.via }
-
-func (l *opensshLink) alive() bool { return !isClosed(l.ended) }
 
 func (l *opensshLink) halt() {
 	if l.stop != nil {

@@ -18,6 +18,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
+
+	"terraform-provider-cargoship/internal/home"
 )
 
 //go:embed shownkey.sh
@@ -28,10 +30,10 @@ func destinationArgs(e Endpoint) []string {
 	var args []string
 	// ssh takes the home directory from the password database, while every
 	// other path here follows $HOME.
-	if home, err := os.UserHomeDir(); err == nil {
-		config := filepath.Join(home, ".ssh", "config")
+	if dir, err := os.UserHomeDir(); err == nil {
+		config := filepath.Join(dir, ".ssh", "config")
 		if _, err := os.Stat(config); err == nil {
-			if account, err := user.Current(); err != nil || filepath.Clean(account.HomeDir) != filepath.Clean(home) {
+			if account, err := user.Current(); err != nil || filepath.Clean(account.HomeDir) != filepath.Clean(dir) {
 				args = append(args, "-F", config)
 			}
 		}
@@ -156,7 +158,7 @@ func (k *keyring) identityArgs(dir, keyPath string) (args []string, stop func(),
 	held, serve := agent.NewKeyring(), false
 	for i, id := range ids {
 		if id.name == keyPath && (id.private == nil || k.passphrase == "") {
-			path, err := expandHome(keyPath)
+			path, err := home.Expand(keyPath)
 			if err != nil {
 				return nil, nil, err
 			}

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"golang.org/x/crypto/ssh"
 )
 
 // bootstrap is the only text a login shell sees. It means the same to sh, csh
@@ -31,6 +33,17 @@ type link interface {
 	alive() bool
 	close()
 }
+
+// A login is what the links over SSH have in common.
+type login struct {
+	key   ssh.PublicKey
+	via   string
+	ended chan struct{}
+}
+
+func (l *login) hostKey() string { return keyText(l.key) }
+func (l *login) viaKey() string  { return l.via }
+func (l *login) alive() bool     { return !isClosed(l.ended) }
 
 // An exchange is one command's traffic. Markers tell how far the host got, and
 // separate the script's output from that of start-up files and sudo.

@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"regexp"
 	"strings"
+
+	"terraform-provider-cargoship/internal/redact"
 )
 
 // Both can reach a shell through the %h and %r of a ProxyCommand.
@@ -23,25 +25,23 @@ func ValidateAddress(address string) error {
 	case address == "":
 		return errors.New("the address is empty; give an IP address or a host name")
 	case strings.Contains(address, "/"):
-		return fmt.Errorf("%q is not an address; give an IP address or a host name, with no scheme or prefix length", address)
+		return redact.Refuse(address, "is not an address; give an IP address or a host name, with no scheme or prefix length")
 	case strings.Contains(address, "@"):
-		return fmt.Errorf("%q is not an address; the user name goes in user", address)
+		return redact.Refuse(address, "is not an address; the user name goes in user")
 	case strings.ContainsAny(address, ":[]"):
-		return fmt.Errorf("%q is not an address; the port goes in port, and an IPv6 address takes no brackets", address)
+		return redact.Refuse(address, "is not an address; the port goes in port, and an IPv6 address takes no brackets")
 	case strings.Trim(address, "0123456789.") == "":
-		return fmt.Errorf("%q is not a valid IP address", address)
+		return redact.Refuse(address, "is not a valid IP address")
 	case len(address) > 253, strings.Contains(address, ".."), !hostName.MatchString(address):
-		return fmt.Errorf("%q is neither an IP address nor a host name", address)
+		return redact.Refuse(address, "is neither an IP address nor a host name")
 	}
 	return nil
 }
 
 // ValidateUser accepts a login name, including the forms of directory services.
 func ValidateUser(user string) error {
-	if !userName.MatchString(user) || strings.HasSuffix(user, `\`) {
-		return fmt.Errorf(`%q is not a user name; use letters, digits and _ . @ + : \ -, starting with a letter, digit or _`, user)
-	}
-	return nil
+	ok := userName.MatchString(user) && !strings.HasSuffix(user, `\`)
+	return redact.Require(ok, user, `is not a user name; use letters, digits and _ . @ + : \ -, starting with a letter, digit or _`)
 }
 
 // ValidateHostKey accepts a public key in authorized_keys form, or a SHA256:

@@ -3,7 +3,6 @@
 package scaffold
 
 import (
-	"bytes"
 	"embed"
 	"errors"
 	"fmt"
@@ -29,11 +28,6 @@ type Options struct {
 	Dir string
 }
 
-type file struct {
-	path    string
-	content []byte
-}
-
 // Init writes the files and returns their paths. It writes all of them or
 // none, and never replaces one.
 func Init(opts Options) ([]string, error) {
@@ -41,56 +35,33 @@ func Init(opts Options) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := render(r, opts.Dir)
-	if err != nil {
-		return nil, fmt.Errorf("rendering the %s templates: %w", r.Distro, err)
-	}
 	if err := os.MkdirAll(filepath.Clean(opts.Dir), 0o755); err != nil {
 		return nil, fmt.Errorf("making the directory: %w", err)
 	}
+	sources, _ := fs.Glob(templates, "templates/"+r.Distro+"/*") // the pattern is well formed
 	var written []string
-	for _, f := range files {
-		if err := f.create(); err != nil {
+	for _, source := range sources {
+		name := filepath.Join(opts.Dir, path.Base(source))
+		if err := create(name, template.Must(template.ParseFS(templates, source)), r); err != nil {
 			for _, name := range written {
 				err = errors.Join(err, os.Remove(name))
 			}
 			return nil, err
 		}
-		written = append(written, f.path)
+		written = append(written, name)
 	}
 	return written, nil
 }
 
-func render(r release, dir string) ([]file, error) {
-	entries, err := fs.ReadDir(templates, path.Join("templates", r.Distro))
-	if err != nil {
-		return nil, err
-	}
-	var files []file
-	for _, entry := range entries {
-		t, err := template.ParseFS(templates, path.Join("templates", r.Distro, entry.Name()))
-		if err != nil {
-			return nil, err
-		}
-		var content bytes.Buffer
-		if err := t.Execute(&content, r); err != nil {
-			return nil, err
-		}
-		files = append(files, file{filepath.Join(dir, entry.Name()), content.Bytes()})
-	}
-	return files, nil
-}
-
-func (f file) create() error {
-	out, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+func create(name string, t *template.Template, r release) error {
+	out, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s already exists, so nothing was written; give another directory, or remove it", f.path)
+		return fmt.Errorf("%s already exists, so nothing was written; give another directory, or remove it", name)
 	} else if err != nil {
 		return err
 	}
-	_, err = out.Write(f.content)
-	if err := errors.Join(err, out.Close()); err != nil {
-		return errors.Join(err, os.Remove(f.path))
+	if err := errors.Join(t.Execute(out, r), out.Close()); err != nil {
+		return errors.Join(err, os.Remove(name))
 	}
 	return nil
 }

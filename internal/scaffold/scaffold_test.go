@@ -175,7 +175,7 @@ func TestWhatInitWritesBuildsWithoutAWarning(t *testing.T) {
 			var progress strings.Builder
 			built, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, Progress: &progress, Client: source.Client{Transport: newMirror(t, c.images)}})
 			must(t, err)
-			p, err := source.Client{}.Open(t.Context(), built, bundle.Options{CacheDir: dir})
+			p, err := source.Client{}.Open(t.Context(), built, source.Options{CacheDir: dir})
 			must(t, err)
 			defer p.Close()
 			if filepath.Base(built) != c.file || !slices.Equal(p.Images, c.images) || strings.Contains(progress.String(), "warning") {

@@ -10,6 +10,7 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/Masterminds/sprig/v3"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -35,9 +36,9 @@ func functions() template.FuncMap {
 	funcs := sprig.TxtFuncMap()
 	maps.DeleteFunc(funcs, func(name string, _ any) bool { return refusal(name) != "" })
 	maps.Copy(funcs, template.FuncMap{
-		"toYaml":        toYAML,
-		"mustToYaml":    toYAML,
-		"toYamlPretty":  toYAML,
+		"toYaml":        yamldoc.Fragment,
+		"mustToYaml":    yamldoc.Fragment,
+		"toYamlPretty":  yamldoc.Fragment,
 		"fromYaml":      decoder[yamldoc.Map](yamldoc.Decode),
 		"mustFromYaml":  decoder[yamldoc.Map](yamldoc.Decode),
 		"fromYamlArray": decoder[[]any](yamldoc.Decode),
@@ -49,11 +50,6 @@ func functions() template.FuncMap {
 		"values": valuesByKey,
 	})
 	return funcs
-}
-
-func toYAML(value any) (string, error) {
-	text, err := yamldoc.Marshal(value)
-	return strings.TrimSuffix(strings.TrimPrefix(string(text), "---\n"), "\n"), err
 }
 
 func toTOML(value any) (string, error) {
@@ -78,9 +74,5 @@ func sortedKeys(dicts ...yamldoc.Map) []string {
 }
 
 func valuesByKey(dict yamldoc.Map) []any {
-	list := []any{}
-	for _, key := range sortedKeys(dict) {
-		list = append(list, dict[key])
-	}
-	return list
+	return collection.Map(sortedKeys(dict), func(key string) any { return dict[key] })
 }

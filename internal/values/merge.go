@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -13,36 +14,18 @@ import (
 // result every list is a []any and every whole number an int, so that values
 // act the same whether they came from YAML, JSON or HCL.
 func Merge(layers ...yamldoc.Map) yamldoc.Map {
-	return normalizeMap(yamldoc.Merge(layers...))
-}
-
-func normalizeMap(m yamldoc.Map) yamldoc.Map {
-	copied := make(yamldoc.Map, len(m))
-	for key, item := range m {
-		copied[key] = normalize(item)
-	}
-	return copied
-}
-
-func normalizeList[Item any](list []Item) []any {
-	copied := make([]any, len(list))
-	for i, item := range list {
-		copied[i] = normalize(item)
-	}
-	return copied
+	return normalize(yamldoc.Merge(layers...)).(yamldoc.Map)
 }
 
 // normalize returns a deep copy.
-func normalize(value any) any {
+func normalize[T any](value T) any { return yamldoc.MapLeaves(value, normalizeLeaf) }
+
+func normalizeLeaf(value any) any {
 	switch v := value.(type) {
-	case yamldoc.Map:
-		return normalizeMap(v)
-	case []any:
-		return normalizeList(v)
 	case []string:
-		return normalizeList(v)
+		return collection.Map(v, normalize)
 	case []yamldoc.Map:
-		return normalizeList(v)
+		return collection.Map(v, normalize)
 	case int64:
 		if v == int64(int(v)) {
 			return int(v)

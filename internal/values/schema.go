@@ -15,6 +15,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"terraform-provider-cargoship/internal/bom"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -155,11 +156,7 @@ func requote(value any, want []string) any {
 // describe stands in for the library's messages, which quote the value.
 func describe(path Path, failure jsonschema.ErrorKind) []string {
 	each := func(keys []string, problem string) []string {
-		lines := make([]string, len(keys))
-		for i, key := range keys {
-			lines[i] = append(slices.Clone(path), segment{key: key}).String() + " " + problem
-		}
-		return lines
+		return collection.Map(keys, func(key string) string { return append(slices.Clone(path), segment{key: key}).String() + " " + problem })
 	}
 	switch k := failure.(type) {
 	case *kind.Required:

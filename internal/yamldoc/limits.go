@@ -30,9 +30,9 @@ func (w *walker) walk(n *yaml.Node, depth int) error {
 	w.size += len(n.Value)
 	switch {
 	case depth > MaxDepth:
-		return fmt.Errorf("line %d: nested more than %d levels deep, or an alias contains itself", n.Line, MaxDepth)
+		return errorAt(n.Line, "nested more than %d levels deep, or an alias contains itself", MaxDepth)
 	case w.values > MaxValues || w.size > MaxExpandedSize:
-		return fmt.Errorf("line %d: over the limit of %d values or %d MiB once aliases are expanded", n.Line, MaxValues, MaxExpandedSize>>20)
+		return errorAt(n.Line, "over the limit of %d values or %d MiB once aliases are expanded", MaxValues, MaxExpandedSize>>20)
 	case n.Kind == yaml.AliasNode:
 		return w.walk(n.Alias, depth)
 	case n.Kind == yaml.ScalarNode && n.ShortTag() == "!!timestamp":
@@ -52,7 +52,7 @@ func (w *walker) walk(n *yaml.Node, depth int) error {
 
 func stringKeys(n *yaml.Node) error {
 	if len(n.Content)/2 > MaxKeys {
-		return fmt.Errorf("line %d: a mapping has more than %d keys", n.Line, MaxKeys)
+		return errorAt(n.Line, "a mapping has more than %d keys", MaxKeys)
 	}
 	seen := make(map[string]int, len(n.Content)/2)
 	for i := 0; i < len(n.Content); i += 2 {
@@ -62,10 +62,11 @@ func stringKeys(n *yaml.Node) error {
 			key = *key.Alias
 		}
 		if key.Kind != yaml.ScalarNode {
-			return fmt.Errorf("line %d: a key must be text, not a list or mapping; quote a value that starts with {{", line)
+			return errorAt(line, "a key must be text, not a list or mapping; quote a value that starts with {{")
 		}
 		if first, ok := seen[key.Value]; ok {
-			return fmt.Errorf("line %d: key %q is already defined at line %d", line, key.Value, first)
+			rest := fmt.Sprintf("is already defined at line %d", first)
+			return Error{Line: line, reason: "this key " + rest, quoting: fmt.Sprintf("key %q %s", key.Value, rest)}
 		}
 		seen[key.Value] = line
 		if key.ShortTag() != "!!merge" {

@@ -1,5 +1,7 @@
 package yamldoc
 
+import "terraform-provider-cargoship/internal/collection"
+
 // Merge lays each map over those before it. Mappings merge; lists, scalars and
 // null replace. The result is never nil and shares no mapping or list with them.
 func Merge(layers ...Map) Map {
@@ -16,27 +18,27 @@ func overlay(base, layer Map) {
 		if above, isMap := value.(Map); wasMap && isMap {
 			overlay(below, above)
 		} else {
-			base[key] = clone(value)
+			base[key] = MapLeaves(value, cloneLeaf)
 		}
 	}
 }
 
-func clone(value any) any {
+// MapLeaves copies the Maps and []any of a value, and puts what leaf returns in place of all else.
+func MapLeaves(value any, leaf func(any) any) any {
+	below := func(item any) any { return MapLeaves(item, leaf) }
 	switch v := value.(type) {
 	case Map:
-		return Merge(v)
+		return collection.MapValues(v, below)
 	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = clone(item)
-		}
-		return list
+		return collection.Map(v, below)
+	}
+	return leaf(value)
+}
+
+func cloneLeaf(value any) any {
+	switch v := value.(type) {
 	case []Map:
-		list := make([]Map, len(v))
-		for i, item := range v {
-			list[i] = Merge(item)
-		}
-		return list
+		return collection.Map(v, func(m Map) Map { return Merge(m) })
 	case []string:
 		return append([]string{}, v...)
 	}
@@ -47,10 +49,7 @@ func clone(value any) any {
 func Get(m Map, path ...string) any {
 	var value any = m
 	for _, key := range path {
-		parent, ok := value.(Map)
-		if !ok {
-			return nil
-		}
+		parent, _ := value.(Map)
 		value = parent[key]
 	}
 	return value

@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 )
@@ -20,6 +21,12 @@ func Marshal(value any) ([]byte, error) {
 		return nil, fmt.Errorf("writing YAML: %w", err)
 	}
 	return out.Bytes(), nil
+}
+
+// Fragment is Marshal for a part of another text: it has no --- and no final newline.
+func Fragment(value any) (string, error) {
+	text, err := Marshal(value)
+	return strings.TrimSuffix(strings.TrimPrefix(string(text), "---\n"), "\n"), err
 }
 
 // Equal reports whether two streams hold the same documents in the same order,

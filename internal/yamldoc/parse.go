@@ -1,14 +1,12 @@
 // Package yamldoc is the one place where YAML written by users is read, and
 // where YAML for hosts is written. It accepts files as editors really save
-// them, and bounds the work that one document can cause.
+// them, and bounds the work that one document can cause. Reading fails with an Error.
 package yamldoc
 
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"strings"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
@@ -60,7 +58,7 @@ type Document struct{ root *yaml.Node }
 
 // Decode stores the document in out, by its yaml tags.
 func (d Document) Decode(out any) error {
-	return plain(d.root.Decode(out))
+	return fromLibrary(d.root.Decode(out))
 }
 
 // Documents splits a stream, leaving out empty documents.
@@ -79,7 +77,7 @@ func Documents(data []byte) ([]Document, error) {
 		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
 			return docs, nil
 		} else if err != nil {
-			return nil, plain(err)
+			return nil, fromLibrary(err)
 		}
 		if len(node.Content) == 0 || node.Content[0].ShortTag() == "!!null" {
 			continue
@@ -97,7 +95,7 @@ func single(data []byte) (*Document, error) {
 		return nil, err
 	}
 	if len(docs) > 1 {
-		return nil, fmt.Errorf("line %d: a second YAML document starts here, and only one is allowed", docs[1].root.Line)
+		return nil, errorAt(docs[1].root.Line, "a second YAML document starts here, and only one is allowed")
 	}
 	return &docs[0], nil
 }
@@ -108,7 +106,7 @@ func mapping(doc *Document) (Map, error) {
 		if doc.root.Kind == yaml.SequenceNode {
 			found = "a list"
 		}
-		return nil, fmt.Errorf("line %d: expected a mapping of \"key: value\" lines, found %s", doc.root.Line, found)
+		return nil, errorAt(doc.root.Line, `expected a mapping of "key: value" lines, found %s`, found)
 	}
 	var m Map
 	if err := doc.Decode(&m); err != nil {
@@ -119,28 +117,13 @@ func mapping(doc *Document) (Map, error) {
 
 func utf8Text(data []byte) ([]byte, error) {
 	if len(data) > MaxSize {
-		return nil, fmt.Errorf("the YAML is %d bytes, over the limit of %d MiB", len(data), MaxSize>>20)
+		return nil, errorAt(0, "the YAML is %d bytes, over the limit of %d MiB", len(data), MaxSize>>20)
 	}
 	text, number := bom.Decode(data), 0
 	for line := range bytes.Lines(text) {
 		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return nil, fmt.Errorf("line %d: the text is not UTF-8; save the file as UTF-8", number)
+			return nil, Error{Fault: NotUTF8, Line: number, reason: "the text is not UTF-8; save the file as UTF-8"}
 		}
 	}
 	return text, nil
-}
-
-// plain puts the library's error on one line, without its prefix.
-func plain(err error) error {
-	if err == nil {
-		return nil
-	}
-	if typed, ok := errors.AsType[*yaml.TypeError](err); ok {
-		return errors.New(strings.Join(typed.Errors, "; "))
-	}
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if strings.Contains(message, "cannot start any token") {
-		message += " (indent with spaces, not tabs, and quote a value that starts with @, ` or %)"
-	}
-	return errors.New(message)
 }

@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -82,6 +83,17 @@ func TestBadYAMLNamesItsCause(t *testing.T) {
 	} {
 		if _, err := Parse([]byte(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q: got %v, want %q", c.text, err, c.want)
+		}
+	}
+}
+
+func TestADiscreetErrorHasItsLineAndNoneOfTheInput(t *testing.T) {
+	for text, line := range map[string]int{
+		"hunter2: 1\nhunter2: 2": 2, "a: *hunter2": 0, "a: !!int hunter2": 0, "a: !!int \"`\\nhunter2\"": 0, "\nhunter2": 2, "a: 1\nb: @hunter2": 2,
+	} {
+		_, err := Parse([]byte(text))
+		if e, ok := errors.AsType[Error](err); !ok || e.Line != line || strings.Contains(e.Discreet(), "hunter2") {
+			t.Errorf("%q: got %#v", text, err)
 		}
 	}
 }

@@ -7,13 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/internal/scratch"
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/collection"
 )
 
 // Options are the settings for Create.
@@ -131,11 +134,7 @@ func (b *builder) build(ctx context.Context, def bundle.Definition) (output stri
 }
 
 func (b *builder) entries() []bundle.Entry {
-	entries := make([]bundle.Entry, 0, len(b.staged))
-	for _, e := range b.staged {
-		entries = append(entries, e.Entry)
-	}
-	return entries
+	return collection.Map(slices.Collect(maps.Values(b.staged)), func(e stagedEntry) bundle.Entry { return e.Entry })
 }
 
 func outputPath(output string, def bundle.Definition) string {

@@ -31,7 +31,7 @@ func Extract(ctx context.Context, archive, member, to string) error {
 	}
 	var magic [4]byte
 	if _, err := file.ReadAt(magic[:], 0); err == nil && string(magic[:]) == "PK\x03\x04" {
-		return search.inZip(file, save)
+		return search.inZip(archive, save)
 	}
 	return search.inTar(blob.NewReader(ctx, file), save)
 }
@@ -80,15 +80,12 @@ func (s *memberSearch) inTar(r io.Reader, save func(io.Reader) error) error {
 	}
 }
 
-func (s *memberSearch) inZip(file *os.File, save func(io.Reader) error) error {
-	info, err := file.Stat()
+func (s *memberSearch) inZip(name string, save func(io.Reader) error) error {
+	archive, err := zip.OpenReader(name)
 	if err != nil {
 		return err
 	}
-	archive, err := zip.NewReader(file, info.Size())
-	if err != nil {
-		return err
-	}
+	defer archive.Close()
 	for _, member := range archive.File {
 		if !s.matches(member.Name) {
 			continue

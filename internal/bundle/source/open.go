@@ -23,10 +23,25 @@ type Client struct {
 	Transport http.RoundTripper
 }
 
+// Options say how a package is to be read, wherever it comes from.
+type Options struct {
+	// CacheDir holds verified indexes, downloads, and packages while they are
+	// unpacked. The default is cargoship in the user's cache directory.
+	CacheDir string
+	// Reverify reads the archive even if its index is cached.
+	Reverify bool
+	// MetadataOnly says that Content will not be called. A registry is then asked
+	// for no more than what describes the package.
+	MetadataOnly bool
+	// PublicKey is a cosign key in PEM form. If it is set, the package must be
+	// signed by it.
+	PublicKey string
+}
+
 // Open verifies the package at a local path, an https:// URL or an oci://
 // reference, without unpacking it. An archive that has not changed since it
 // was last verified is neither fetched nor read again.
-func (c Client) Open(ctx context.Context, source string, opts bundle.Options) (*bundle.Package, error) {
+func (c Client) Open(ctx context.Context, source string, opts Options) (*bundle.Package, error) {
 	p, err := c.open(ctx, source, opts)
 	if err != nil {
 		return nil, discreetError{fmt.Errorf("reading package %s: %w", bundle.WithoutCredentials(source), err)}
@@ -34,7 +49,7 @@ func (c Client) Open(ctx context.Context, source string, opts bundle.Options) (*
 	return p, nil
 }
 
-func (c Client) open(ctx context.Context, source string, opts bundle.Options) (p *bundle.Package, err error) {
+func (c Client) open(ctx context.Context, source string, opts Options) (p *bundle.Package, err error) {
 	var key *ecdsa.PublicKey
 	if opts.PublicKey != "" {
 		if key, err = bundle.ParsePublicKey(opts.PublicKey); err != nil {

@@ -22,7 +22,7 @@ func TestRepeatOpenReadsTheIndexAndNotTheArchive(t *testing.T) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o644)
 	must(t, err)
 	must(t, tarfile.Write(file, "none", members))
-	first, err := Client{}.Open(t.Context(), path, bundle.Options{CacheDir: cacheDir})
+	first, err := Client{}.Open(t.Context(), path, Options{CacheDir: cacheDir})
 	must(t, err)
 
 	again, err := cache{cacheDir}.readVerified(t.Context(), file, bundle.Archive{}, false)

@@ -24,6 +24,7 @@ import (
 	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 )
 
 const titleAnnotation = "org.opencontainers.image.title"
@@ -181,12 +182,10 @@ func packageLayers(raw []byte) ([]v1.Descriptor, error) {
 
 // writeArchive makes a tar of the layers, so that one reader verifies every kind of source.
 func (o registryOrigin) writeArchive(ctx context.Context, w io.Writer, layers []v1.Descriptor) error {
-	members := make([]tarfile.Member, len(layers))
-	for i, d := range layers {
+	return tarfile.Write(w, "none", collection.Map(layers, func(d v1.Descriptor) tarfile.Member {
 		content := func(w io.Writer) error { return o.copyLayer(ctx, w, d) }
-		members[i] = tarfile.Member{Name: d.Annotations[titleAnnotation], Mode: 0o644, Size: d.Size, Copy: content}
-	}
-	return tarfile.Write(w, "none", members)
+		return tarfile.Member{Name: d.Annotations[titleAnnotation], Mode: 0o644, Size: d.Size, Copy: content}
+	}))
 }
 
 // outline takes each file's size and SHA-256 from the registry's manifest.

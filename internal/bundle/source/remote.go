@@ -45,7 +45,12 @@ func (c Client) origin(source string) (origin, error) {
 	if u.Hostname() == "" {
 		return nil, errors.New("it names no server")
 	}
-	transport := tlsGuard{next: c.guarded(), local: cluster.IsLoopback(u.Hostname())}
+	transport := schemeGuard{next: c.guarded(), allowed: func(to *url.URL) error {
+		if to.Scheme == "https" || (cluster.IsLoopback(u.Hostname()) && cluster.IsLoopback(to.Hostname())) {
+			return nil
+		}
+		return errors.New("plain HTTP is allowed only on loopback; serve the package over HTTPS")
+	}}
 	if u.Scheme == "oci" {
 		return newRegistryOrigin(u, transport)
 	}
@@ -53,7 +58,7 @@ func (c Client) origin(source string) (origin, error) {
 }
 
 // openRemote brings the cached copy of a source up to date, and opens it.
-func (c Client) openRemote(ctx context.Context, source string, opts bundle.Options) (*bundle.Package, error) {
+func (c Client) openRemote(ctx context.Context, source string, opts Options) (*bundle.Package, error) {
 	from, err := c.origin(strings.TrimSpace(source))
 	if err != nil {
 		return nil, err

@@ -14,30 +14,25 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
-
-	"terraform-provider-cargoship/internal/cluster"
 )
-
-var errPlainHTTP = errors.New("plain HTTP is allowed only on loopback; serve the package over HTTPS")
 
 // guarded is under every request of this package.
 func (c Client) guarded() http.RoundTripper {
 	return redirectGuard{stallGuard{next: cmp.Or(c.Transport, remote.DefaultTransport), limit: 2 * time.Minute}}
 }
 
-// tlsGuard sees redirects and token servers too, and the registry client's own
+// schemeGuard sees redirects and token servers too, and the registry client's own
 // fallback to plain HTTP for private addresses.
-type tlsGuard struct {
-	next http.RoundTripper
-	// local is whether the source itself is on loopback.
-	local bool
+type schemeGuard struct {
+	next    http.RoundTripper
+	allowed func(*url.URL) error
 }
 
-func (g tlsGuard) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Scheme == "https" || (g.local && cluster.IsLoopback(request.URL.Hostname())) {
-		return g.next.RoundTrip(request)
+func (g schemeGuard) RoundTrip(request *http.Request) (*http.Response, error) {
+	if err := g.allowed(request.URL); err != nil {
+		return nil, err
 	}
-	return nil, errPlainHTTP
+	return g.next.RoundTrip(request)
 }
 
 // isOutage tells a server that is down from one that said no. Only the first

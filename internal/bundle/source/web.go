@@ -36,7 +36,7 @@ func (o webOrigin) offer(ctx context.Context, held sourceRecord) (offer, error) 
 	} else if held.LastModified != "" {
 		request.Header.Set("If-Modified-Since", held.LastModified)
 	}
-	response, err := o.client.get(request, o.through, nil)
+	response, err := o.client.get(request, o.through)
 	if err != nil {
 		return offer{}, err
 	}
@@ -70,7 +70,7 @@ func (c Client) Download(ctx context.Context, source, to string, pinned bool) (s
 	if err := allowed(request.URL); err != nil {
 		return "", err
 	}
-	response, err := c.get(request, c.guarded(), allowed)
+	response, err := c.get(request, schemeGuard{next: c.guarded(), allowed: allowed})
 	if errors.Is(err, errPlainCredentials) {
 		return "", err
 	} else if err != nil {

@@ -12,22 +12,11 @@ import (
 
 var errPlainCredentials = errors.New("credentials are not sent over plain HTTP; use https://")
 
-// get follows redirects, and returns any status. Allowed vets each, if it is set. Its errors quote no URL.
-func (c Client) get(request *http.Request, through http.RoundTripper, allowed func(*url.URL) error) (*http.Response, error) {
+// get follows redirects, and returns any status. Its errors quote no URL.
+func (c Client) get(request *http.Request, through http.RoundTripper) (*http.Response, error) {
 	// Otherwise a .tar.gz that is served with a Content-Encoding arrives unpacked.
 	request.Header.Set("Accept-Encoding", "identity")
-	client := http.Client{
-		Transport: authorizer{next: through, credentials: c.Credentials, source: request.URL},
-		CheckRedirect: func(next *http.Request, via []*http.Request) error {
-			switch {
-			case len(via) >= 10:
-				return errors.New("too many redirects")
-			case allowed != nil:
-				return allowed(next.URL)
-			}
-			return nil
-		},
-	}
+	client := http.Client{Transport: authorizer{next: through, credentials: c.Credentials, source: request.URL}}
 	response, err := client.Do(request)
 	return response, withoutURL(err)
 }

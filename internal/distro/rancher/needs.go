@@ -45,7 +45,7 @@ func (d Distro) units(n distro.Node) []string {
 	config := n.Package.Definition.Spec.Config
 	for _, f := range slices.Concat(config.OS.Files, config.Files) {
 		name, isUnit := strings.CutSuffix(path.Base(f.Target), ".service")
-		if isUnit && strings.HasPrefix(name, d.product) && (f.Selector.Profile == "" || f.Selector.Profile == string(n.Host.Role.Base())) {
+		if isUnit && strings.HasPrefix(name, d.product) && (f.Selector.Profile == "" || f.Selector.Profile == n.Host.Role.Base()) {
 			packaged = append(packaged, name)
 		}
 	}

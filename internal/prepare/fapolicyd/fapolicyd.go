@@ -34,7 +34,7 @@ func plan(t prepare.Target) prepare.Need {
 		return need
 	}
 	report := strings.TrimSpace(t.Report(taskName).Text)
-	c := change{Rules: packageRules(t), Programs: t.Package.Executables(string(t.Host.Role.Base())), Dirs: t.Needs.ProgramDirs, Present: report != ""}
+	c := change{Rules: packageRules(t), Programs: t.Package.Executables(t.Host.Role.Base()), Dirs: t.Needs.ProgramDirs, Present: report != ""}
 	need.Digest = digest.Of(c.Rules, t.Package.Definition.Spec.Type, c.Programs)
 	// An adopted engine is upgraded where it is.
 	if t.Facts.Adopted() && t.Facts.Engine.Binary != "" {

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/redact"
 	"terraform-provider-cargoship/internal/step"
@@ -64,7 +65,7 @@ type builder struct {
 func (r *Run) Receipt() Receipt {
 	source, credentials := splitSource(r.Source)
 	b := builder{r, slices.Concat(r.Spec.Secrets(), r.Secrets, credentials), addressesOf(r.Spec.Hosts)}
-	phases := each(r.Plan.Batches, b.phase)
+	phases := collection.Map(r.Plan.Batches, b.phase)
 	return Receipt{
 		SchemaVersion: SchemaVersion,
 		Invocation: Invocation{
@@ -132,7 +133,7 @@ func (b builder) hosts(phases []Phase) []Host {
 			changed[h.Host] = changed[h.Host] || h.Changed
 		}
 	}
-	return each(b.Spec.Hosts, func(spec cluster.Host) Host {
+	return collection.Map(b.Spec.Hosts, func(spec cluster.Host) Host {
 		h := b.hostOf(*cmp.Or(seen[spec.Key], &Seen{Host: spec}))
 		h.Changed, h.PhasesNamed, h.PhasesReporting = changed[h.Address], named[h.Address], reporting
 		return h
@@ -164,12 +165,10 @@ func (b builder) outcome(phases []Phase) Outcome {
 		}
 	}
 	problems := problem.Of(b.Err, problem.RunFailed)
-	out.Error = strings.Join(each(problems, b.words), "\n")
-	for _, p := range problems {
-		out.Problems = append(out.Problems, b.problem(p))
-	}
+	out.Error = strings.Join(collection.Map(problems, b.words), "\n")
+	out.Problems = collection.Map(problems, b.problem)
 	for _, p := range b.Warnings {
-		hosts := each(p.Hosts, b.address)
+		hosts := collection.Map(p.Hosts, b.address)
 		if p.Hosts = nil; len(hosts) == 0 {
 			hosts = []string{""}
 		}
@@ -184,26 +183,17 @@ func (b builder) address(key string) string { return cmp.Or(b.addresses[key], ke
 
 // words names hosts by address, as the rest of a receipt does, and by key.
 func (b builder) words(p problem.Problem) string {
-	p.Hosts = each(p.Hosts, func(key string) string { return fmt.Sprintf("%s (%s)", b.address(key), key) })
+	p.Hosts = collection.Map(p.Hosts, func(key string) string { return fmt.Sprintf("%s (%s)", b.address(key), key) })
 	return b.mask(p.Error())
 }
 
 func (b builder) problem(p problem.Problem) Problem {
-	out := Problem{Code: p.Code, Hosts: each(p.Hosts, b.address)}
+	out := Problem{Code: p.Code, Hosts: collection.Map(p.Hosts, b.address)}
 	out.Cause, out.ExitStatus = causeOf(p.Cause)
 	for _, batch := range b.Plan.Batches {
 		if p.Code == problem.StepFailed.Code && len(p.Hosts) > 0 && b.Timeline.of(batch.Phase, p.Hosts[0]).status == step.Failed {
 			out.Phase = batch.Phase
 		}
-	}
-	return out
-}
-
-// each never returns nil, which JSON would show as null.
-func each[From, To any](items []From, convert func(From) To) []To {
-	out := make([]To, len(items))
-	for i, item := range items {
-		out[i] = convert(item)
 	}
 	return out
 }

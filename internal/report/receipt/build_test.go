@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
@@ -82,7 +83,7 @@ func TestFailedRolloutSaysHowFarEachHostCame(t *testing.T) {
 		{"192.0.2.2", "sync", effects, true, []Detail{{Reason: "failed"}, note, file}},
 		{"192.0.2.3", "sync", effects, false, []Detail{{Reason: "not started"}, note, file}},
 	})
-	equal(t, each(r.Phases, func(p Phase) Disposition { return p.Disposition }), []Disposition{Ran, Planned})
+	equal(t, collection.Map(r.Phases, func(p Phase) Disposition { return p.Disposition }), []Disposition{Ran, Planned})
 	equal(t, r.Hosts[0], Host{Address: "192.0.2.1", Role: "worker", Changed: true, PhasesNamed: 1, PhasesReporting: 1})
 	equal(t, r.Outcome, Outcome{
 		Error: `Step "Update workers" failed. Host 192.0.2.2 (b): exit status 1: bad ops`, Changed: true, ChangedSignal: Complete,
@@ -94,7 +95,7 @@ func TestRunWithoutAPlanListsEveryHostApart(t *testing.T) {
 	gone, lost := hostAt("gone", "192.0.2.1"), hostAt("lost", "")
 	gone.State, gone.Removed, lost.State = cluster.Absent, true, cluster.Lost
 	r := (&Run{Spec: &cluster.Spec{Hosts: []cluster.Host{gone, lost, hostAt("new", "192.0.2.1")}}, Err: errors.New("locked")}).Receipt()
-	equal(t, each(r.Hosts, func(h Host) string { return h.Address }), []string{"gone", "lost", "192.0.2.1"})
+	equal(t, collection.Map(r.Hosts, func(h Host) string { return h.Address }), []string{"gone", "lost", "192.0.2.1"})
 	equal(t, r.Outcome.Problems, []Problem{{Code: "run_failed", Hosts: []string{}}})
 	equal(t, strings.Contains(r.Outcome.Error, "locked") && r.Outcome.ChangedSignal == Unknown, true)
 	holdsNone(t, encoded(t, r), "null")
@@ -128,7 +129,7 @@ func TestSourceLosesItsCredentialsAndNoMore(t *testing.T) {
 
 // A field added here publishes a fact about a machine to whoever reads receipts.
 func TestHostHoldsTheNamedFactsAndNoOthers(t *testing.T) {
-	equal(t, each(reflect.VisibleFields(reflect.TypeFor[Host]()), func(f reflect.StructField) string { return f.Name }), strings.Fields(
+	equal(t, collection.Map(reflect.VisibleFields(reflect.TypeFor[Host]()), func(f reflect.StructField) string { return f.Name }), strings.Fields(
 		"Address Hostname PrivateAddress PrivateInterface Role Profile Arch OS OSVersion EngineVersion Changed PhasesNamed PhasesReporting"))
 
 	run := rollout()

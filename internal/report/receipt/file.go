@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"terraform-provider-cargoship/internal/home"
 )
 
 const (
@@ -43,14 +45,10 @@ func Prepare(pattern string, command Command, started time.Time) (Destination, e
 		return Destination{}, err
 	}
 	path := strings.NewReplacer(commandPlaceholder, string(command), timestampPlaceholder, started.UTC().Format(timestampLayout)).Replace(pattern)
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return Destination{}, err
-		}
-		path = filepath.Join(home, rest)
+	path, err := home.Expand(path)
+	if err == nil {
+		path, err = filepath.Abs(path)
 	}
-	path, err := filepath.Abs(path)
 	if err != nil {
 		return Destination{}, err
 	}

@@ -69,7 +69,6 @@ type Package struct {
 type Cluster struct {
 	Name         string `json:"name,omitempty"`
 	LoadBalancer string `json:"loadBalancer,omitempty"`
-	ConfigPath   string `json:"configPath,omitempty"`
 	HostCount    int    `json:"hostCount"`
 }
 
@@ -88,7 +87,6 @@ const (
 type Phase struct {
 	Code          step.Phase  `json:"code,omitempty"`
 	Title         string      `json:"title"`
-	Explanation   string      `json:"explanation,omitempty"`
 	Disposition   Disposition `json:"disposition"`
 	DryRun        string      `json:"dryRun,omitempty"`
 	Declared      bool        `json:"declared"`

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/step"
 )
@@ -23,7 +24,7 @@ type redactor struct {
 // titles of phases, and no text is copied unless it is a value that is the same everywhere.
 func (r Receipt) Redact(titles map[step.Phase]string) Receipt {
 	x, in := redactor{titles, aliases{}, aliases{}, map[string]string{}}, r.Invocation
-	hosts := each(r.Hosts, x.host) // first, since aliases follow their order
+	hosts := collection.Map(r.Hosts, x.host) // first, since aliases follow their order
 	return Receipt{
 		SchemaVersion: SchemaVersion,
 		Redacted:      true,
@@ -34,7 +35,7 @@ func (r Receipt) Redact(titles map[step.Phase]string) Receipt {
 		},
 		Package: redactPackage(r.Package),
 		Cluster: Cluster{HostCount: r.Cluster.HostCount},
-		Phases:  each(r.Phases, x.phase),
+		Phases:  collection.Map(r.Phases, x.phase),
 		Hosts:   hosts,
 		Outcome: x.outcome(r.Outcome),
 	}
@@ -89,7 +90,7 @@ func (x redactor) phase(p Phase) Phase {
 		Code: x.phaseCode(p.Code), Title: cmp.Or(x.titles[p.Code], x.title(p.Title)),
 		Disposition: oneOf(p.Disposition, Ran, Planned, Skipped), DryRun: oneOf(p.DryRun, "skip", "read-only", "own-path"),
 		Declared: p.Declared, Changed: p.Changed, HostsDeclared: p.HostsDeclared, Duration: shaped(durationShape, p.Duration),
-		Hosts: each(p.Hosts, func(h PhaseHost) PhaseHost { return x.step(h, x.titles[p.Code] != "") }),
+		Hosts: collection.Map(p.Hosts, func(h PhaseHost) PhaseHost { return x.step(h, x.titles[p.Code] != "") }),
 	}
 }
 
@@ -97,13 +98,14 @@ func (x redactor) phase(p Phase) Phase {
 func (x redactor) step(h PhaseHost, ours bool) PhaseHost {
 	out := PhaseHost{Host: x.alias(h.Host), Changed: h.Changed}
 	if ours {
-		out.Step, out.Effects = shaped(codeShape, h.Step), each(h.Effects, func(e step.Effect) step.Effect { return shaped(codeShape, e) })
+		out.Step = shaped(codeShape, h.Step)
+		out.Effects = collection.Map(h.Effects, func(e step.Effect) step.Effect { return shaped(codeShape, e) })
 	}
 	note := string(out.Step)
 	if out.Step == (step.Join{}).Kind() {
 		note += " as " + cmp.Or(x.roles[out.Host], removed)
 	}
-	out.Details = each(h.Details, func(d Detail) Detail {
+	out.Details = collection.Map(h.Details, func(d Detail) Detail {
 		if d.Path == "" && note != "" && !slices.Contains(shortfalls, d.Reason) {
 			return Detail{Reason: note}
 		}
@@ -115,8 +117,8 @@ func (x redactor) step(h PhaseHost, ours bool) PhaseHost {
 func (x redactor) outcome(o Outcome) Outcome {
 	out := Outcome{
 		Succeeded: o.Succeeded, Changed: o.Changed, ChangedSignal: oneOf(o.ChangedSignal, Complete, Partial, Unknown),
-		ChangedUndeclared: each(o.ChangedUndeclared, x.title), HostsUndeclared: each(o.HostsUndeclared, x.title),
-		Warnings: each(o.Warnings, x.warning),
+		ChangedUndeclared: collection.Map(o.ChangedUndeclared, x.title), HostsUndeclared: collection.Map(o.HostsUndeclared, x.title),
+		Warnings: collection.Map(o.Warnings, x.warning),
 	}
 	var lines []string
 	for _, p := range o.Problems {
@@ -136,7 +138,7 @@ func (x redactor) warning(w Warning) Warning {
 // problem returns what may be known of a problem, and that in words.
 func (x redactor) problem(p Problem) (Problem, string) {
 	kind := kindOf(p.Code)
-	out := Problem{Code: kind.Code, Phase: x.phaseCode(p.Phase), Hosts: each(p.Hosts, x.alias), ExitStatus: p.ExitStatus}
+	out := Problem{Code: kind.Code, Phase: x.phaseCode(p.Phase), Hosts: collection.Map(p.Hosts, x.alias), ExitStatus: p.ExitStatus}
 	said := problem.Problem{Kind: problem.Kind{Title: cmp.Or(kind.Title, removed)}, Hosts: out.Hosts, Detail: removed}
 	if title := x.titles[p.Phase]; title != "" {
 		said.Title = problem.FailureOf(title)
@@ -154,10 +156,8 @@ func (x redactor) problem(p Problem) (Problem, string) {
 
 // kindOf is zero for a code that the catalogue lacks.
 func kindOf(code problem.Code) problem.Kind {
-	for _, kind := range problem.Catalogue() {
-		if kind.Code == code {
-			return *kind
-		}
+	if kind := collection.Find(problem.Catalogue(), func(k *problem.Kind) bool { return k.Code == code }); kind != nil {
+		return **kind
 	}
 	return problem.Kind{}
 }

@@ -19,8 +19,8 @@ var titles = map[step.Phase]string{"update_workers": "Update workers", "label": 
 
 // Every field of a receipt is in one of these lists, by its path in JSON.
 const (
-	droppedFields = `invocation.args invocation.operator invocation.host package.path cluster.name cluster.loadBalancer cluster.configPath
-		phases.explanation phases.hosts.details.diff hosts.hostname hosts.privateAddress hosts.privateInterface`
+	droppedFields = `invocation.args invocation.operator invocation.host package.path cluster.name cluster.loadBalancer
+		phases.hosts.details.diff hosts.hostname hosts.privateAddress hosts.privateInterface`
 	keptFields = `redacted invocation.dryRun invocation.startedAt invocation.finishedAt package.signed cluster.hostCount
 		phases.declared phases.changed phases.hostsDeclared phases.hosts.changed hosts.changed hosts.phasesNamed hosts.phasesReporting
 		outcome.succeeded outcome.problems.exitStatus outcome.changed`

@@ -91,12 +91,12 @@ func (b *bench) checkReady() error {
 // layOut writes the package's files under their paths on a host, with a kubeadm
 // configuration. The script is not charged for this, as the provider is.
 func (b *bench) layOut(archive, tree string) (err error) {
-	pkg, err := source.Client{}.Open(b.ctx, archive, bundle.Options{CacheDir: filepath.Join(b.dir, "script-cache")})
+	pkg, err := source.Client{}.Open(b.ctx, archive, source.Options{CacheDir: filepath.Join(b.dir, "script-cache")})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, pkg.Close()) }()
-	selection, err := pkg.Select(bundle.Target{Arch: "amd64", Role: string(lab.Controller)})
+	selection, err := pkg.Select(bundle.Target{Arch: "amd64", Role: "controller"})
 	if err != nil {
 		return err
 	}
