@@ -71,7 +71,8 @@ func (c SELinuxContext) validate() error {
 	// Hosts use PCRE, which has more than Go does, so only what both refuse counts.
 	var malformed *syntax.Error
 	if _, err := syntax.Parse(c.Path, syntax.Perl); errors.As(err, &malformed) && slices.Contains([]syntax.ErrorCode{
-		syntax.ErrMissingBracket, syntax.ErrMissingParen, syntax.ErrUnexpectedParen, syntax.ErrTrailingBackslash, syntax.ErrInvalidCharRange, syntax.ErrMissingRepeatArgument,
+		syntax.ErrMissingBracket, syntax.ErrMissingParen, syntax.ErrUnexpectedParen, syntax.ErrTrailingBackslash,
+		syntax.ErrInvalidCharRange, syntax.ErrMissingRepeatArgument,
 	}, malformed.Code) {
 		return fmt.Errorf("the path %q is not a regular expression: %s", c.Path, malformed.Code)
 	}

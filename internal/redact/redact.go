@@ -19,7 +19,8 @@ var (
 		`|\bK10[0-9a-f]{64}::\S+` + // a k3s or RKE2 token
 		`|\b[a-z0-9]{6}\.[a-z0-9]{16}\b`) // a bootstrap token
 	// The prefix is the first group, and stays.
-	labelledSecret = regexp.MustCompile(`(?i)((?:token|password|passwd|secret|(?:secret|access|private|certificate|join)[-_]?key|key-data|\bauth|authorization)["']?(?:=|:[ \t]+| = |":)` +
+	labelledSecret = regexp.MustCompile(`(?i)((?:token|password|passwd|secret|(?:secret|access|private|certificate|join)[-_]?key|key-data|\bauth|authorization)` +
+		`["']?(?:=|:[ \t]+| = |":)` +
 		`|--[a-z-]*(?:token|password|secret|certificate-key) +)` +
 		`(?:\[?"[^"\n]*"\]?|'[^'\n]*'|(?:Basic |Bearer )?[^\s"']+)`)
 	// Kubernetes and kubeadm write a variable or a flag on two lines.

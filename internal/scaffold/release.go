@@ -51,7 +51,8 @@ func newRelease(opts Options) (r release, err error) {
 		var known bool
 		if r.Images, known = imagesByMinor[r.Version.Minor]; !known {
 			minors := slices.Sorted(maps.Keys(imagesByMinor))
-			return r, fmt.Errorf("the images of Kubernetes 1.%d are not known, only those of 1.%d to 1.%d; start from one of these, and take the images from `kubeadm config images list`",
+			return r, fmt.Errorf("the images of Kubernetes 1.%d are not known, only those of 1.%d to 1.%d; "+
+				"start from one of these, and take the images from `kubeadm config images list`",
 				r.Version.Minor, minors[0], minors[len(minors)-1])
 		}
 	}

@@ -14,10 +14,10 @@ type Sync struct {
 	FirstPackage bool
 }
 
-func (Sync) Kind() Kind       { return "sync" }
-func (s Sync) Traits() Traits { return Traits{Files: s.files()} }
-func (Sync) Effects() Effects { return Effects{EffectConfigure} }
-func (sy Sync) Note() string  { return strings.Join(append(sy.reasons(), "no restart"), "; ") }
+func (Sync) Kind() Kind        { return "sync" }
+func (sy Sync) Traits() Traits { return Traits{Files: sy.files()} }
+func (Sync) Effects() Effects  { return Effects{EffectConfigure} }
+func (sy Sync) Note() string   { return strings.Join(append(sy.reasons(), "no restart"), "; ") }
 
 func (sy Sync) reasons() (notes words) {
 	notes.add(sy.FirstPackage, "take over its files")

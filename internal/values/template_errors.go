@@ -14,7 +14,8 @@ var (
 	actionPattern    = regexp.MustCompile(`(?s)^executing "[^"]*" at <(.*?)>: (.*)$`)
 	callPattern      = regexp.MustCompile(`(?s)^error calling (\w+): (.*)$`)
 	// These messages hold only types and the template's own words.
-	valueFreePattern = regexp.MustCompile(`^(nil pointer evaluating|can't evaluate field|wrong type for value|invalid value; expected|wrong number of args|exceeded maximum template depth|template "[^"]*" not defined)`)
+	valueFreePattern = regexp.MustCompile(`^(nil pointer evaluating|can't evaluate field|wrong type for value|invalid value; expected|` +
+		`wrong number of args|exceeded maximum template depth|template "[^"]*" not defined)`)
 )
 
 // parseError may repeat the library's message, since parsing sees no value.

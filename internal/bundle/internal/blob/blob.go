@@ -3,7 +3,7 @@ package blob
 
 import (
 	"context"
-	_ "crypto/sha256"
+	_ "crypto/sha256" // go-digest looks it up
 	"errors"
 	"fmt"
 	"io"
