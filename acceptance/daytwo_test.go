@@ -24,24 +24,26 @@ type season struct {
 	run  func(*years, *testing.T)
 	// needsThree is set when it makes sense with three controllers only.
 	needsThree bool
+	// sampled is set when it runs outside a soak too.
+	sampled bool
 }
 
 var seasons = []season{
-	{"drift is named and repaired", (*years).drift, false},
-	{"kubelet is not moved to a balancer that it cannot reach", (*years).unreachableBalancer, true},
-	{"manifest mode plans with every host off, and a reboot is no drift", (*years).manifestMode, false},
-	{"stopped controllers are started together", (*years).allStopped, false},
-	{"configuration rolls out with one restart each", (*years).configSync, false},
-	{"audit and pod security policies roll out", (*years).policies, false},
-	{"bad flag stops at the first host and is corrected", (*years).badFlag, false},
-	{"certificates are warned about and renewed", (*years).certificates, false},
-	{"budget blocks a drain, and only our cordon is lifted", (*years).blockedDrain, false},
-	{"lost controller blocks restarts until it is forgotten, and rejoins", (*years).lostController, true},
-	{"rebuilt first controller rejoins", (*years).rebuiltController, true},
-	{"upgrade keeps the budget and every write", (*years).upgrade, false},
-	{"worker is removed, and its tombstone wipes no sibling", (*years).removeWorker, false},
-	{"controllers go from three to one", (*years).removeControllers, true},
-	{"budget does not block destroy", (*years).destroyed, false},
+	{"drift is named and repaired", (*years).drift, false, true},
+	{"kubelet is not moved to a balancer that it cannot reach", (*years).unreachableBalancer, true, true},
+	{"manifest mode plans with every host off, and a reboot is no drift", (*years).manifestMode, false, true},
+	{"stopped controllers are started together", (*years).allStopped, false, false},
+	{"configuration rolls out with one restart each", (*years).configSync, false, true},
+	{"audit and pod security policies roll out", (*years).policies, false, true},
+	{"bad flag stops at the first host and is corrected", (*years).badFlag, false, false},
+	{"certificates are warned about and renewed", (*years).certificates, false, false},
+	{"budget blocks a drain, and only our cordon is lifted", (*years).blockedDrain, false, false},
+	{"lost controller blocks restarts until it is forgotten, and rejoins", (*years).lostController, true, false},
+	{"rebuilt first controller rejoins", (*years).rebuiltController, true, false},
+	{"upgrade keeps the budget and every write", (*years).upgrade, false, true},
+	{"worker is removed, and its tombstone wipes no sibling", (*years).removeWorker, false, false},
+	{"controllers go from three to one", (*years).removeControllers, true, false},
+	{"budget does not block destroy", (*years).destroyed, false, true},
 }
 
 func TestDayTwo(t *testing.T) {
@@ -54,7 +56,7 @@ func TestDayTwo(t *testing.T) {
 			}
 			y := newYears(t, e)
 			for _, s := range seasons {
-				if !s.needsThree || len(y.controllers) == 3 {
+				if (s.sampled || soak()) && (!s.needsThree || len(y.controllers) == 3) {
 					t.Run(s.name, func(t *testing.T) { s.run(y, t) })
 				}
 			}

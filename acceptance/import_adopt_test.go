@@ -48,6 +48,7 @@ func (a *adoption) firstPackage(t *testing.T) {
 }
 
 func (a *adoption) upgrade(t *testing.T) {
+	soakOnly(t)
 	version := func(node string) string { return a.node(t, node).Status.NodeInfo.KubeletVersion }
 	old, newer := version("c1"), a.packageOf(t, "new")
 	// The CLI's account of the package is no longer an equivalent one.

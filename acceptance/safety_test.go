@@ -18,7 +18,7 @@ const nodeDependants = `resource "terraform_data" "record" {
 
 func TestNothingIsLostOrShownByDefault(t *testing.T) {
 	t.Parallel()
-	for _, e := range sample("upstream", "k3s") {
+	for _, e := range sample("upstream") {
 		t.Run(e.distro, func(t *testing.T) {
 			t.Parallel()
 			s := newSite(t, e, "safety", lab.Options{Controllers: 1, Workers: 3})
