@@ -153,7 +153,7 @@ func (a *audit) update(t *testing.T) {
 	r := a.next(t, "update-2.json", true)
 	details := detailsOf(r, "Update workers", a.host("w1").Address)
 	mustMatchText(t, details, a.engine.configFile+` out of sync(?s:.*)\+.*max-pods=99`)
-	mustMatchText(t, details, `\n-.*provider-id=<redacted>`)
+	mustMatchText(t, details, `\n-.*provider-id=\(hidden\)`)
 	equal(t, "the controller changed", r.Hosts[0].Changed, false)
 }
 
