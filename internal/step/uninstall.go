@@ -15,7 +15,7 @@ type Uninstall struct {
 
 func (Uninstall) Kind() Kind       { return "uninstall" }
 func (Uninstall) Effects() Effects { return Effects{EffectWipe} }
-func (u Uninstall) Note() string   { return u.naming("uninstall") }
+func (Uninstall) Note() string     { return "uninstall" }
 
 func (u Uninstall) Run(ctx context.Context, s Session) error {
 	return inOrder(ctx, u.proof(s), u.wipe(s))
