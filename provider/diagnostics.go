@@ -17,16 +17,14 @@ const untouched = "No host was changed."
 
 // placeOf finds the attribute that a problem is about.
 func placeOf(p problem.Problem) (path.Path, bool) {
-	root, inner, _ := strings.Cut(p.Attribute, ".")
+	root, _, _ := strings.Cut(p.Attribute, ".")
 	switch {
 	case root == "" || root == "package": // the CLI would quote the line, and a URL's query with it
 		return path.Empty(), false
 	case root != "hosts" || len(p.Hosts) == 0:
 		return path.Root(root), true
-	case inner == "":
-		return hostPath(p.Hosts[0]), true
 	}
-	return hostPath(p.Hosts[0]).AtName(inner), true
+	return hostPath(p.Hosts[0]), true // for any deeper path the CLI shows only the resource's first line
 }
 
 func diagnostic(p problem.Problem, text string) diag.Diagnostic {

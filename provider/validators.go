@@ -29,7 +29,7 @@ func (v valid) ValidateString(_ context.Context, req validator.StringRequest, re
 		return
 	}
 	if err := v(req.ConfigValue.ValueString()); err != nil {
-		reportAt(&resp.Diagnostics, req.Path, problem.InvalidValue.New("%s: %v.", req.Path, err))
+		reportAt(&resp.Diagnostics, req.Path, problem.InvalidValue.New("%s: %v.", req.Path, err).Advising(""))
 	}
 }
 
