@@ -1,10 +1,10 @@
 package plan
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
+	"terraform-provider-cargoship/internal/collection"
+	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/survey"
 )
 
@@ -17,27 +17,26 @@ type Claims struct {
 // ClaimsOf is nil if no controller of the cluster with this UID told where it keeps data.
 func ClaimsOf(seen survey.Snapshot, uid string) *Claims {
 	var told survey.Cluster
-	wiped := map[string]bool{}
+	var wiped record.Record // of all hosts together
 	for _, o := range seen {
 		if o.Cluster != nil && o.Cluster.UID == uid {
 			told = *o.Cluster
 		}
 		if o.Host != nil && o.Host.Record != nil {
-			for _, dir := range o.Host.Record.Directories {
-				wiped[dir] = true
-			}
+			wiped.Directories = append(wiped.Directories, o.Host.Record.Directories...)
 		} else if o.Host != nil && o.Host.Engine.DataDir != "" {
-			wiped[o.Host.Engine.DataDir] = true
+			wiped.Directories = append(wiped.Directories, o.Host.Engine.DataDir)
 		}
 	}
 	if told.Data == nil {
 		return nil
 	}
-	claims, directories := &Claims{}, slices.Collect(maps.Keys(wiped))
+	claims := &Claims{}
+	wiped.Directories = collection.Unique(wiped.Directories)
 	for _, v := range told.Data.Volumes {
 		switch {
 		case v.Claim == "":
-		case slices.ContainsFunc(directories, func(dir string) bool { return strings.HasPrefix(v.Path, dir+"/") }):
+		case wiped.Wipes(v.Path):
 			claims.Wiped = append(claims.Wiped, v.Claim)
 		case v.Path != "" || slices.ContainsFunc(told.Nodes, func(n survey.Node) bool { return v.LivesOn(&n) }):
 			claims.Left = append(claims.Left, v.Claim)
