@@ -117,6 +117,9 @@ func TestALoginInAPackageURLIsRefusedAndNoQueryIsQuoted(t *testing.T) {
 		g.discreet(t, "validate").mustRefuse(t, "Credentials in a package URL", "package_credentials")
 
 		g.configure(t, "null", fmt.Sprintf(block, strings.Replace(g.url, ".tar", ".tar?sig="+secret, 1)))
+		g.discreet(t, "validate").mustRefuse(t, "Credentials in a package URL", "signed query")
+
+		g.configure(t, "null", fmt.Sprintf(block, strings.Replace(g.url, ".tar", ".tar?ref="+secret, 1)))
 		g.discreet(t, "plan").mustRefuse(t, "401", "package_credentials")
 
 		// The URL is not known until the apply.

@@ -42,7 +42,7 @@ func (*packageDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 		MarkdownDescription: "Verifies a package and says what it holds. No host is contacted.",
 		Attributes: map[string]schema.Attribute{
 			"source": required("Path, `https://` URL or `oci://` reference of the package. Its credentials go in the provider's `package_credentials`.",
-				stringvalidator.LengthAtLeast(1), noUserInfo{}),
+				stringvalidator.LengthAtLeast(1), noCredentials{}),
 			"public_key": optional("Cosign public key in PEM form. The package must be signed by it. Default: no signature is checked.",
 				valid(bundle.ValidatePublicKey)),
 			"name":           computed("The package's name."),

@@ -10,20 +10,20 @@ import (
 	"terraform-provider-cargoship/internal/problem"
 )
 
-// noUserInfo keeps a login out of an attribute that state stores. The CLI
+// noCredentials keeps a login out of an attribute that state stores. The CLI
 // validates again at plan and at apply, so it also sees a value that comes late.
-type noUserInfo struct{}
+type noCredentials struct{}
 
-var _ validator.String = noUserInfo{}
+var _ validator.String = noCredentials{}
 
-func (noUserInfo) Description(context.Context) string { return "must hold no user or password" }
+func (noCredentials) Description(context.Context) string { return "must hold no credentials" }
 
-func (v noUserInfo) MarkdownDescription(ctx context.Context) string { return v.Description(ctx) }
+func (v noCredentials) MarkdownDescription(ctx context.Context) string { return v.Description(ctx) }
 
 // ValidateString gives its error no path, for the CLI would quote the line.
-func (noUserInfo) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
-	if source.HasUserInfo(req.ConfigValue.ValueString()) {
-		report(&resp.Diagnostics, problem.LoginInURL.New("The URL in %s has a user or password, which would be stored in state. It belongs in the provider:\n\n"+
+func (noCredentials) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	if source.HasCredentials(req.ConfigValue.ValueString()) {
+		report(&resp.Diagnostics, problem.LoginInURL.New("The URL in %s has a user, a password or a signed query, which would be stored in state. It belongs in the provider:\n\n"+
 			"  package_credentials = {\n    \"HOST\" = { username = \"USER\", password = var.password }\n  }\n\n", req.Path))
 	}
 }

@@ -25,9 +25,9 @@ func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.Upgrade
 	var attributes map[string]json.RawMessage
 	var location string
 	if req.RawState != nil && json.Unmarshal(req.RawState.JSON, &attributes) == nil &&
-		json.Unmarshal(attributes["package"], &location) == nil && source.HasUserInfo(location) {
+		json.Unmarshal(attributes["package"], &location) == nil && source.HasCredentials(location) {
 		var err error
-		if attributes["package"], err = json.Marshal(source.WithoutUserInfo(location)); err != nil {
+		if attributes["package"], err = json.Marshal(source.Public(location)); err != nil {
 			return nil, err
 		}
 		if req.RawState.JSON, err = json.Marshal(attributes); err != nil {

@@ -18,6 +18,7 @@ import (
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/redact"
 )
 
 var (
@@ -106,7 +107,9 @@ func Environment() Task {
 		if api := t.Spec.APIHost(); api != "" && proxied(t, api) {
 			need.Problems.Add(problem.ClusterProxied.On(t.Host.Key, "NO_PROXY does not cover load_balancer, or without one the controller's address."))
 		}
-		return distro.Environment(t.Node), need
+		// Every user of the host can read the file.
+		public := slices.DeleteFunc(slices.Collect(strings.Lines(distro.Environment(t.Node))), func(line string) bool { return redact.Text(line) != line })
+		return strings.Join(public, ""), need
 	})
 }
 

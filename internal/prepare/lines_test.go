@@ -36,3 +36,11 @@ func TestProxyThatWouldCarryClusterTrafficIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestSecretVariablesStayOutOfTheFileThatEveryUserReads(t *testing.T) {
+	host := cluster.Host{Environment: map[string]string{"SITE": "lab", "HTTPS_PROXY": "http://ops:word@proxy.test", "VAULT_TOKEN": "word"}}
+	need := Environment().Plan(Target{Node: distro.Node{Spec: &cluster.Spec{}, Host: host}})
+	if got := need.Change.(linesChange).Block; got != blockBegin+"SITE='lab'\n"+blockEnd {
+		t.Errorf("got %q", got)
+	}
+}

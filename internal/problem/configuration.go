@@ -16,7 +16,8 @@ var (
 	NoMirror           = refusal("no_mirror", "Registry has no mirror", "registries", "Give it mirrors.")
 	RegistriesDisagree = refusal("registries_disagree", "Registries disagree", "registries", "Make them the same.")
 	LoginInURL         = refusal("login_in_url", "Credentials in a package URL", "package",
-		"Take USER:PASSWORD@ out of it, and give the login in the provider's package_credentials. For an oci:// reference, use docker login instead.")
+		"Take USER:PASSWORD@ or the query out of it, and give that in the provider's package_credentials, which also takes query. "+
+			"For an oci:// reference, use docker login instead.")
 	InvalidCredentials = refusal("invalid_credentials", "Invalid package credentials", "", "Correct package_credentials, or CARGOSHIP_PACKAGE_CREDENTIALS.")
 	UnknownMode        = refusal("unknown_mode", "Unknown drift detection", "", `Set it to "live" or "manifest".`)
 	UnknownEngine      = refusal("unknown_engine", "Engine is not known", "package", "Use a package of k3s, rke2 or upstream, or upgrade the provider.")

@@ -2,8 +2,10 @@ package problem
 
 // What an engine cannot do with a configuration or a package.
 var (
-	EngineConfigUnusable  = refusal("engine_config_unusable", "Engine configuration cannot be used", "engine_config", "Take the key out.")
-	SecretInEngineConfig  = refusal("secret_in_engine_config", "Secret in engine_config", "engine_config", "Move it to engine_config_wo.")
+	EngineConfigUnusable = refusal("engine_config_unusable", "Engine configuration cannot be used", "engine_config", "Take the key out.")
+	SecretInEngineConfig = refusal("secret_in_engine_config", "Secret in engine_config", "engine_config", "Move it to engine_config_wo.")
+	SecretWouldShow      = refusal("secret_would_show", "kubeadm cannot keep engine_config_wo secret", "",
+		"Put a secret in a file on the hosts, and name that file in engine_config. Move all other keys to engine_config.")
 	ServersDisagree       = refusal("servers_disagree", "Servers disagree", "hosts.engine_config", "Set it in the cluster's engine_config only.")
 	RegistryUnsupported   = refusal("registry_unsupported", "Registry cannot be set up", "registries", "Take it out.")
 	KubernetesUnsupported = refusal("kubernetes_unsupported", "Kubernetes version not supported", "package", "Use v1.31 or later.")

@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"terraform-provider-cargoship/internal/redact"
@@ -14,20 +15,25 @@ var ErrMalformedURL = errors.New("not a well-formed URL; percent-encode any spec
 // IsRemote tells a URL or a reference from a path.
 func IsRemote(source string) bool { return strings.Contains(source, "://") }
 
-// HasUserInfo reports whether a source names a user or a password, well formed or not.
-func HasUserInfo(source string) bool {
+// secretParameter finds, in a query, the names under which servers take a signature, token or key.
+var secretParameter = regexp.MustCompile(`(?i)(?:^|&)[^=&]*(?:sig|signature|token|key|secret|password|credential|auth|hmac|jwt)=`)
+
+// HasCredentials reports whether a source, well formed or not, names a user or a password, or is signed.
+func HasCredentials(source string) bool {
 	u, err := url.Parse(strings.TrimSpace(source))
 	if err != nil {
 		return IsRemote(source) && strings.Contains(source, "@")
 	}
-	return IsRemote(source) && u.User != nil
+	return IsRemote(source) && (u.User != nil || secretParameter.MatchString(u.RawQuery))
 }
 
-// WithoutUserInfo is a well-formed source less its user and password, and
-// otherwise letter for letter the same.
-func WithoutUserInfo(source string) string {
-	if !HasUserInfo(source) {
+// Public is a well-formed source less what HasCredentials finds, and otherwise letter for letter the same.
+func Public(source string) string {
+	if !HasCredentials(source) {
 		return source
+	}
+	if address, query, _ := strings.Cut(source, "?"); secretParameter.MatchString(query) {
+		source = address
 	}
 	scheme, rest, _ := strings.Cut(source, "://")
 	authority := rest[:strings.IndexAny(rest+"/", "/?#")]

@@ -21,6 +21,11 @@ func (Distro) Check(n distro.Node) (problems problem.List) {
 	if n.Package != nil && n.Version.Compare(cluster.Version{Major: 1, Minor: 31}) < 0 {
 		problems.Add(problem.KubernetesUnsupported.New("The package holds Kubernetes %s, whose kubeadm does not read %s.", n.Version, apiVersion))
 	}
+	if len(n.Spec.SecretEngineConfig) > 0 {
+		// Refusing what the host has already would hide nothing, and stand in the way of a repair.
+		published := n.Facts == nil || n.Facts.Record != nil && n.Facts.Record.Declared == n.Spec.Declared(n.Host)
+		problems.Add(problem.SecretWouldShow.New("kubeadm publishes its configuration in ConfigMaps and pods in kube-system.").WarningIf(published))
+	}
 	for _, owned := range []struct{ key, attribute string }{{"kubernetesVersion", "package"}, {"controlPlaneEndpoint", "load_balancer"}} {
 		if _, set := n.Spec.EngineConfig[owned.key]; set {
 			problems.Add(unusable.New("%s comes from %s.", owned.key, owned.attribute).Advising("Set that, and take the key out of engine_config."))
