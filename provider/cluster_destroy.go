@@ -17,8 +17,11 @@ func (r *clusterResource) planDestroy(ctx context.Context, prior *clusterModel, 
 	case destroyForget:
 		resp.Diagnostics.AddWarning("cargoship will forget "+prior.Name.String(), "The cluster leaves state and keeps running. No host is contacted.")
 	case destroyUninstall:
-		req := engine.Request{Spec: prior.spec(r.settings, prior), Memory: prior.memory()}
-		resp.Diagnostics.AddWarning("cargoship will uninstall "+prior.Name.String(), outline.Uninstall(req.Spec, req.Memory, r.engine.Claims(ctx, req)))
+		p, claims, err := r.engine.PreviewDestroy(ctx, engine.Request{Spec: prior.spec(r.settings, prior), Memory: prior.memory()})
+		if fail(&resp.Diagnostics, err, problem.Internal, "") {
+			return
+		}
+		resp.Diagnostics.AddWarning("cargoship will uninstall "+prior.Name.String(), outline.Uninstall(p, claims))
 	default:
 		report(&resp.Diagnostics, destroyRefusal(prior))
 		return

@@ -10,7 +10,6 @@ import (
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/importer"
-	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -36,7 +35,7 @@ func (r *clusterResource) ImportState(ctx context.Context, req resource.ImportSt
 		return
 	}
 	spec := m.spec(r.settings, nil)
-	nodes := currentNodes(plan.Identify(plan.Input{Spec: spec, Memory: found.Memory, Seen: found.Seen}), nil)
+	nodes := currentNodes(found.Fleet(spec), nil)
 	for _, h := range found.Hosts {
 		if n := nodes[h.Key]; h.Paused && h.Node != nil {
 			n.NodeName, n.PrivateAddress, n.EngineVersion = textOrNull(h.Node.Name), textOrNull(h.Node.InternalIP), textOrNull(h.Node.Version.String())

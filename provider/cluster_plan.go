@@ -33,7 +33,7 @@ func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	if diags.HasError() {
 		return
 	}
-	out, kept := r.planApply(ctx, c, prior, stored.Unreviewed(), editedAttributes(req.Plan.Raw, req.State.Raw), diags)
+	out, kept := r.planApply(ctx, c, prior, stored.Kept, editedAttributes(req.Plan.Raw, req.State.Raw), diags)
 	if !diags.HasError() {
 		out.setIn(ctx, &resp.Plan, diags)
 		private{Kept: kept}.write(ctx, resp.Private, diags)
@@ -47,7 +47,7 @@ func (r *clusterResource) planApply(
 	// Nothing may stand in the way of saying how a cluster is to be let go.
 	if prior != nil && slices.Equal(edited, []string{"on_destroy"}) {
 		report(diags, problem.OnlyOnDestroy.New("This plan leaves the hosts out."))
-		return idleOutputs(prior), kept
+		return idleOutputs(prior), kept.Unreviewed()
 	}
 	hint := ""
 	if prior != nil {
@@ -70,7 +70,7 @@ func (r *clusterResource) planApply(
 	if len(p.Batches) > 0 {
 		diags.AddWarning(outline.Headline(p.Plan), outline.Text(p.Plan))
 	} else if prior != nil && !p.Open && len(edited) == 0 && out.describesSame(prior.outputsModel) {
-		return prior.outputsModel, kept
+		return prior.outputsModel, kept.Unreviewed()
 	}
 	return out, p.Kept()
 }

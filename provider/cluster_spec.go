@@ -54,10 +54,8 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 	for i := range spec.Hosts {
 		h, was := &spec.Hosts[i], spec.Hosts[i].Key
 		if r := known[h.Key]; r != nil {
-			was = r.Key
-			// Setting an ID for the first time, or dropping it, says nothing about the machine.
-			before, now := prior.Hosts[was].InstanceID, m.Hosts[h.Key].InstanceID
-			h.Replaced = h.IsPresent() && !before.IsNull() && !now.IsNull() && !now.Equal(before)
+			id := m.Hosts[h.Key].InstanceID
+			was, h.Replaced = r.Key, r.ReplacedBy(*h, id.ValueStringPointer(), id.IsUnknown())
 		}
 		if node := nodes[was]; !h.Replaced && strings.EqualFold(node.Address.ValueString(), h.Place()) {
 			h.Target.SeenKey = node.HostKey.ValueString()
@@ -104,6 +102,7 @@ func (m *clusterModel) memory() cluster.Memory {
 			memory.Hosts = append(memory.Hosts, cluster.Remembered{
 				Key: key, Place: node.Address.ValueString(), NodeName: node.NodeName.ValueString(),
 				PrivateAddress: node.PrivateAddress.ValueString(), Role: cluster.Role(node.Role.ValueString()), Version: version,
+				InstanceID: m.Hosts[key].InstanceID.ValueStringPointer(),
 			})
 		}
 	}

@@ -9,12 +9,12 @@ import (
 	"testing"
 
 	"terraform-provider-cargoship/internal/bundle/build"
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 func TestAChecksumIsFoundInEveryShapeOfList(t *testing.T) {
-	sum, other := blob.Sum([]byte("a")), blob.Sum([]byte("b"))
+	sum, other := digest.Sum("a"), digest.Sum("b")
 	for list, want := range map[string]bool{
 		sum:        true,
 		sum + "\n": true,
@@ -43,7 +43,7 @@ func TestADownloadMustMatchWhatItsPublisherSays(t *testing.T) {
 	archive := tarOf(t, []member{{name: "bin/a", body: "a"}})
 	files := map[string]string{
 		"/a+1.tar": string(archive), "/altered/a+1.tar": string(archive) + "\x00", "/unlisted": "",
-		"/sums": blob.Sum(archive) + "  a+1.tar\n" + blob.Sum([]byte("other")) + "  local\n",
+		"/sums": digest.Sum(archive) + "  a+1.tar\n" + digest.Sum("other") + "  local\n",
 	}
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if content, ok := files[r.URL.Path]; ok {

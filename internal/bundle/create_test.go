@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"terraform-provider-cargoship/internal/bundle/build"
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 func sourceDir(t *testing.T, config string) string {
@@ -61,7 +61,7 @@ func TestEveryKindOfSourceIsPacked(t *testing.T) {
       - {source: "%[1]s", extractPath: top/a, target: /gz-a, shasum: %[2]s}
       - {source: "%[1]s", extractPath: top/b, target: /gz-b, shasum: %[3]s}
       - {source: absent, target: /other, selector: {arch: [arm64]}}`,
-		strings.Replace(server.URL, "//", "//me:hunter2@", 1)+"/a.tgz?token=hunter2", blob.Sum([]byte("a")), strings.ToUpper(blob.Sum([]byte("b")))))
+		strings.Replace(server.URL, "//", "//me:hunter2@", 1)+"/a.tgz?token=hunter2", digest.Sum("a"), strings.ToUpper(digest.Sum("b"))))
 	for name, data := range map[string][]byte{"a.tar": plain, "a.tar.zst": zstdOf(t, plain), "a.zip": zipped.Bytes(), "tree/sub/leaf": {}} {
 		save(t, dir, name, data)
 	}

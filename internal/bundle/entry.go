@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 // Entry is one file of an archive.
@@ -23,7 +23,7 @@ type Entry struct {
 
 // NewEntry makes an entry that holds its content.
 func NewEntry(path string, data []byte) Entry {
-	return Entry{Path: path, Size: int64(len(data)), Digest: blob.Sum(data), Data: append([]byte{}, data...)}
+	return Entry{Path: path, Size: int64(len(data)), Digest: digest.Sum(data), Data: append([]byte{}, data...)}
 }
 
 // layout is the entries of a package by path, its OCI image layout among them.

@@ -8,8 +8,8 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 // imageArchive is the recipe for the file that a host imports an image from.
@@ -50,7 +50,7 @@ func newImageArchive(name imageName, image resolvedImage, compression string) im
 	// Hosts record the id, so it rests on nothing that a library may format anew.
 	identity := []string{"image archive v1", name.String(), image.descriptor.Digest.Hex, imageExtensions[compression]}
 	a := imageArchive{
-		id:          blob.Sum([]byte(strings.Join(identity, "\n"))),
+		id:          digest.Sum(strings.Join(identity, "\n")),
 		compression: compression,
 		members:     []Entry{NewEntry("oci-layout", []byte(LayoutMarker)), NewEntry("index.json", indexJSON), NewEntry("manifest.json", dockerJSON)},
 	}

@@ -23,8 +23,8 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/build"
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 // dockerHub stands in for docker.io on loopback. It has app:1 for two
@@ -116,7 +116,7 @@ func TestKubeadmHostsGetArchivesThatCtrCanRead(t *testing.T) {
 
 func TestALayoutWithoutPlatformsIsReadByItsConfig(t *testing.T) {
 	part := func(body string) (member, string) {
-		sum := blob.Sum([]byte(body))
+		sum := digest.Sum(body)
 		return member{name: bundle.LayoutBlobDir + sum, body: body}, fmt.Sprintf(`"digest":"sha256:%s","size":%d`, sum, len(body))
 	}
 	for _, c := range []struct{ arch, layer, want string }{

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/values"
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -82,7 +82,7 @@ func New(def Definition, entries ...Entry) (*Package, error) {
 		Version:       def.Metadata.Version,
 		Distro:        def.Spec.Type,
 		EngineVersion: def.Spec.Version,
-		Digest:        "sha256:" + blob.Sum(append(text, formatChecksums(entries)...)),
+		Digest:        "sha256:" + digest.Sum(append(text, formatChecksums(entries)...)),
 		Architectures: def.Architectures(),
 		Definition:    def,
 		Engine:        config.Engine,

@@ -7,7 +7,7 @@ import (
 	"path"
 	"slices"
 
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/values"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -177,7 +177,7 @@ func (p *Package) renderFiles(renderer *values.Renderer, merged yamldoc.Map) err
 				return err
 			}
 			data := []byte(text)
-			f.Size, f.Digest = int64(len(data)), blob.Sum(data)
+			f.Size, f.Digest = int64(len(data)), digest.Sum(data)
 			p.rendered[f.Digest] = data
 		}
 		p.files = append(p.files, f)

@@ -21,8 +21,8 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/build"
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -103,7 +103,7 @@ func TestValuesReachTheEngineFilesAndAddOns(t *testing.T) {
 	}
 	files := filesFor(t, p, amd64Controller)
 	const motd = "hello\n3 at lb"
-	if len(files) != 1 || string(contentOf(t, p, files[0])) != motd || files[0].Digest != blob.Sum([]byte(motd)) || files[0].Size != int64(len(motd)) {
+	if len(files) != 1 || string(contentOf(t, p, files[0])) != motd || files[0].Digest != digest.Sum(motd) || files[0].Size != int64(len(motd)) {
 		t.Errorf("got files %v", files)
 	}
 	if len(p.Warnings) != 1 || !strings.Contains(p.Warnings[0], "/etc/debug is skipped") {
@@ -218,7 +218,7 @@ func TestTheBuilderPacksValuesChartsAndTheirImages(t *testing.T) {
     engine: {manifest: {coredns: {values: {}, enabled: "{{ .Values.dns }}", images: ["%[1]s/dns:1"]}}}
     charts:
       - {name: local, source: app.tgz}
-      - {name: far, version: 1.10, source: "https://%[1]s/chart?token=hunter2", shasum: %[2]s, images: ["%[1]s/app:1"]}`, host, blob.Sum(chart)))
+      - {name: far, version: 1.10, source: "https://%[1]s/chart?token=hunter2", shasum: %[2]s, images: ["%[1]s/app:1"]}`, host, digest.Sum(chart)))
 	pack := func() []byte {
 		output, err := build.Create(t.Context(), build.Options{Dir: dir, Output: t.TempDir() + "/p.tar", Client: source.Client{Transport: transport}})
 		must(t, err)
@@ -254,17 +254,17 @@ func TestTheBuilderPacksValuesChartsAndTheirImages(t *testing.T) {
 
 func TestTheBuilderRefusesWhatCouldNeverRender(t *testing.T) {
 	for spec, want := range map[string]string{
-		"values: {files: [../v.yaml]}":                                                  "stays beside or below",
-		"values: {files: [app.tgz]}":                                                    "values/0-app.tgz: line",
-		"values: {schema: conf/v.yaml}":                                                 "not JSON",
-		"values: {mappings: [{source: a, target: .b}]}":                                 "mappings[0]: path \"a\" must begin with a dot",
-		"config: {files: [{source: motd, target: /m, template: true}]}":                 "/m, line 2: uuidv4 is not allowed",
-		"config: {charts: [{name: a, source: motd}]}":                                   "not a .tgz with a Chart.yaml",
-		"config: {charts: [{name: A, source: app.tgz}]}":                                "charts[0].name",
-		"config: {charts: [{name: a}, {name: a}]}":                                      "an earlier chart",
-		"config: {charts: [{name: a}], engine: {manifest: {a: ''}}}":                    "also a key",
-		"config: {engine: {manifest: {a: {values: '', images: ['{{}}']}}}}":             "no templates",
-		"config: {charts: [{name: a, source: app.tgz, shasum: " + blob.Sum(nil) + "}]}": "but the file's SHA-256",
+		"values: {files: [../v.yaml]}":                                                    "stays beside or below",
+		"values: {files: [app.tgz]}":                                                      "values/0-app.tgz: line",
+		"values: {schema: conf/v.yaml}":                                                   "not JSON",
+		"values: {mappings: [{source: a, target: .b}]}":                                   "mappings[0]: path \"a\" must begin with a dot",
+		"config: {files: [{source: motd, target: /m, template: true}]}":                   "/m, line 2: uuidv4 is not allowed",
+		"config: {charts: [{name: a, source: motd}]}":                                     "not a .tgz with a Chart.yaml",
+		"config: {charts: [{name: A, source: app.tgz}]}":                                  "charts[0].name",
+		"config: {charts: [{name: a}, {name: a}]}":                                        "an earlier chart",
+		"config: {charts: [{name: a}], engine: {manifest: {a: ''}}}":                      "also a key",
+		"config: {engine: {manifest: {a: {values: '', images: ['{{}}']}}}}":               "no templates",
+		"config: {charts: [{name: a, source: app.tgz, shasum: " + digest.Sum(nil) + "}]}": "but the file's SHA-256",
 	} {
 		dir, _ := k3sSource(t, spec)
 		_, err := build.Create(t.Context(), build.Options{Dir: dir, Output: t.TempDir()})

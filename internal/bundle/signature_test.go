@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"terraform-provider-cargoship/internal/bundle"
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 func signingKey(t *testing.T, curve elliptic.Curve) (*ecdsa.PrivateKey, string) {
@@ -89,6 +89,6 @@ func TestASignatureFromCosignVerifies(t *testing.T) {
 	key, err := bundle.ParsePublicKey(string(read("cosign.pub")))
 	must(t, err)
 	definition, signature := read("distro.yaml"), read("distro.bundle.sig")
-	must(t, bundle.Signed("sha256:"+blob.Sum(definition), signature).CheckSignature(key))
-	wantError(t, bundle.Signed("sha256:"+blob.Sum(append(definition, '#')), signature).CheckSignature(key), "does not match")
+	must(t, bundle.Signed("sha256:"+digest.Sum(definition), signature).CheckSignature(key))
+	wantError(t, bundle.Signed("sha256:"+digest.Sum(append(definition, '#')), signature).CheckSignature(key), "does not match")
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/static"
 
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 type registrySource struct {
@@ -40,7 +40,7 @@ func newRegistrySource(t *testing.T) *registrySource {
 		switch status := s.status.Load(); {
 		case status != 0 && r.URL.Path != "/v2/":
 			w.WriteHeader(int(status))
-		case s.corrupt.Load() && strings.HasSuffix(r.URL.Path, blob.Sum([]byte("welcome"))):
+		case s.corrupt.Load() && strings.HasSuffix(r.URL.Path, digest.Sum("welcome")):
 			_, _ = io.WriteString(w, "WELCOME")
 		default:
 			handler.ServeHTTP(w, r)

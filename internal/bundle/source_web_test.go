@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 // webSource serves one file over TLS, and counts how often it sent all of it.
@@ -38,7 +38,7 @@ func newWebSource(t *testing.T, etag bool) *webSource {
 		modified, content := s.modified, bytes.NewReader(s.body)
 		if etag {
 			modified = time.Time{}
-			w.Header().Set("ETag", `"`+blob.Sum(s.body)+`"`)
+			w.Header().Set("ETag", `"`+digest.Sum(s.body)+`"`)
 		}
 		w.Header().Set("Content-Type", "application/x-tar")
 		http.ServeContent(w, r, "", modified, content)
@@ -119,7 +119,7 @@ func TestTheCacheStandsInForAnOutageButNotARefusal(t *testing.T) {
 func TestADamagedOrUnwritableCacheCostsOnlyADownload(t *testing.T) {
 	s := newWebSource(t, true)
 	wantPackage(t, s.URL, s.opts, "edge", false)
-	must(t, os.Truncate(filepath.Join(s.opts.CacheDir, "downloads-v1", blob.Sum(tarOf(t, namedMembers("edge")))), 600))
+	must(t, os.Truncate(filepath.Join(s.opts.CacheDir, "downloads-v1", digest.Sum(tarOf(t, namedMembers("edge")))), 600))
 	wantPackage(t, s.URL, s.opts, "edge", false)
 
 	s.opts.CacheDir = save(t, t.TempDir(), "file", nil)

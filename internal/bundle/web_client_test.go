@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"terraform-provider-cargoship/internal/bundle/build"
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 // internet answers for every host without a connection, and notes what each request gave away.
@@ -58,7 +58,7 @@ func TestACredentialGoesToItsOwnServerAndNoOther(t *testing.T) {
 				return err
 			},
 			"create": func(through http.RoundTripper) error {
-				dir := sourceDir(t, fmt.Sprintf("files: [{source: %q, target: /a, shasum: %s}]", from, blob.Sum(archive)))
+				dir := sourceDir(t, fmt.Sprintf("files: [{source: %q, target: /a, shasum: %s}]", from, digest.Sum(archive)))
 				_, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, Client: source.Client{Credentials: credentials, Transport: through}})
 				return err
 			},
@@ -77,7 +77,7 @@ func TestACredentialGoesToItsOwnServerAndNoOther(t *testing.T) {
 func TestNoCredentialTravelsOverPlainHTTP(t *testing.T) {
 	for _, from := range []string{"http://a.test/f", "http://me:pw@b.test/f"} {
 		n := &internet{}
-		dir := sourceDir(t, fmt.Sprintf("files: [{source: %q, target: /a, shasum: %s}]", from, blob.Sum(nil)))
+		dir := sourceDir(t, fmt.Sprintf("files: [{source: %q, target: /a, shasum: %s}]", from, digest.Sum(nil)))
 		_, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, Client: source.Client{Credentials: source.Credentials{"a.test": {Token: "t"}}, Transport: n}})
 		if wantError(t, err, "not sent over plain HTTP"); len(n.seen) > 0 {
 			t.Errorf("sent %v", n.seen)
@@ -134,11 +134,11 @@ func TestUserInfoIsFoundAndTakenOut(t *testing.T) {
 		"https://a.test:8443/p@1.tar":        "",
 		"dist/me@home.tar":                   "",
 	} {
-		if source.HasUserInfo(from) != (want != "") || source.WithoutUserInfo(from) != cmp.Or(want, from) {
-			t.Errorf("%s gave %s", from, source.WithoutUserInfo(from))
+		if source.HasCredentials(from) != (want != "") || source.Public(from) != cmp.Or(want, from) {
+			t.Errorf("%s gave %s", from, source.Public(from))
 		}
 	}
-	if !source.HasUserInfo("https://me:pass/word@a.test/p") {
+	if !source.HasCredentials("https://me:pass/word@a.test/p") {
 		t.Error("a password that spoils the URL went unnoticed")
 	}
 }

@@ -10,6 +10,6 @@ func (s *Spec) Declared(h Host) string {
 		access := digest.Fields(a.Username, a.Password, a.Token, a.CA, a.CertFile, a.KeyFile, a.InsecureSkipVerify)
 		registries = append(registries, digest.Fields(r.Name, r.Mirrors, r.Rewrite, access))
 	}
-	return digest.Text(digest.Spell(s.EngineConfig, h.EngineConfig, s.TLSSAN) + s.APIHost() +
+	return digest.Sum(digest.Spell(s.EngineConfig, h.EngineConfig, s.TLSSAN) + s.APIHost() +
 		digest.Spell(s.Values, s.SecretValues, s.SecretEngineConfig, registries, h.Environment))
 }

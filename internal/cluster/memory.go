@@ -55,6 +55,14 @@ type Remembered struct {
 	PrivateAddress string
 	Role           Role
 	Version        Version
+	// InstanceID is nil if none was stated.
+	InstanceID *string
+}
+
+// ReplacedBy reports whether h stands for another machine, given its instance ID. One that
+// is not known yet may. Setting an ID for the first time, or dropping it, says nothing.
+func (r *Remembered) ReplacedBy(h Host, id *string, unknown bool) bool {
+	return h.IsPresent() && r.InstanceID != nil && (unknown || id != nil && *id != *r.InstanceID)
 }
 
 // Exists reports whether state holds a cluster.

@@ -4,18 +4,21 @@ package digest
 
 import (
 	"crypto/sha256"
-	"fmt"
+	"encoding/hex"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// Text is the SHA-256 of a text.
-func Text(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+// Sum is the SHA-256 of data, in hex.
+func Sum[Data string | []byte](data Data) string {
+	sum := sha256.Sum256([]byte(data))
+	return hex.EncodeToString(sum[:])
+}
 
 // Of is a short digest of a list of values.
-func Of(values ...any) string { return Text("[" + Spell(values...) + "]")[:16] }
+func Of(values ...any) string { return Sum("[" + Spell(values...) + "]")[:16] }
 
 // Fields spells a struct by the fields given, so that it can gain others.
 func Fields(values ...any) string { return "{" + Spell(values...) + "}" }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/survey"
 )
@@ -44,7 +45,7 @@ type File struct {
 
 // Rendered makes a file from its content.
 func Rendered(path string, kind record.Kind, mode fs.FileMode, content []byte) File {
-	return File{Path: path, Kind: kind, Mode: mode, Size: int64(len(content)), Source: survey.Digest(content), Content: content}
+	return File{Path: path, Kind: kind, Mode: mode, Size: int64(len(content)), Source: digest.Sum(content), Content: content}
 }
 
 // Desired is what one host should have.

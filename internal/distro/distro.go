@@ -21,15 +21,30 @@ import (
 // with_leaf_certificates, with_config_files, probe_networks and probe_original.
 type Distro interface {
 	host.Engine
-	Renderer
 	Describer
+	Rules
+}
 
+// Rules is what a plan asks of an engine.
+type Rules interface {
+	Name() string
+	Renderer
+	Layout
+	Judge
+	Actor
+}
+
+// Layout says what on a host is the engine's.
+type Layout interface {
 	// Directories lists where the engine keeps its data on n.
 	Directories(n Node) Directories
 	// Prunable reports whether a manifest has a name of the kind that we write.
 	// It is deleted only if the host's record lists it as well.
 	Prunable(manifest string) bool
+}
 
+// Judge compares a configuration with what the engine takes, and with what a host runs.
+type Judge interface {
 	// Check finds what is wrong with the configuration that n would get.
 	Check(n Node) problem.List
 	// Fixed lists the settings of n that a live cluster cannot change.
@@ -42,10 +57,11 @@ type Distro interface {
 	Unapplied(n Node) []string
 	// OwnServer says how a joined host depends on a server of its own, where it could use the load balancer.
 	OwnServer(n Node) OwnServer
+}
 
-	// The rest are the engine's part in the steps of an observed host. Each is a
-	// plain value that holds no Node and no secret, and fetches tokens as it runs.
-
+// Actor gives the engine's part in the steps of an observed host. Each is a plain
+// value that holds no Node and no secret, and fetches tokens as it runs.
+type Actor interface {
 	// Ready readies a host whose files and image archives are in place, short of joining it.
 	Ready(n Node, images []string) host.Action
 	// Init starts a new cluster on n, or finishes starting it.

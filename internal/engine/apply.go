@@ -58,7 +58,7 @@ func (s *session) carryOut(p plan.Plan, after func(*plan.Fleet, run.Result) *pla
 	}
 	ran, err := run.Run(s.ctx, p.Plan, run.Options{
 		Connections: s.Pool, Dialled: dialled, Secrets: run.Secrets{Open: p.Fleet.Opener(), Masked: s.masked},
-		Engine: s.in.Distro, Prober: s.Prober, Concurrency: s.Concurrency, Events: s.events,
+		Engine: distroNamed(s.in.Distro.Name()), Prober: s.Prober, Concurrency: s.Concurrency, Events: s.events,
 		Kubeconfig: func(text []byte) (err error) {
 			result.Credentials, err = distro.ParseKubeconfig(text)
 			result.Credentials.Server = s.in.Spec.Endpoint()
@@ -69,12 +69,16 @@ func (s *session) carryOut(p plan.Plan, after func(*plan.Fleet, run.Result) *pla
 	return result, err
 }
 
-// Claims says what a destroy would do to the cluster's volumes. It only reads, and gives nil if no controller told.
-func (e *Engine) Claims(ctx context.Context, req Request) *plan.Claims {
-	if e.Unconfigured || e.ManifestMode {
-		return nil
+// PreviewDestroy plans a destroy, and says what it would do to the cluster's volumes if a controller tells. It only reads.
+func (e *Engine) PreviewDestroy(ctx context.Context, req Request) (plan.Plan, *plan.Claims, error) {
+	in, err := req.input()
+	if err != nil {
+		return plan.Plan{}, nil, err
 	}
-	s := e.surveyor()
-	defer s.Pool.Close()
-	return plan.ClaimsOf(s.WithData(ctx, req.Spec.Hosts, s.Observe(ctx, req.Spec.Hosts, nil)), req.Memory.UID)
+	if !e.Unconfigured && !e.ManifestMode {
+		s := e.surveyor()
+		defer s.Pool.Close()
+		in.Seen = s.WithData(ctx, req.Spec.Hosts, s.Observe(ctx, req.Spec.Hosts, nil))
+	}
+	return plan.Destroy(in), plan.ClaimsOf(in.Seen, req.Memory.UID), nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -45,6 +46,8 @@ func (c *Cluster) Await(ctx context.Context, try func(context.Context) error) er
 	return wait.Until(ctx, c.Timeout, try)
 }
 
+var errNoNode = errors.New("the cluster has no Node")
+
 // Node finds a Node in a list that all hosts waiting at that moment share.
 func (c *Cluster) Node(ctx context.Context, name string) (*survey.Node, error) {
 	list, err, _ := c.nodeList.Do("", func() (any, error) {
@@ -61,7 +64,7 @@ func (c *Cluster) Node(ctx context.Context, name string) (*survey.Node, error) {
 	if i := slices.IndexFunc(nodes, func(n survey.Node) bool { return n.Name == name }); i >= 0 {
 		return &nodes[i], nil
 	}
-	return nil, fmt.Errorf("the cluster has no Node %q", name)
+	return nil, fmt.Errorf("%w %q", errNoNode, name)
 }
 
 // NodePatch is a JSON merge patch, in which a nil value deletes.
@@ -81,19 +84,21 @@ type NodePatch struct {
 // PatchNode reads a Node and applies what edit makes of it, until no other
 // writer comes between. edit returns false to leave it as it is.
 func (c *Cluster) PatchNode(ctx context.Context, name string, edit func(*survey.Node, *NodePatch) bool) error {
-	return c.Await(ctx, func(ctx context.Context) error {
-		node, err := c.Node(ctx, name)
-		var patch NodePatch
-		if err != nil || !edit(node, &patch) {
-			return err
-		}
-		patch.Metadata.ResourceVersion = node.ResourceVersion
-		body, err := json.Marshal(patch)
-		if err != nil {
-			return wait.Final(err)
-		}
-		return c.Via.Feed(ctx, body, "kube", "patch", "node", name, "--type=merge", "--patch-file=/dev/stdin")
-	})
+	return c.Await(ctx, func(ctx context.Context) error { return c.patchNode(ctx, name, edit) })
+}
+
+func (c *Cluster) patchNode(ctx context.Context, name string, edit func(*survey.Node, *NodePatch) bool) error {
+	node, err := c.Node(ctx, name)
+	var patch NodePatch
+	if err != nil || !edit(node, &patch) {
+		return err
+	}
+	patch.Metadata.ResourceVersion = node.ResourceVersion
+	body, err := json.Marshal(patch)
+	if err != nil {
+		return wait.Final(err)
+	}
+	return c.Via.Feed(ctx, body, "kube", "patch", "node", name, "--type=merge", "--patch-file=/dev/stdin")
 }
 
 // LeaseRenewed is when a node's kubelet last gave a sign of life.

@@ -62,15 +62,21 @@ func (c *Cluster) Uncordon(ctx context.Context, node string) error {
 	return err
 }
 
-// setCordon sets or lifts a cordon together with the mark that makes it ours.
+// setCordon sets or lifts a cordon together with the mark that makes it ours. A host without a Node has none to set.
 func (c *Cluster) setCordon(ctx context.Context, name string, on bool) (ready bool, err error) {
-	err = c.PatchNode(ctx, name, func(node *survey.Node, patch *NodePatch) bool {
+	edit := func(node *survey.Node, patch *NodePatch) bool {
 		ready, patch.Spec.Unschedulable, patch.Metadata.Annotations = node.Ready, &on, map[string]*string{survey.OurCordon: nil}
 		if on {
 			patch.Metadata.Annotations[survey.OurCordon] = new("true")
 			return !node.Cordoned
 		}
 		return node.Annotations[survey.OurCordon] != ""
+	}
+	err = c.Await(ctx, func(ctx context.Context) error {
+		if err := c.patchNode(ctx, name, edit); !errors.Is(err, errNoNode) {
+			return err
+		}
+		return nil
 	})
 	return ready, err
 }

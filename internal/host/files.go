@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/record"
-	"terraform-provider-cargoship/internal/survey"
 )
 
 // File is a file to put on a host.
@@ -30,7 +30,7 @@ type File struct {
 }
 
 // stagingName differs for each target and content, so that a later run can use a file that it finds staged.
-func (f File) stagingName() string { return survey.Digest([]byte(f.Path + "\x00" + f.Source))[:32] }
+func (f File) stagingName() string { return digest.Sum(f.Path + "\x00" + f.Source)[:32] }
 
 // Claim lists files in the record before they exist, so that an uninstall
 // finds them wherever a run stops, and keeps a copy of any that they replace.

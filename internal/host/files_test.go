@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-cargoship/internal/survey"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 func TestFilesArriveWholeAndGiveBackWhatTheyReplaced(t *testing.T) {
@@ -18,7 +18,7 @@ make_dir() { [ "$1" = "${1#*/}" ] || mkdir -p "$1"; }
 send() { unstaged n "$1" "$sum" >/dev/null; printf %s "$2$seal" | (receive n); }
 set -e
 `
-	upload, err := io.ReadAll(sealed(strings.NewReader("new"), survey.Digest([]byte("new"))))
+	upload, err := io.ReadAll(sealed(strings.NewReader("new"), digest.Sum("new")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,7 @@ set -e
 		},
 		"ours alone is deleted": {`touch a b; remove_files "$PWD/a"; ls`, "b"},
 	} {
-		cmd := exec.Command("sh", "-c", filesScript+sandbox+c.script, "sh", survey.Digest([]byte("new")), string(upload[len("new"):]))
+		cmd := exec.Command("sh", "-c", filesScript+sandbox+c.script, "sh", digest.Sum("new"), string(upload[len("new"):]))
 		cmd.Dir = t.TempDir()
 		if out, err := cmd.CombinedOutput(); err != nil || strings.TrimSpace(string(out)) != c.want {
 			t.Errorf("%s: %q, %v; want %q", name, out, err, c.want)

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-cargoship/internal/survey"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 func TestContentThatIsNotThePackagesGetsNoSeal(t *testing.T) {
-	upload, err := io.ReadAll(sealed(strings.NewReader("altered"), survey.Digest([]byte("genuine"))))
+	upload, err := io.ReadAll(sealed(strings.NewReader("altered"), digest.Sum("genuine")))
 	if err == nil || string(upload) != "altered" {
 		t.Errorf("got %q, %v", upload, err)
 	}

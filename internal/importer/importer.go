@@ -11,6 +11,7 @@ import (
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/inventory"
+	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/survey"
@@ -39,6 +40,11 @@ type Cluster struct {
 	// since a configuration without them would undo it.
 	ModifyHosts, ModifyFirewall bool
 	TrustedSources              []cluster.Addresses
+}
+
+// Fleet pairs the hosts of a configuration with what was found.
+func (c *Cluster) Fleet(spec *cluster.Spec) *plan.Fleet {
+	return plan.Identify(plan.Input{Spec: spec, Memory: c.Memory, Seen: c.Seen})
 }
 
 // Host is an entry of hosts.

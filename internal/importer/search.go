@@ -41,7 +41,7 @@ func (s *search) findHosts(ctx context.Context) error {
 	if err := s.enter(spec.Hosts); err != nil {
 		return err
 	}
-	fleet := plan.Identify(plan.Input{Spec: spec, Memory: s.Memory, Seen: s.Seen})
+	fleet := s.Fleet(spec)
 	// Machines that prove to be a node have the first claim on it.
 	member := func(h *plan.Host) bool { return h.Joined && fleet.Owns(h) && h.Node != nil }
 	for _, members := range []bool{true, false} {

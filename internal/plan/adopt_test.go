@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro/rancher"
 	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/record"
@@ -17,7 +18,7 @@ const (
 )
 
 func text(content string) survey.File {
-	return survey.File{Mode: 0o644, SHA256: survey.Digest([]byte(content)), Content: []byte(content)}
+	return survey.File{Mode: 0o644, SHA256: digest.Sum(content), Content: []byte(content)}
 }
 
 // imported is a k3s cluster on SQLite that someone else has made, of the package's version.

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/prepare"
 	"terraform-provider-cargoship/internal/record"
-	"terraform-provider-cargoship/internal/survey"
 )
 
 // Applied is what the last apply left on a node, for plans that cannot reach
@@ -77,7 +77,7 @@ func (f *Fleet) Applied(prior map[string]Applied) map[string]Applied {
 func WithObjects(applied map[string]Applied, texts map[string]string) map[string]Applied {
 	sources, out := map[string]string{}, maps.Clone(applied)
 	for _, text := range texts {
-		sources[survey.Digest([]byte(text))] = text
+		sources[digest.Sum(text)] = text
 	}
 	for name, a := range applied {
 		a.Manifests = slices.Clone(a.Manifests)

@@ -37,7 +37,7 @@ func checkMigrations(f *Fleet) problem.List {
 	return checkEach(f.Hosts.Where(managed, f.follows, func(h *Host) bool { return h.Work.Restart }), func(h *Host) (found problem.List) {
 		n := f.NodeOf(h)
 		var migrations []distro.Migration
-		if !f.ManifestMode {
+		if !f.ManifestMode && (controller(h) || h.reconfigured()) {
 			migrations = f.Distro.Migrations(n, f.foreseen(h))
 		}
 		for _, m := range migrations {
@@ -56,6 +56,11 @@ func checkMigrations(f *Fleet) problem.List {
 		}
 		return found
 	})
+}
+
+// reconfigured reports whether anything but programs and images changes on h.
+func (h *Host) reconfigured() bool {
+	return h.Facts.Adopted() || slices.ContainsFunc(h.Files, func(f drift.File) bool { return f.Want.Mode&0o111 == 0 && f.Want.Kind != record.KindImage })
 }
 
 // foreseen is the host with the files that it is to get.

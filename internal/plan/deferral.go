@@ -22,7 +22,7 @@ func (p Plan) deferring() Plan {
 	f.deferred, p.Problems = map[slot]step.Step{}, slices.Clone(p.Problems)
 	covered := func(s step.Step) bool {
 		now := step.Review(s)
-		if _, snapshots := s.(step.Snapshot); snapshots { // on whichever controller leads
+		if s.Traits().Gives == step.GivesSnapshot { // on whichever controller leads
 			return slices.ContainsFunc(f.Review.Steps, func(r step.Reviewed) bool { return r.Kind == now.Kind })
 		}
 		return hosts[now.Host].IsNew() && len(now.Deletes) == 0 || slices.ContainsFunc(reviewed[now.Host], func(r step.Reviewed) bool { return r.Covers(now) })
@@ -31,7 +31,7 @@ func (p Plan) deferring() Plan {
 	for _, b := range slices.Backward(whole.Batches) {
 		for _, s := range slices.DeleteFunc(b.Steps, covered) {
 			key, deletes := s.On().Host, s.Effects().Has(step.EffectDeleteObjects)
-			_, stages := s.(step.Stage)
+			stages := s.Traits().Gives == step.GivesUploads
 			needed := slices.ContainsFunc(kept, func(other step.Step) bool { return f.dependsOn(other, hosts[other.On().Host], s, hosts[key]) })
 			switch {
 			case deletes && len(reviewed[key]) > 0, needed && s.Effects().Disrupts():
@@ -54,12 +54,8 @@ func (p Plan) deferring() Plan {
 // unfinished reports whether a host has not got all that was reviewed for it, since drift there had to wait.
 func (f *Fleet) unfinished(h *Host) bool {
 	for place, s := range f.deferred {
-		switch s.(type) {
-		case step.Stage, step.Label, step.Manifests:
-		default:
-			if place.host == h.Key && slices.ContainsFunc(f.Review.Steps, func(r step.Reviewed) bool { return r.Host == h.Key }) {
-				return true
-			}
+		if gives := s.Traits().Gives; gives != step.GivesUploads && gives != step.GivesObjects && place.host == h.Key {
+			return slices.ContainsFunc(f.Review.Steps, func(r step.Reviewed) bool { return r.Host == h.Key })
 		}
 	}
 	return false
@@ -71,26 +67,26 @@ func (f *Fleet) dependsOn(other step.Step, o *Host, s step.Step, h *Host) bool {
 	joins, restarts := has(step.EffectJoin), has(step.EffectRestart)
 	leaves := controller(o) && !joins && has(step.EffectWipe, step.EffectDeleteNode)
 	risksQuorum := leaves || controller(o) && (joins || restarts)
-	switch s.(type) {
-	case step.Stage:
+	switch s.Traits().Gives {
+	case step.GivesUploads:
 		return o == h && len(other.Traits().Files) > 0
-	case step.Prepare:
+	case step.GivesPreparation:
 		return joins || o == h && restarts
-	case step.Snapshot:
+	case step.GivesSnapshot:
 		return leaves || controller(o) && restarts
-	case step.Forget, step.Remove:
+	case step.GivesVacancy:
 		return o == h || controller(h) && risksQuorum
-	case step.Configure, step.Join:
+	case step.GivesMembership:
 		return o == h || controller(h) && leaves
-	case step.Sync: // it points a survivor away
+	case step.GivesFiles:
 		return controller(h) && leaves
-	case step.Start, step.Restart:
-		_, labels := other.(step.Label)
+	case step.GivesService:
+		needsNode := other.Traits().Gives == step.GivesObjects
 		revives := controller(h) && (!h.memberUp() || !h.Facts.Engine.APIReady)
 		return revives && (risksQuorum || !f.serving() && throughAPI(other)) || controller(h) && h.Work.Upgrade && (joins || has(step.EffectUpgrade)) ||
-			leaves && h.Work.OwnServer.Leaving || o == h && h.Node == nil && labels
-	case step.Label, step.Manifests, step.Uncordon, step.Await, step.Withdraw, step.Record:
+			leaves && h.Work.OwnServer.Leaving || o == h && h.Node == nil && needsNode
+	case step.GivesNothing, step.GivesObjects:
 		return false
 	}
-	return true // a type that is not named here is never left out
+	return true
 }

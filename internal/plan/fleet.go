@@ -21,7 +21,7 @@ type Input struct {
 	Seen   survey.Snapshot
 	// Package is nil when the configuration names none.
 	Package *bundle.Package
-	Distro  distro.Distro
+	Distro  distro.Rules
 	// Tasks prepare a host, in this order.
 	Tasks []prepare.Task
 	Now   time.Time

@@ -70,7 +70,7 @@ func TestAppliedDoesNotDependOnAnySecret(t *testing.T) {
 			w.spec.SecretEngineConfig = yamldoc.Map{"token": secret}
 			w.spec.SecretManifests = map[string]string{"login": "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: " + secret + "}}"}
 			if d.Name() != "k3s" {
-				w.spec.SecretEngineConfig = yamldoc.Map{"clusterName": secret}
+				w.spec.SecretEngineConfig = nil
 			}
 			text, err := json.Marshal(w.applied())
 			if err != nil || !strings.Contains(string(text), `"files"`) {

@@ -30,7 +30,7 @@ func start(f *Fleet, h *Host) step.Step {
 	switch w := h.Work; {
 	case f.startsChanged(h):
 		s := f.restart(h)
-		s.Down, s.Drain, s.Vote = true, nil, nil
+		s.Down, s.Vote = true, nil
 		return s
 	case w.Restart && (worker(h) || !stopped(h) || h.memberUp() || f.stumbles(h)), len(w.Stopped)+len(w.Disabled) == 0:
 		return nil
@@ -90,7 +90,7 @@ func roll(role func(*Host) bool) func(*Fleet) []step.Step {
 }
 
 func (f *Fleet) restart(h *Host) step.Restart {
-	w, drain, has := h.Work, &f.Spec.Drain, h.Facts.Engine.Version
+	w, has := h.Work, h.Facts.Engine.Version
 	s := step.Restart{Sync: f.sync(h), Reasons: w.Reasons, From: has, Vote: h.vote(), Comeback: f.comeback(has)}
 	s.Start = f.Distro.Restart(f.NodeOf(h), distro.Change{Configure: f.follows(h), Upgrade: w.Upgrade, Renew: w.Renews, Repoint: w.OwnServer.Setting != ""})
 	if w.Install {
@@ -99,10 +99,22 @@ func (f *Fleet) restart(h *Host) step.Restart {
 	if w.Upgrade && has == f.Version && h.Node != nil {
 		s.From = h.Node.Version
 	}
-	if drain.Enabled && f.serving() && h.Node != nil && !h.Facts.Unsteady() && (w.Upgrade || drain.OnRestart) {
-		s.Drain = drain
+	if f.drainsToRestart(h) {
+		s.Drain = &f.Spec.Drain
 	}
 	return s
+}
+
+// drainsToRestart needs the API, which serves now or by the time that it is h's turn.
+func (f *Fleet) drainsToRestart(h *Host) bool {
+	drain := f.Spec.Drain
+	if !drain.Enabled || !h.Work.Restart || !h.Work.Upgrade && !drain.OnRestart || h.Facts.Unsteady() || f.startsChanged(h) {
+		return false
+	}
+	if f.serving() {
+		return h.Node != nil
+	}
+	return worker(h) || len(f.Hosts.Where(controller, stopped, not(f.stumbles))) > 0
 }
 
 // uncordon lifts a cordon that an interrupted run of ours left, and no other.

@@ -79,6 +79,7 @@ func TestUpgradesDrainAndOtherRestartsOnlyIfAsked(t *testing.T) {
 		want   bool
 	}{
 		"upgrade":           {version("1.34.3"), cluster.Drain{Enabled: true}, true},
+		"upgrade, API down": {all(halted("c1", "c2", "c3"), version("1.34.3")), cluster.Drain{Enabled: true}, true},
 		"upgrade, disabled": {version("1.34.3"), cluster.Drain{}, false},
 		"setting":           {newSAN, cluster.Drain{Enabled: true}, false},
 		"setting, asked":    {newSAN, cluster.Drain{Enabled: true, OnRestart: true}, true},
@@ -136,4 +137,19 @@ func TestCertificatesAreWarnedAboutAndThenRenewed(t *testing.T) {
 	if p := w.plan(); listed(p) != wholeUpgrade || !strings.Contains(p.Changes()["c2"], "renew certificates") {
 		t.Errorf("an upgrade must renew in its one restart:\n%s", outline.Text(p))
 	}
+}
+
+func TestKubeadmIsGivenNoSecretToPublish(t *testing.T) {
+	secret := func(w *world) { w.spec.SecretEngineConfig = yamldoc.Map{"clusterName": "hunter2hunter2"} }
+	const refusal = "kubeadm cannot keep engine_config_wo secret"
+	play(t, threeBare, plan.Apply, []scenario{{name: "a new cluster", change: secret, refusal: refusal}})
+	play(t, fiveRunning, plan.Apply, []scenario{
+		{name: "a running one", change: secret, refusal: refusal},
+		{name: "one that has it already", warning: refusal, change: all(secret, func(w *world) {
+			f := plan.Assess(plan.Identify(w.input()))
+			for _, h := range f.Hosts {
+				place(w.machine(h.Key), f, h, h.Want)
+			}
+		})},
+	})
 }

@@ -3,20 +3,16 @@ package run
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 	"time"
 
+	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/wait"
 )
-
-//go:embed lock.sh
-var lockScript string
 
 const (
 	heartbeatEvery = 10 * time.Second
@@ -46,32 +42,26 @@ func NewLocks(stop context.CancelCauseFunc) *Locks {
 	return l
 }
 
-func (l *Locks) call(ctx context.Context, conn remote.Conn, function string) (string, error) {
-	out, err := remote.Output(ctx, conn, "owner="+remote.Quote(l.owner)+"\n"+lockScript+function, nil)
-	return strings.TrimSpace(string(out)), err
-}
-
 // Acquire locks a host. It waits out the lock of a run that died, and gives up
 // as soon as it sees the holder's heartbeat.
 func (l *Locks) Acquire(ctx context.Context, key string, conn remote.Conn, timeout time.Duration) error {
-	first := ""
+	lock, first := host.NewLock(conn, l.owner), ""
 	err := wait.Until(ctx, staleAfter+heartbeatEvery, func(ctx context.Context) error {
 		// Not cancelled half way, or a lock could be taken and never released.
 		attempt, cancel := context.WithCancel(context.WithoutCancel(ctx))
 		defer cancel()
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, cancel) })()
-		answer, err := l.call(attempt, conn, "acquire")
+		holder, err := lock.Take(attempt)
 		switch {
 		case errors.As(err, new(*remote.ExitError)): // released while we looked
 			return err
 		case err != nil:
 			return wait.Final(err)
-		case answer == "held":
+		case holder == nil:
 			return nil
 		}
-		touched, holder, _ := strings.Cut(strings.TrimPrefix(answer, "busy "), " ")
-		busy := fmt.Errorf("%w (%s)", ErrLocked, cmp.Or(holder, "owner unknown"))
-		if first = cmp.Or(first, touched); first != touched {
+		busy := fmt.Errorf("%w (%s)", ErrLocked, cmp.Or(holder.Name, "owner unknown"))
+		if first = cmp.Or(first, holder.Touched); first != holder.Touched {
 			return wait.Final(busy)
 		}
 		return busy
@@ -79,19 +69,16 @@ func (l *Locks) Acquire(ctx context.Context, key string, conn remote.Conn, timeo
 	if err != nil {
 		return err
 	}
-	l.keepers.Go(func() { l.keep(key, conn) })
-	return wait.Within(ctx, timeout, func(ctx context.Context) error {
-		_, err := l.call(ctx, conn, "await_job")
-		return err
-	})
+	l.keepers.Go(func() { l.keep(key, lock) })
+	return wait.Within(ctx, timeout, lock.AwaitJob)
 }
 
 // keep renews a lock until the run ends, and then releases it.
-func (l *Locks) keep(key string, conn remote.Conn) {
+func (l *Locks) keep(key string, lock host.Lock) {
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
 		defer cancel()
-		_, _ = l.call(ctx, conn, "release") // one that stays goes stale by itself
+		_ = lock.Release(ctx) // one that stays goes stale by itself
 	}()
 	for renewed, pause := time.Now(), heartbeatEvery; ; {
 		select {
@@ -100,10 +87,10 @@ func (l *Locks) keep(key string, conn remote.Conn) {
 		case <-time.After(pause):
 		}
 		ctx, cancel := context.WithDeadline(l.ending, renewed.Add(staleAfter))
-		answer, err := l.call(ctx, conn, "heartbeat")
+		lost, err := lock.Renew(ctx)
 		cancel()
 		switch {
-		case answer == "lost":
+		case lost:
 			l.stop(fmt.Errorf("the lock on %s is no longer this run's: the host restarted, or another run took it", key))
 			return
 		case err == nil:

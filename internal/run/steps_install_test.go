@@ -3,14 +3,14 @@ package run
 import (
 	"testing"
 
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
-	"terraform-provider-cargoship/internal/survey"
 )
 
 func file(path string, kind record.Kind) host.File {
-	return host.File{Path: path, Kind: kind, Mode: 0o640, Source: survey.Digest([]byte("content of " + path))}
+	return host.File{Path: path, Kind: kind, Mode: 0o640, Source: digest.Sum("content of " + path)}
 }
 
 func installing(files ...host.File) *step.Install {

@@ -22,7 +22,7 @@ func restartCases() []stepCase {
 	upgrade.Target, upgrade.Install, upgrade.Upgrade = target(controller), installing(file("/k3s", record.KindEngine)), true
 	upgrade.Drain, upgrade.Vote, upgrade.Comeback.Ready = drain, &step.Vote{Steady: true}, true
 	renew.Renews, renew.Vote = true, &step.Vote{}
-	nodeless.Registers, nodeless.Drain = true, drain
+	nodeless.Drain = drain
 	cordoned := func(mark string) func(*world) {
 		return func(w *world) { w.cordoned, w.annotations[survey.OurCordon] = true, mark }
 	}
@@ -46,7 +46,13 @@ func restartCases() []stepCase {
 		calls: "probe_members save(joined,renew) pause_engine restart " + back + " save(joined) c1:list_nodes",
 	}, {
 		name: "drains no Node that is not there", step: nodeless,
-		calls: "save(joined,restart) pause_engine restart " + back + " save(joined) c1:list_nodes",
+		given: func(w *world) {
+			w.answers["list_nodes"] = func(call) (string, error) {
+				delete(w.answers, "list_nodes")
+				return `{"items":[]}`, nil
+			}
+		},
+		calls: "c1:list_nodes save(joined,restart) pause_engine restart " + back + " save(joined) c1:list_nodes",
 	}, {
 		name: "stays pending while its lease is from before", step: plain, given: answering("get", says(`{"spec":{"renewTime":"1999-01-01T00:00:00Z"}}`)),
 		calls: "save(joined,restart) pause_engine restart started_at c1:get ... journal", fails: "has not renewed its lease",

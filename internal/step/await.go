@@ -12,7 +12,7 @@ import (
 type Await struct{ Target }
 
 func (Await) Kind() Kind       { return "await" }
-func (Await) Traits() Traits   { return Traits{Waits: true} }
+func (Await) Traits() Traits   { return Traits{Waits: true, Gives: GivesNothing} }
 func (Await) Effects() Effects { return nil }
 func (Await) Note() string     { return "wait for the Node" }
 

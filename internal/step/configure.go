@@ -16,7 +16,7 @@ type Configure struct {
 }
 
 func (Configure) Kind() Kind       { return "configure" }
-func (c Configure) Traits() Traits { return Traits{Files: c.files()} }
+func (c Configure) Traits() Traits { return Traits{Files: c.files(), Gives: GivesMembership} }
 func (Configure) Effects() Effects { return Effects{EffectInstall} }
 func (c Configure) Note() string   { return "install " + c.Version.String() }
 

@@ -1,8 +1,6 @@
 package step
 
-import (
-	"context"
-)
+import "context"
 
 // Membership is a node's place in the cluster.
 type Membership struct {
@@ -52,7 +50,7 @@ type Forget struct {
 }
 
 func (Forget) Kind() Kind                                 { return "forget" }
-func (Forget) Traits() Traits                             { return Traits{Departs: true} }
+func (Forget) Traits() Traits                             { return Traits{Departs: true, Gives: GivesVacancy} }
 func (Forget) Effects() Effects                           { return Effects{EffectDeleteNode} }
 func (f Forget) Note() string                             { return f.Membership.note(f.Host) }
 func (f Forget) Run(ctx context.Context, s Session) error { return f.Membership.ending(s)(ctx) }

@@ -22,7 +22,8 @@ type Join struct {
 	Manifests []record.Manifest `json:"-"`
 }
 
-func (Join) Kind() Kind { return "join" }
+func (Join) Kind() Kind     { return "join" }
+func (Join) Traits() Traits { return Traits{Gives: GivesMembership} }
 func (j Join) Effects() Effects {
 	return Effects{EffectJoin}.with(EffectDeleteNode, j.Earlier.Exists())
 }

@@ -21,6 +21,7 @@ type Label struct {
 }
 
 func (Label) Kind() Kind       { return "label" }
+func (Label) Traits() Traits   { return Traits{Gives: GivesObjects} }
 func (Label) Effects() Effects { return Effects{EffectConfigure} }
 
 // Note only counts taints, since one is a single value, its key included.

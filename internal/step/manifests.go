@@ -35,8 +35,10 @@ type Manifests struct {
 	Wanted []record.Manifest `json:"-"`
 }
 
-func (Manifests) Kind() Kind       { return "manifests" }
-func (m Manifests) Traits() Traits { return Traits{Files: m.Changes, Deletes: m.Delete} }
+func (Manifests) Kind() Kind { return "manifests" }
+func (m Manifests) Traits() Traits {
+	return Traits{Files: m.Changes, Deletes: m.Delete, Gives: GivesObjects}
+}
 
 func (m Manifests) Effects() Effects {
 	return Effects{EffectConfigure}.with(EffectDeleteObjects, len(m.Delete) > 0)

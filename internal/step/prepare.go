@@ -43,7 +43,7 @@ func (t Task) note() string {
 }
 
 func (Prepare) Kind() Kind       { return "prepare" }
-func (Prepare) Traits() Traits   { return Traits{Local: true} }
+func (Prepare) Traits() Traits   { return Traits{Local: true, Gives: GivesPreparation} }
 func (Prepare) Effects() Effects { return Effects{EffectConfigure} }
 
 func (p Prepare) Note() string {
@@ -77,4 +77,5 @@ func (p Prepare) Run(ctx context.Context, s Session) error {
 // Withdraw is a Prepare that takes the hosts that have left out of this one's files and firewall.
 type Withdraw struct{ Prepare }
 
-func (Withdraw) Kind() Kind { return "withdraw" }
+func (Withdraw) Kind() Kind     { return "withdraw" }
+func (Withdraw) Traits() Traits { return Traits{Local: true, Gives: GivesNothing} }

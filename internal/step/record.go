@@ -18,7 +18,7 @@ type Record struct {
 }
 
 func (Record) Kind() Kind     { return "record" }
-func (Record) Traits() Traits { return Traits{Local: true, Concludes: true} }
+func (Record) Traits() Traits { return Traits{Local: true, Concludes: true, Gives: GivesNothing} }
 
 func (r Record) Effects() Effects {
 	return Effects{}.with(EffectAdopt, r.Adopts).with(EffectConfigure, !r.Adopts)

@@ -26,7 +26,7 @@ type Remove struct {
 }
 
 func (Remove) Kind() Kind     { return "remove" }
-func (Remove) Traits() Traits { return Traits{Departs: true} }
+func (Remove) Traits() Traits { return Traits{Departs: true, Gives: GivesVacancy} }
 
 func (r Remove) Effects() Effects {
 	return Effects{EffectWipe}.with(EffectDrain, r.Drain != nil).with(EffectDeleteNode, r.Membership.Exists())

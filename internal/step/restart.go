@@ -51,6 +51,8 @@ func (r Restart) Kind() Kind {
 	return r.Sync.Kind()
 }
 
+func (r Restart) Traits() Traits { return Traits{Files: r.files(), Gives: GivesService} }
+
 func (r Restart) Effects() Effects {
 	return Effects{EffectRestart}.with(EffectUpgrade, r.Upgrade).with(EffectStart, r.Down).with(EffectDrain, r.Drain != nil).
 		with(EffectConfigure, len(r.Restores) > 0 || r.Renews || slices.ContainsFunc(r.files(), func(f FileChange) bool { return !f.Implied }))
@@ -76,9 +78,6 @@ func (r Restart) Run(ctx context.Context, s Session) error {
 		pending = record.Upgrading
 	} else if r.Renews {
 		pending = record.Renewing
-	}
-	if r.Registers { // it has no Node to drain
-		r.Drain = nil
 	}
 	if _, err := s.takeDown(ctx, r.Node, r.Drain, r.Vote, survey.Quorum.AllowsRestart); err != nil {
 		return err

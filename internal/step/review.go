@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"terraform-provider-cargoship/internal/cluster"
-	"terraform-provider-cargoship/internal/survey"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 // Reviewed is a step as it is kept from a plan until its apply.
@@ -22,7 +22,7 @@ type Reviewed struct {
 // Review is what a review of a step covers.
 func Review(s Step) Reviewed {
 	fields, _ := json.Marshal(s) // steps hold nothing that it cannot write
-	return Reviewed{Kind: s.Kind(), Host: s.On().Host, Node: s.On().Node, Effects: s.Effects(), Deletes: s.Traits().Deletes, Digest: survey.Digest(fields)[:16]}
+	return Reviewed{Kind: s.Kind(), Host: s.On().Host, Node: s.On().Node, Effects: s.Effects(), Deletes: s.Traits().Deletes, Digest: digest.Sum(fields)[:16]}
 }
 
 // Is reports whether o is the very step that was reviewed.

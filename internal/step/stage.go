@@ -20,6 +20,7 @@ type Stage struct {
 }
 
 func (Stage) Kind() Kind       { return "stage" }
+func (Stage) Traits() Traits   { return Traits{Gives: GivesUploads} }
 func (Stage) Effects() Effects { return nil }
 
 func (st Stage) Note() string {

@@ -1,8 +1,6 @@
 package step
 
-import (
-	"context"
-)
+import "context"
 
 // Start starts and enables a host's engine as it is.
 type Start struct {
@@ -12,6 +10,7 @@ type Start struct {
 }
 
 func (Start) Kind() Kind       { return "start" }
+func (Start) Traits() Traits   { return Traits{Gives: GivesService} }
 func (Start) Effects() Effects { return Effects{EffectStart} }
 
 func (st Start) Note() string {

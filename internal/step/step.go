@@ -42,7 +42,28 @@ type Traits struct {
 	// Files are those that it changes, and Deletes the objects.
 	Files   []FileChange
 	Deletes []cluster.Object
+	Gives   Gift
 }
+
+// Gift is what later steps may count on once a step has run.
+type Gift int
+
+// The gifts. Any later step is taken to depend on one that names none.
+const (
+	GivesAnything Gift = iota
+	GivesNothing
+	// GivesObjects changes the cluster's objects, and none of the engine's own files.
+	GivesObjects
+	GivesUploads
+	GivesPreparation
+	GivesSnapshot
+	// GivesVacancy frees a machine, or a vote in etcd.
+	GivesVacancy
+	GivesMembership
+	// GivesFiles may point a host away from a controller that leaves.
+	GivesFiles
+	GivesService
+)
 
 // Target is the host that a step acts on.
 type Target struct {

@@ -15,7 +15,7 @@ type Sync struct {
 }
 
 func (Sync) Kind() Kind        { return "sync" }
-func (sy Sync) Traits() Traits { return Traits{Files: sy.files()} }
+func (sy Sync) Traits() Traits { return Traits{Files: sy.files(), Gives: GivesFiles} }
 func (Sync) Effects() Effects  { return Effects{EffectConfigure} }
 func (sy Sync) Note() string   { return strings.Join(append(sy.reasons(), "no restart"), "; ") }
 

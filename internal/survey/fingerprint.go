@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 // Fingerprint is enough of a host's facts to tell that they have moved. It is
@@ -76,7 +77,7 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 func (n *Node) digest(origin Origin, more string) string {
 	labels, taints := n.Marks(origin)
 	slices.SortFunc(taints, func(a, b cluster.Taint) int { return strings.Compare(a.ID(), b.ID()) })
-	return Digest(fmt.Append(nil, labels, taints, more))[:12]
+	return digest.Sum(fmt.Append(nil, labels, taints, more))[:12]
 }
 
 // Moved names the first fact that differs in now, or returns "".

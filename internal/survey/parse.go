@@ -3,9 +3,7 @@ package survey
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"crypto/x509"
-	"encoding/hex"
 	"encoding/pem"
 	"errors"
 	"io/fs"
@@ -15,6 +13,7 @@ import (
 	"time"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/record"
 )
 
@@ -84,7 +83,7 @@ func parseFiles(s sections, r *record.Record) map[string]File {
 		mode, _ := strconv.ParseUint(fields[1], 8, 32)
 		f := File{Size: size, ModTime: modTime, Mode: fs.FileMode(mode)}
 		if content, ok := s["content "+path]; ok {
-			f.Content, f.SHA256 = append([]byte{}, content...), Digest(content)
+			f.Content, f.SHA256 = append([]byte{}, content...), digest.Sum(content)
 		} else if sum := s.rows("sha256 " + path); len(sum) > 0 {
 			f.SHA256 = sum[0][0]
 		} else if known := r.File(path); known != nil && known.Stamp == stamp {
@@ -100,16 +99,10 @@ func parseFiles(s sections, r *record.Record) map[string]File {
 			break
 		}
 		f.Content, joined = append([]byte{}, joined[:f.Size]...), joined[f.Size:]
-		f.SHA256 = Digest(f.Content)
+		f.SHA256 = digest.Sum(f.Content)
 		files[path] = f
 	}
 	return files
-}
-
-// Digest is the hex SHA-256 of data, as File.SHA256 has it.
-func Digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
 }
 
 func parseEngine(s sections, r *record.Record) Engine {

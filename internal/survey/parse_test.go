@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/record"
 )
 
@@ -112,7 +113,7 @@ func TestTheProbeReadsOnlyConfigurationAndTrustsAStamp(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "record"), data, 0o600))
 	out, err := exec.Command("sh", "-c", Library+"\nmark=@ record=$1/record; probe_files", "sh", dir).Output()
 	must(t, err)
-	files, sum := parseFiles(framed(t, string(out)), r), Digest([]byte("body"))
+	files, sum := parseFiles(framed(t, string(out)), r), digest.Sum("body")
 	if len(files) != 3 || string(files[config].Content) != "body" || files[config].Mode != 0o600 ||
 		files[stamped].SHA256 != "recorded" || files[changed].SHA256 != sum || files[changed].Content != nil {
 		t.Errorf("%+v", files)
@@ -138,7 +139,7 @@ func TestFilesReadTogetherKeepTheirOwnBytes(t *testing.T) {
 			t.Errorf("%s: read together: %t", name, joined)
 		}
 		for i, body := range bodies {
-			if f := parseFiles(s, nil)[args[3+i]]; f.Content == nil || string(f.Content) != body || f.SHA256 != Digest([]byte(body)) {
+			if f := parseFiles(s, nil)[args[3+i]]; f.Content == nil || string(f.Content) != body || f.SHA256 != digest.Sum(body) {
 				t.Errorf("%s: got %+v, want %q", name, f, body)
 			}
 		}

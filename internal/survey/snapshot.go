@@ -3,6 +3,7 @@ package survey
 import (
 	"strconv"
 
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/remote"
 )
 
@@ -29,7 +30,7 @@ func KeyOf(t remote.Target) Key {
 			text = append(append(text, 0), field...)
 		}
 	}
-	return Key(Digest(text)[:16])
+	return Key(digest.Sum(text)[:16])
 }
 
 // Snapshot holds the observations of one moment.

@@ -1,20 +1,17 @@
 package build
 
 import (
-	"archive/tar"
-	"archive/zip"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
 
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
-	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
-)
+	"github.com/mholt/archives"
 
-var errNotRegular = errors.New("it is a directory or a link; extractPath must name a regular file")
+	"terraform-provider-cargoship/internal/bundle/internal/blob"
+)
 
 // Extract copies one member of a tar, tar.gz, tar.zst or zip archive to a file.
 func Extract(ctx context.Context, archive, member, to string) error {
@@ -23,81 +20,29 @@ func Extract(ctx context.Context, archive, member, to string) error {
 		return err
 	}
 	defer file.Close()
-
-	search := memberSearch{want: path.Join("/", member)}
-	save := func(content io.Reader) error {
-		_, _, err := blob.Save(ctx, to, content)
-		return err
+	format, content, _ := archives.Identify(ctx, "", file)
+	extractor, isArchive := format.(archives.Extractor)
+	if !isArchive {
+		return errors.New("the source is not a whole tar, tar.gz, tar.zst or zip archive")
 	}
-	var magic [4]byte
-	if _, err := file.ReadAt(magic[:], 0); err == nil && string(magic[:]) == "PK\x03\x04" {
-		return search.inZip(archive, save)
-	}
-	return search.inTar(blob.NewReader(ctx, file), save)
-}
-
-// memberSearch remembers a near miss, since the usual mistake is to leave out
-// the archive's top directory.
-type memberSearch struct{ want, near string }
-
-func (s *memberSearch) matches(name string) bool {
-	if s.near == "" && path.Base(name) == path.Base(s.want) {
-		s.near = name
-	}
-	return path.Join("/", name) == s.want
-}
-
-func (s *memberSearch) notFound() error {
-	if s.near != "" {
-		return fmt.Errorf("the archive has no such file, but it has %q", s.near)
-	}
-	return errors.New("the archive has no such file")
-}
-
-func (s *memberSearch) inTar(r io.Reader, save func(io.Reader) error) error {
-	plain, err := tarfile.Decompress(r)
-	if err != nil {
-		return err
-	}
-	defer plain.Close()
-	for archive := tar.NewReader(plain); ; {
-		switch header, err := archive.Next(); {
-		case errors.Is(err, io.EOF):
-			return s.notFound()
-		case err != nil:
-			return fmt.Errorf("the source is not a whole tar, tar.gz, tar.zst or zip archive: %w", err)
-		case !s.matches(header.Name):
-		case header.Typeflag != tar.TypeReg:
-			return errNotRegular
-		default:
-			if err := save(archive); err != nil {
-				return err
-			}
-			// The compressed stream's checksum is at its end.
-			_, err := io.Copy(io.Discard, plain)
-			return err
+	missing := errors.New("the archive has no such file")
+	err = extractor.Extract(ctx, content, func(ctx context.Context, f archives.FileInfo) error {
+		switch {
+		case missing == nil || path.Base(f.NameInArchive) != path.Base(member):
+			return nil
+		case path.Join("/", f.NameInArchive) != path.Join("/", member): // the usual mistake is to leave out the top directory
+			missing = fmt.Errorf("the archive has no such file, but it has %q", f.NameInArchive)
+			return nil
+		case !f.Mode().IsRegular() || f.LinkTarget != "":
+			return errors.New("it is a directory or a link; extractPath must name a regular file")
 		}
-	}
-}
-
-func (s *memberSearch) inZip(name string, save func(io.Reader) error) error {
-	archive, err := zip.OpenReader(name)
-	if err != nil {
-		return err
-	}
-	defer archive.Close()
-	for _, member := range archive.File {
-		if !s.matches(member.Name) {
-			continue
-		}
-		if !member.Mode().IsRegular() {
-			return errNotRegular
-		}
-		content, err := member.Open()
+		data, err := f.Open()
 		if err != nil {
 			return err
 		}
-		return errors.Join(save(content), content.Close())
-	}
-	return s.notFound()
+		_, _, err = blob.Save(ctx, to, data)
+		missing = nil
+		return errors.Join(err, data.Close())
+	})
+	return cmp.Or(err, missing)
 }

@@ -17,6 +17,7 @@ import (
 	"terraform-provider-cargoship/internal/bundle/internal/scratch"
 	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 func (b *builder) stageFile(ctx context.Context, f bundle.DeclaredFile) error {
@@ -32,7 +33,7 @@ func (b *builder) stageFile(ctx context.Context, f bundle.DeclaredFile) error {
 	case info.IsDir():
 		return b.stageDirectory(ctx, f, local)
 	case f.ExtractPath != "":
-		member := b.scratch.Path("member-" + blob.Sum([]byte(f.Entry)))
+		member := b.scratch.Path("member-" + digest.Sum(f.Entry))
 		if err := Extract(ctx, local, f.ExtractPath, member); err != nil {
 			return fmt.Errorf("extracting %s: %w", f.ExtractPath, err)
 		}
@@ -62,7 +63,7 @@ func (b *builder) locate(ctx context.Context, from string, pinned bool) (local l
 	case downloaded:
 		return earlier, nil
 	case source.IsRemote(from):
-		local.path = b.scratch.Path("download-" + blob.Sum([]byte(key)))
+		local.path = b.scratch.Path("download-" + digest.Sum(key))
 		if local.digest, err = b.opts.Client.Download(ctx, from, local.path, pinned); err == nil {
 			b.downloads[key] = local
 		}

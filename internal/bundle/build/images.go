@@ -14,6 +14,7 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 const parallelLayers = 4
@@ -90,7 +91,7 @@ func (b *builder) stageManifest(ctx context.Context, image v1.Image, arch string
 }
 
 func (b *builder) holdBlob(mediaType types.MediaType, data []byte) v1.Descriptor {
-	d := v1.Descriptor{MediaType: mediaType, Size: int64(len(data)), Digest: v1.Hash{Algorithm: "sha256", Hex: blob.Sum(data)}}
+	d := v1.Descriptor{MediaType: mediaType, Size: int64(len(data)), Digest: v1.Hash{Algorithm: "sha256", Hex: digest.Sum(data)}}
 	b.hold(bundle.BlobPath(d), data)
 	return d
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"terraform-provider-cargoship/internal/bundle"
-	"terraform-provider-cargoship/internal/bundle/internal/blob"
+	"terraform-provider-cargoship/internal/digest"
 )
 
 const indexVersion = 4
@@ -74,7 +74,7 @@ func newCache(dir string) cache {
 
 func (c cache) loadIndex(s stamp) ([]bundle.Entry, bool) {
 	index := load[cachedIndex](c, "index", s.Path)
-	spoilt := slices.ContainsFunc(index.Entries, func(e bundle.Entry) bool { return e.Data != nil && blob.Sum(e.Data) != e.Digest })
+	spoilt := slices.ContainsFunc(index.Entries, func(e bundle.Entry) bool { return e.Data != nil && digest.Sum(e.Data) != e.Digest })
 	return index.Entries, index.Version == indexVersion && index.Stamp == s && !spoilt
 }
 
@@ -84,7 +84,7 @@ func (c cache) saveIndex(s stamp, entries []bundle.Entry) error {
 
 // file is named by a hash, because a key may be a URL that carries a token.
 func (c cache) file(kind, key string) string {
-	return filepath.Join(c.dir, kind, blob.Sum([]byte(key))+".json")
+	return filepath.Join(c.dir, kind, digest.Sum(key)+".json")
 }
 
 // load returns zero for what is absent or unreadable.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/record"
-	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -42,7 +42,7 @@ func (d Distro) Fixed(n distro.Node) []record.Setting {
 	for _, key := range d.fixedKeys(n) {
 		s := record.Setting{Name: key.name, Value: cmp.Or(wanted.text(key.name), key.byDefault)}
 		if s.Secret = listed(strings.Fields(secretKeys), s.Name); s.Secret {
-			s.Value = survey.Digest([]byte(password(s.Value)))
+			s.Value = digest.Sum(password(s.Value))
 		}
 		fixed = append(fixed, s)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/survey"
@@ -12,7 +13,7 @@ import (
 
 func TestFilesDifferByMeaningAndMode(t *testing.T) {
 	have := func(text string, mode fs.FileMode) survey.File {
-		return survey.File{Content: []byte(text), SHA256: survey.Digest([]byte(text)), Mode: mode}
+		return survey.File{Content: []byte(text), SHA256: digest.Sum(text), Mode: mode}
 	}
 	want := []distro.File{{Path: "image", Source: "id", Mode: 0o600}}
 	for _, path := range []string{"same", "missing", "edited.yaml", "spaced.yaml", "spaced.toml", "mode"} {

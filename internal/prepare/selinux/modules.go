@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/problem"
-	"terraform-provider-cargoship/internal/survey"
 )
 
 var filecon = regexp.MustCompile(`\(\s*filecon\s+"(/[^"]*)"`)
@@ -52,7 +52,7 @@ func (c *change) stageModules(ctx context.Context) ([]string, error) {
 			}
 			held.Before = strings.TrimSpace(string(kept))
 		}
-		if held.Source != survey.Digest([]byte(m.CIL)) || held.Stored != stored {
+		if held.Source != digest.Sum(m.CIL) || held.Stored != stored {
 			// semodule names a module after its file.
 			file := "new/" + id + ".cil"
 			if err := c.Feed(ctx, []byte(m.CIL), "save_held", file); err != nil {
@@ -110,7 +110,7 @@ func (c *change) noteModules() {
 	for _, m := range c.want.Modules {
 		id := moduleID(m)
 		held := c.ledger.Modules[id]
-		held.Source, held.Stored, held.Patterns = survey.Digest([]byte(m.CIL)), c.store.modules[id], patternsOf(m)
+		held.Source, held.Stored, held.Patterns = digest.Sum(m.CIL), c.store.modules[id], patternsOf(m)
 		c.ledger.Modules[id] = held
 		if others := c.namesakes(m.Name); len(others) > 0 && slices.Max(others) > id {
 			priority, _ := splitID(slices.Max(others))

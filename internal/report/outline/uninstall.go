@@ -5,19 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/plan"
+	"terraform-provider-cargoship/internal/step"
 )
 
 // Uninstall says which machines a destroy wipes, and what data goes with them. claims is nil if they are not known.
-func Uninstall(spec *cluster.Spec, memory cluster.Memory, claims *plan.Claims) string {
+func Uninstall(p plan.Plan, claims *plan.Claims) string {
 	var hosts []string
-	known := memory.Recall(spec.Hosts)
-	for _, h := range spec.Hosts {
-		switch r := known[h.Key]; {
-		case !h.Dialable():
-		case r != nil && r.NodeName != h.Key:
-			hosts = append(hosts, fmt.Sprintf("%s (Node %s)", h.Key, r.NodeName))
+	effects := p.Effects()
+	for _, h := range p.Fleet.Hosts {
+		switch mayAnswer := h.Dialable() && h.Facts == nil; {
+		case !effects[h.Key].Has(step.EffectWipe) && !mayAnswer:
+		case h.NodeName != "" && h.NodeName != h.Key:
+			hosts = append(hosts, fmt.Sprintf("%s (Node %s)", h.Key, h.NodeName))
 		default:
 			hosts = append(hosts, h.Key)
 		}

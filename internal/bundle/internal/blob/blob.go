@@ -16,10 +16,7 @@ import (
 // MaxSize is the most bytes that are read from one stream.
 const MaxSize = 64 << 30
 
-// Sum returns the SHA-256 of data.
-func Sum(data []byte) string { return digest.SHA256.FromBytes(data).Encoded() }
-
-// IsSum reports whether text is a SHA-256 as Sum spells it.
+// IsSum reports whether text is a SHA-256 in lower-case hex.
 func IsSum(text string) bool { return digest.SHA256.Validate(text) == nil }
 
 // Copy copies r to w, and returns the size and SHA-256 of what passed.

@@ -25,5 +25,4 @@ owned() { [ "$(cat "$lock" 2>/dev/null)" = "$owner" ]; }
 heartbeat() { if owned; then touch "$lock"; else echo lost; fi; }
 release() { ! owned || rm -f "$lock"; }
 
-# A command of an earlier run may have outlived its connection.
 await_job() { [ ! -e /run/cargoship/job.lock ] || flock /run/cargoship/job.lock rm -f /run/cargoship/job.log; }

@@ -1,0 +1,46 @@
+package host
+
+import (
+	"context"
+	_ "embed"
+	"strings"
+
+	"terraform-provider-cargoship/internal/remote"
+)
+
+//go:embed lock.sh
+var lockScript string
+
+// Lock is one owner's hold on a host. It needs no engine.
+type Lock struct{ shell Shell }
+
+// NewLock returns a lock that is not held yet.
+func NewLock(conn remote.Conn, owner string) Lock {
+	return Lock{Shell{conn, "owner=" + remote.Quote(owner) + "\n" + lockScript, make(chan struct{}, sessions)}}
+}
+
+// Holder is another run that has a lock. Touched changes with each of its heartbeats.
+type Holder struct{ Name, Touched string }
+
+// Take takes the lock if it is free or stale, and otherwise says who has it.
+func (l Lock) Take(ctx context.Context) (*Holder, error) {
+	out, err := l.shell.Output(ctx, "acquire")
+	answer := strings.TrimSpace(string(out))
+	if err != nil || answer == "held" {
+		return nil, err
+	}
+	touched, name, _ := strings.Cut(strings.TrimPrefix(answer, "busy "), " ")
+	return &Holder{name, touched}, nil
+}
+
+// AwaitJob waits for a command of an earlier run that has outlived its connection.
+func (l Lock) AwaitJob(ctx context.Context) error { return l.shell.Do(ctx, "await_job") }
+
+// Renew keeps the lock from going stale, unless it is lost.
+func (l Lock) Renew(ctx context.Context) (lost bool, err error) {
+	out, err := l.shell.Output(ctx, "heartbeat")
+	return strings.TrimSpace(string(out)) == "lost", err
+}
+
+// Release gives the lock up, if it is still ours.
+func (l Lock) Release(ctx context.Context) error { return l.shell.Do(ctx, "release") }
