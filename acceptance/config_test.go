@@ -92,7 +92,7 @@ type registryBlock struct {
 // nodeBlock is what a host and a profile have in common.
 type nodeBlock struct {
 	Labels       map[string]string `json:"node_labels,omitempty"`
-	Taints       []string          `json:"node_taints,omitempty"`
+	Taints       []string          `json:"node_taints,omitzero"`
 	EngineConfig string            `json:"engine_config,omitempty"`
 	Ports        []portBlock       `json:"ports,omitempty"`
 	Rules        []ruleBlock       `json:"firewall_rules,omitempty"`

@@ -58,8 +58,8 @@ func (y *years) badFlag(t *testing.T) {
 		c.Cluster.EngineConfig, c.Cluster.Timeout = fmt.Sprintf(y.live.maxPods, 70)+y.live.badFlag, "40s"
 	})
 	y.restarts(t, 0, y.members[1:], func() {
-		y.ws.tryApply(t, bad).mustRefuse(t, `"Update controllers" failed`, `Host c1:`, "journal.*no-such-flag")
-		y.change(t, []string{"c1"}, asIs)
+		y.ws.tryApply(t, bad).mustRefuse(t, `"Update controllers" failed`, `Host c1:`, "no-such-flag.*taken back")
+		y.change(t, nil, asIs)
 	})
 	y.whole(t)
 }

@@ -35,7 +35,7 @@ var seasons = []season{
 	{"stopped controllers are started together", (*years).allStopped, false, false},
 	{"configuration rolls out with one restart each", (*years).configSync, false, true},
 	{"audit and pod security policies roll out", (*years).policies, false, true},
-	{"bad flag stops at the first host and is corrected", (*years).badFlag, false, false},
+	{"bad flag stops at the first host and is taken back", (*years).badFlag, false, false},
 	{"certificates are warned about and renewed", (*years).certificates, false, false},
 	{"budget blocks a drain, and only our cordon is lifted", (*years).blockedDrain, false, false},
 	{"lost controller blocks restarts until it is forgotten, and rejoins", (*years).lostController, true, false},

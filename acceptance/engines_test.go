@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -31,7 +32,7 @@ type engine struct {
 	// engineConfig is a valid engine_config that differs from the package's.
 	engineConfig string
 	// secretConfig is an engine_config_wo that works, and rejectedSecretConfig one
-	// that stops a controller with a complaint that quotes it.
+	// that stops a controller with a complaint that quotes it. kubeadm takes neither, but has the first from a release.
 	secretConfig, rejectedSecretConfig string
 	live                               liveEngine
 	// busy are the directories that a running engine writes to by itself.
@@ -51,19 +52,18 @@ type etcdMember struct {
 var engines = []engine{kubeadm, rancher("k3s"), rancher("rke2")}
 
 var kubeadm = engine{
-	distro:               "upstream",
-	controllers:          []string{"c1"},
-	registryFile:         "/etc/containerd/certs.d/" + testRegistry + "/hosts.toml",
-	units:                []string{"kubelet", "containerd"},
-	workerUnit:           "kubelet",
-	programs:             []string{"kubelet", "containerd", "containerd-shim", "etcd", "kube-apiserver", "kube-scheduler", "kube-controller", "pause"},
-	adminKubeconfig:      "/etc/kubernetes/admin.conf",
-	caFile:               "/etc/kubernetes/pki/ca.crt",
-	configFile:           "/etc/kubernetes/kubeadm-config.yaml",
-	engineConfig:         "apiServer: {extraArgs: [{name: event-ttl, value: 2h}]}",
-	secretConfig:         `apiServer: {extraEnvs: [{name: EXTRA, value: "${var.secret}-env"}]}`,
-	rejectedSecretConfig: `apiServer: {extraArgs: [{name: event-ttl, value: "${var.secret}-flag"}]}`,
-	busy:                 []string{"/var/lib/etcd", "/var/lib/kubelet", "/var/lib/containerd", "/var/lib/cni"},
+	distro:          "upstream",
+	controllers:     []string{"c1"},
+	registryFile:    "/etc/containerd/certs.d/" + testRegistry + "/hosts.toml",
+	units:           []string{"kubelet", "containerd"},
+	workerUnit:      "kubelet",
+	programs:        []string{"kubelet", "containerd", "containerd-shim", "etcd", "kube-apiserver", "kube-scheduler", "kube-controller", "pause"},
+	adminKubeconfig: "/etc/kubernetes/admin.conf",
+	caFile:          "/etc/kubernetes/pki/ca.crt",
+	configFile:      "/etc/kubernetes/kubeadm-config.yaml",
+	engineConfig:    "apiServer: {extraArgs: [{name: event-ttl, value: 2h}]}",
+	secretConfig:    `apiServer: {extraEnvs: [{name: EXTRA, value: "${var.secret}-env"}]}`,
+	busy:            []string{"/var/lib/etcd", "/var/lib/kubelet", "/var/lib/containerd", "/var/lib/cni"},
 	gone: []string{
 		"/etc/kubernetes", "/var/lib/etcd", "/var/lib/kubelet", "/var/lib/containerd", "/var/lib/cni",
 		"/run/containerd", "/var/log/pods", "/var/log/containers",
@@ -131,7 +131,7 @@ func rancher(product string) engine {
 		registryFile:         etc + "/registries.yaml",
 		engineConfig:         "kube-apiserver-arg: [event-ttl=2h]",
 		secretConfig:         "token: ${var.secret}-token",
-		rejectedSecretConfig: `{token: "${var.secret}-token", debug: "${var.secret}-flag"}`,
+		rejectedSecretConfig: `{token: "${var.secret}-token", kube-apiserver-arg: ["event-ttl=${var.secret}-flag"]}`,
 		busy:                 []string{data + "/server/db", data + "/agent/containerd", data + "/agent/logs", data + "/agent/etc", data + "/server/logs", "/var/lib/kubelet"},
 		gone:                 []string{"/etc/rancher", "/var/lib/rancher", "/var/lib/kubelet", "/run/k3s"},
 		etcdMembers: func(t *testing.T, s *site, controller string) []etcdMember {
@@ -149,4 +149,14 @@ func rancher(product string) engine {
 				etc, s.lab.Hosts[controller].Address+":"+port, s.sh(t, controller, `cat "$1/server/token"`, data), product+"-agent")
 		},
 	}
+}
+
+// rancherEngine is k3s, or RKE2 if that is the one under test.
+func rancherEngine(t *testing.T) engine {
+	t.Helper()
+	i := slices.IndexFunc(engines, func(e engine) bool { return e.distro != kubeadm.distro })
+	if i < 0 {
+		t.Skip("runs on k3s or RKE2, and the packages given are kubeadm's")
+	}
+	return engines[i]
 }

@@ -57,9 +57,11 @@ type guardedPackage struct {
 func newGuardedPackage(t *testing.T) guardedPackage {
 	t.Helper()
 	s := &site{ctx: testContext(t), dir: t.TempDir()}
-	writeFile(t, s.path("source", "k3s"), payload, 0o644)
+	writeFile(t, s.path("source", "k3s"), "#!/bin/sh\n", 0o644)
 	writeFile(t, s.path("source", "distro.yaml"), `metadata: {name: edge, architecture: amd64}
-spec: {type: k3s, version: 1.34.3-k3s1, config: {os: {files: [{source: k3s, target: /usr/local/bin/k3s, selector: {package: binary}}]}}}`, 0o644)
+spec: {type: k3s, version: 1.34.3-k3s1, config: {os: {files: [
+  {source: k3s, target: /usr/local/bin/k3s, executable: true, selector: {package: binary}},
+  {source: k3s, target: /etc/systemd/system/k3s.service, selector: {package: binary}}]}}}`, 0o644)
 	s.runHere(t, providerBinary, "package", "create", s.path("source"), "-o", s.path("edge.tar"))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); password != secret {

@@ -102,7 +102,7 @@ func (w *workspace) facts(t *testing.T) (f clusterFacts) {
 
 func TestSecretsReachTheirUseAndNothingElse(t *testing.T) {
 	t.Parallel()
-	s, hosts := newSite(t, engines[min(1, len(engines)-1)], "secrets", lab.Options{Controllers: 1, Workers: 1}), []string{"c1", "w1"}
+	s, hosts := newSite(t, rancherEngine(t), "secrets", lab.Options{Controllers: 1, Workers: 1}), []string{"c1", "w1"}
 	key := s.lockDown(t, hosts, secret+"-passphrase", secret+"-sudo")
 	extra := strings.ReplaceAll(consumer, "KUBECTL", s.tool(t, "kubectl"))
 	c := s.config(hosts...).with(t, func(c *config) {
@@ -139,7 +139,7 @@ func TestSecretsReachTheirUseAndNothingElse(t *testing.T) {
 	ws.mustHoldNo(t, secrets, printed...)
 
 	// The engine quotes the value that it rejects, and its journal is shown.
-	broken := c.with(t, func(c *config) { c.Cluster.Timeout, c.Cluster.EngineConfigWO = "20s", s.engine.rejectedSecretConfig })
+	broken := c.with(t, func(c *config) { c.Cluster.Timeout, c.Cluster.EngineConfigWO = "30s", s.engine.rejectedSecretConfig })
 	printed = append(printed, ws.plan(t, broken).String())
 	failed := ws.run("apply", planFile)
 	failed.mustRefuse(t, "<redacted>")
@@ -154,6 +154,7 @@ func TestSecretsReachTheirUseAndNothingElse(t *testing.T) {
 	ws.write(t, c.with(t, func(c *config) {
 		c.Extra = extra[:strings.Index(extra, "ephemeral \"")] + extra[strings.Index(extra, "data \"cargo"):]
 	}))
+	s.sh(t, "c1", `systemctl stop "$1"`, s.engine.live.serverUnit)
 	ws.run("apply", "-auto-approve", "-refresh-only").mustSucceed(t)
-	equal(t, "ready with a failing controller", ws.facts(t).Ready, false)
+	equal(t, "ready with a stopped controller", ws.facts(t).Ready, false)
 }

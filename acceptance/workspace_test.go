@@ -179,13 +179,17 @@ func (p plan) action(t *testing.T, address string) string {
 
 // clusterValues are the cluster's computed attributes. An unknown one is zero.
 type clusterValues struct {
-	ID          string            `json:"id"`
-	Endpoint    string            `json:"endpoint"`
-	CA          string            `json:"cluster_ca_certificate"`
-	Kubeconfig  string            `json:"kubeconfig"`
-	Changes     map[string]string `json:"changes"`
-	Disrupted   []string          `json:"disrupted_hosts"`
-	Unreachable []string          `json:"unreachable_hosts"`
+	ID         string            `json:"id"`
+	Endpoint   string            `json:"endpoint"`
+	CA         string            `json:"cluster_ca_certificate"`
+	Kubeconfig string            `json:"kubeconfig"`
+	Changes    map[string]string `json:"changes"`
+	Warnings   []struct {
+		Code  string
+		Hosts []string
+	} `json:"warnings"`
+	Disrupted   []string `json:"disrupted_hosts"`
+	Unreachable []string `json:"unreachable_hosts"`
 }
 
 func (v clusterValues) changedHosts() string {

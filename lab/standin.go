@@ -33,9 +33,16 @@ type standin struct {
 	pause        string
 }
 
-// Definition writes the source of the "k3s" or "rke2" package into dir, for a test to edit and build.
-// It names no images, so building it needs no registry.
+// Definition writes the source of a package into dir, for a test to edit and build.
+// That of "k3s" or "rke2" names no images, so building it needs no registry.
 func Definition(ctx context.Context, distro, age, dir string) error {
+	if distro == "upstream" {
+		source, err := sourceOf(ctx, distro, age)
+		if err != nil {
+			return err
+		}
+		return writeTree(dir, source.definition)
+	}
 	s, err := gatherStandin(ctx, distro, age)
 	if err != nil {
 		return err

@@ -23,6 +23,8 @@ type config struct {
 	// unknownIn holds, for each host, its attributes with an unknown value. An
 	// entry that is unknown as a whole is not in Hosts, and counts as hosts.
 	unknownIn map[string][]string
+	// supposed holds, for each host, the attributes that were unknown and have their values from state.
+	supposed map[string][]string
 }
 
 func readConfig(ctx context.Context, raw tfsdk.Config, diags *diag.Diagnostics) *config {

@@ -45,7 +45,7 @@ func (r *clusterResource) ImportState(ctx context.Context, req resource.ImportSt
 	m.outputsModel = outputsModel{
 		ID: textOrNull(found.Memory.UID), Distro: textOrNull(found.Memory.Distro), CA: textOrNull(found.Memory.CA),
 		EngineVersion: textOrNull(found.Version.String()), Endpoint: textOrNull(spec.Endpoint()), Nodes: nodesValue(nodes),
-		Changes: stringMap(nil), Effects: effectsValue(nil), DisruptedHosts: stringList(nil), UnreachableHosts: stringList(nil),
+		Changes: stringMap(nil), Effects: effectsValue(nil), Warnings: warningsValue(nil), DisruptedHosts: stringList(nil), UnreachableHosts: stringList(nil),
 	}
 	diags.Append(resp.State.Set(ctx, m)...)
 	private{Kept: engine.Kept{Imported: found.Memory.Imported}}.write(ctx, resp.Private, diags)

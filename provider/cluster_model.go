@@ -82,6 +82,7 @@ type outputsModel struct {
 	Nodes            types.Map    `tfsdk:"nodes"`
 	Changes          types.Map    `tfsdk:"changes"`
 	Effects          types.Map    `tfsdk:"effects"`
+	Warnings         types.List   `tfsdk:"warnings"`
 	DisruptedHosts   types.List   `tfsdk:"disrupted_hosts"`
 	UnreachableHosts types.List   `tfsdk:"unreachable_hosts"`
 	AppliedAt        types.String `tfsdk:"applied_at"`

@@ -23,7 +23,7 @@ func (o outputsModel) setIn(ctx context.Context, plan *tfsdk.Plan, diags *diag.D
 	setAttributes(ctx, &plan.Raw, diags, map[string]attr.Value{
 		"id": o.ID, "distro": o.Distro, "engine_version": o.EngineVersion, "package_digest": o.PackageDigest,
 		"endpoint": o.Endpoint, "cluster_ca_certificate": o.CA, "kubeconfig": o.Kubeconfig, "nodes": o.Nodes, "changes": o.Changes,
-		"effects": o.Effects, "disrupted_hosts": o.DisruptedHosts, "unreachable_hosts": o.UnreachableHosts, "applied_at": o.AppliedAt,
+		"effects": o.Effects, "warnings": o.Warnings, "disrupted_hosts": o.DisruptedHosts, "unreachable_hosts": o.UnreachableHosts, "applied_at": o.AppliedAt,
 	})
 }
 
@@ -50,8 +50,9 @@ func (o outputsModel) describesSame(prior outputsModel) bool {
 }
 
 // idleOutputs are those of an update that does nothing on any host.
-func idleOutputs(prior *clusterModel) outputsModel {
+func idleOutputs(prior *clusterModel, warnings problem.List) outputsModel {
 	o := prior.outputsModel
+	o.Warnings = warningsValue(warnings)
 	o.Changes, o.Effects, o.DisruptedHosts, o.AppliedAt = stringMap(nil), effectsValue(nil), stringList(nil), types.StringUnknown()
 	return o
 }
@@ -63,7 +64,7 @@ func openOutputs(c *config, prior *clusterModel, in plan.Input) outputsModel {
 	o := outputsModel{
 		ID: unknown, Distro: unknown, EngineVersion: unknown, PackageDigest: unknown, Endpoint: unknown, CA: unknown, Kubeconfig: unknown,
 		Nodes: types.MapUnknown(nodeType()), Changes: types.MapUnknown(types.StringType), Effects: types.MapUnknown(effectsType), AppliedAt: unknown,
-		DisruptedHosts: types.ListUnknown(types.StringType), UnreachableHosts: types.ListUnknown(types.StringType),
+		DisruptedHosts: types.ListUnknown(types.StringType), UnreachableHosts: types.ListUnknown(types.StringType), Warnings: types.ListUnknown(warningType()),
 	}
 	if prior != nil {
 		o.ID, o.Distro, o.CA = prior.ID, prior.Distro, prior.CA
@@ -118,9 +119,12 @@ func plannedOutputs(c *config, prior *clusterModel, p engine.Preview) outputsMod
 		return o
 	}
 	o.Changes, o.Effects, o.DisruptedHosts = stringMap(p.Changes()), effectsValue(p.Effects()), stringList(p.Disrupted())
-	o.Nodes = nodesValue(plannedNodes(c, prior, p.Plan))
+	o.Nodes, o.Warnings = nodesValue(plannedNodes(c, prior, p.Plan)), warningsValue(p.Lasting())
 	if prior != nil {
 		o.UnreachableHosts = stringList(p.Fleet.Missed())
+	}
+	if len(c.supposed) > 0 { // it may not answer at its new address
+		o.UnreachableHosts = types.ListUnknown(types.StringType)
 	}
 	return o
 }

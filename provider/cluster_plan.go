@@ -12,7 +12,6 @@ import (
 	"terraform-provider-cargoship/internal/bundle/source"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/engine"
-	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/report/outline"
 )
@@ -46,13 +45,15 @@ func (r *clusterResource) planApply(
 ) (outputsModel, engine.Kept) {
 	// Nothing may stand in the way of saying how a cluster is to be let go.
 	if prior != nil && slices.Equal(edited, []string{"on_destroy"}) {
-		report(diags, problem.OnlyOnDestroy.New("This plan leaves the hosts out."))
-		return idleOutputs(prior), kept.Unreviewed()
+		warnings := append(c.armsDestroy(prior), problem.OnlyOnDestroy.New("This plan leaves the hosts out."))
+		warn(diags, warnings)
+		return idleOutputs(prior, warnings), kept.Unreviewed()
 	}
 	hint := ""
 	if prior != nil {
 		hint = destroyHint
 	}
+	c.supposeUnmoved(prior)
 	q, err := r.question(ctx, c, prior, kept, edited)
 	if fail(diags, err, problem.BadPackage, hint) {
 		return outputsModel{}, kept
@@ -60,6 +61,7 @@ func (r *clusterResource) planApply(
 	defer closePackage(q.Package)
 
 	p := r.engine.Preview(ctx, q)
+	p.Problems = append(p.Problems, c.armsDestroy(prior)...)
 	if warn(diags, p.Problems.Warnings()); p.Stale {
 		hint = ""
 	}
@@ -67,12 +69,24 @@ func (r *clusterResource) planApply(
 		return outputsModel{}, kept
 	}
 	out := plannedOutputs(c, prior, p)
-	if len(p.Batches) > 0 {
+	switch {
+	case len(p.Batches) > 0:
 		diags.AddWarning(outline.Headline(p.Plan), outline.Text(p.Plan))
-	} else if prior != nil && !p.Open && len(edited) == 0 && out.describesSame(prior.outputsModel) {
+	case prior == nil || p.Open || !out.describesSame(prior.outputsModel):
+	case len(edited) == 0:
 		return prior.outputsModel, kept.Unreviewed()
+	case c.onlyMoves(prior, edited):
+		out = c.movedOutputs(out, prior)
 	}
 	return out, p.Kept()
+}
+
+// armsDestroy warns of the edit after which a missing block wipes every host.
+func (c *config) armsDestroy(prior *clusterModel) problem.List {
+	if prior == nil || c.OnDestroy.ValueString() != destroyUninstall || prior.OnDestroy.Equal(c.OnDestroy) {
+		return nil
+	}
+	return problem.List{problem.DestroyWipes.New(`Once on_destroy = "uninstall" is applied, deleting or renaming this block wipes every host, with all data.`)}
 }
 
 // question puts a configuration to the engine. Its caller closes the package.
@@ -83,9 +97,6 @@ func (r *clusterResource) question(ctx context.Context, c *config, prior *cluste
 		if h.State == cluster.Absent && !h.Removed && h.Place() == "" && len(c.unknownIn[h.Key]) == 0 {
 			return q, missingAddress(h.Key)
 		}
-	}
-	if prior != nil {
-		q.Kept.Applied = plan.WithObjects(kept.Applied, plainMap(prior.Manifests))
 	}
 	q.Package, err = r.openPackage(ctx, &c.clusterModel, source.Options{MetadataOnly: true})
 	if err != nil && r.packages.unknown && source.IsRemote(c.Package.ValueString()) { // it may be waiting for its credentials

@@ -223,6 +223,10 @@ func outputAttributes() attributes {
 			MarkdownDescription: "For policies: the set of things that this apply does on each host in `changes`, out of `install`, `join`, `adopt`, `upgrade`, " +
 				"`configure`, `start`, `snapshot`, `drain`, `restart`, `delete_objects`, `delete_node` and `wipe`. It is known, and kept, when `changes` is.",
 		},
+		"warnings": schema.ListNestedAttribute{
+			Computed: true, NestedObject: warningObject(),
+			MarkdownDescription: "The plan's warnings, which its JSON lacks otherwise, but for those that rest on what was seen of a new host. It is known, and kept, when `changes` is.",
+		},
 		"disrupted_hosts":   computedList("Keys of the hosts that this apply drains, restarts or wipes. Unknown, or a delete action, means every host."),
 		"unreachable_hosts": computedList("Keys of the hosts that the last refresh could not observe."),
 		"applied_at":        computed("When the last apply ended. Unknown whenever there is work."),

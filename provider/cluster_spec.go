@@ -94,7 +94,7 @@ func (m *clusterModel) memory() cluster.Memory {
 	if m == nil {
 		return cluster.Memory{}
 	}
-	memory := cluster.Memory{UID: m.ID.ValueString(), Distro: m.Distro.ValueString(), CA: m.CA.ValueString()}
+	memory := cluster.Memory{UID: m.ID.ValueString(), Distro: m.Distro.ValueString(), CA: m.CA.ValueString(), Manifests: plainMap(m.Manifests)}
 	nodes := m.nodeFacts()
 	for _, key := range slices.Sorted(maps.Keys(nodes)) {
 		if node := nodes[key]; node.joined() {

@@ -141,7 +141,7 @@ func controllersIn(nodes map[string]nodeModel, ssh sshModel) []cluster.Host {
 		if t.SeenBastionKey = bastions.of(t.Bastion, n); n.HostKey.IsNull() {
 			t = remote.Target{Endpoint: remote.Endpoint{Address: t.Address}, Transport: remote.Local}
 		}
-		hosts = append(hosts, cluster.Host{Key: key, Role: role, Target: t})
+		hosts = append(hosts, cluster.Host{Key: key, Role: role, Target: t, Hostname: n.NodeName.ValueString()})
 	}
 	return hosts
 }

@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/plan"
+	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/step"
 )
 
@@ -86,12 +87,23 @@ func lastingNode(c *config, prior *clusterModel, f *plan.Fleet, h *plan.Host, wa
 		seen = factsOf(h)
 	}
 	rerouted := h.Known.Place != h.Place() || !before.HostKey.Equal(now.HostKey)
-	if rerouted && !seen.HostKey.Equal(was.HostKey) {
+	// One that has yet to answer at its new address has the key that it had, if its instance_id says that it is the same machine.
+	same := h.Facts == nil && !now.InstanceID.IsNull() && now.InstanceID.Equal(before.InstanceID) && before.HostKey.Equal(now.HostKey)
+	if rerouted && !same && !seen.HostKey.Equal(was.HostKey) {
 		n.HostKey = unknown
 	}
 	n.BastionHostKey = plannedBastionKey(h.Target.Bastion, n.BastionHostKey)
 	if !before.Hostname.Equal(now.Hostname) && !seen.Hostname.Equal(was.Hostname) {
 		n.Hostname = unknown
+	}
+	if supposed := c.supposed[h.Key]; len(supposed) > 0 {
+		n.Address, n.BastionHostKey = unknown, unknown
+		if h.Target.Bastion == (remote.Endpoint{}) && !slices.Contains(supposed, "bastion") {
+			n.BastionHostKey = types.StringNull()
+		}
+		if slices.Contains(supposed, "hostname") {
+			n.Hostname = unknown
+		}
 	}
 	return n
 }

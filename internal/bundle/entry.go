@@ -14,7 +14,8 @@ type Entry struct {
 	Path string `json:"path"`
 	Size int64  `json:"size"`
 	// Digest is the SHA-256 of the content, in hex.
-	Digest string `json:"digest"`
+	Digest  string  `json:"digest"`
+	Program Program `json:"program,omitempty"`
 	// Data is the content where it is held in memory. It must be, for
 	// images/index.json and the manifests that this leads to, and for values
 	// files, the schema, templates and charts.

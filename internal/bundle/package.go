@@ -120,6 +120,9 @@ func (p *Package) addFile(declared DeclaredFile, sorted []Entry) error {
 			template, err = p.entries.held(e.Path)
 		}
 		file := File{Target: target, Mode: declared.mode(), Size: e.Size, Digest: e.Digest, Kind: declared.kind(target)}
+		if !declared.Template {
+			file.Program = e.Program
+		}
 		p.files = append(p.files, packagedFile{file, declared.Selector, string(template)})
 		return err
 	}

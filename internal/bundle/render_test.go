@@ -254,17 +254,17 @@ func TestTheBuilderPacksValuesChartsAndTheirImages(t *testing.T) {
 
 func TestTheBuilderRefusesWhatCouldNeverRender(t *testing.T) {
 	for spec, want := range map[string]string{
-		"values: {files: [../v.yaml]}":                                                    "stays beside or below",
-		"values: {files: [app.tgz]}":                                                      "values/0-app.tgz: line",
-		"values: {schema: conf/v.yaml}":                                                   "not JSON",
-		"values: {mappings: [{source: a, target: .b}]}":                                   "mappings[0]: path \"a\" must begin with a dot",
-		"config: {files: [{source: motd, target: /m, template: true}]}":                   "/m, line 2: uuidv4 is not allowed",
-		"config: {charts: [{name: a, source: motd}]}":                                     "not a .tgz with a Chart.yaml",
-		"config: {charts: [{name: A, source: app.tgz}]}":                                  "charts[0].name",
-		"config: {charts: [{name: a}, {name: a}]}":                                        "an earlier chart",
-		"config: {charts: [{name: a}], engine: {manifest: {a: ''}}}":                      "also a key",
-		"config: {engine: {manifest: {a: {values: '', images: ['{{}}']}}}}":               "no templates",
-		"config: {charts: [{name: a, source: app.tgz, shasum: " + digest.Sum(nil) + "}]}": "but the file's SHA-256",
+		"values: {files: [../v.yaml]}":                                                   "stays beside or below",
+		"values: {files: [app.tgz]}":                                                     "values/0-app.tgz: line",
+		"values: {schema: conf/v.yaml}":                                                  "not JSON",
+		"values: {mappings: [{source: a, target: .b}]}":                                  "mappings[0]: path \"a\" must begin with a dot",
+		"config: {files: [{source: motd, target: /m, template: true}]}":                  "/m, line 2: uuidv4 is not allowed",
+		"config: {charts: [{name: a, source: motd}]}":                                    "not a .tgz with a Chart.yaml",
+		"config: {charts: [{name: A, source: app.tgz}]}":                                 "charts[0].name",
+		"config: {charts: [{name: a}, {name: a}]}":                                       "an earlier chart",
+		"config: {charts: [{name: a}], engine: {manifest: {a: ''}}}":                     "also a key",
+		"config: {engine: {manifest: {a: {values: '', images: ['{{}}']}}}}":              "no templates",
+		"config: {charts: [{name: a, source: app.tgz, shasum: " + digest.Sum("") + "}]}": "but the file's SHA-256",
 	} {
 		dir, _ := k3sSource(t, spec)
 		_, err := build.Create(t.Context(), build.Options{Dir: dir, Output: t.TempDir()})

@@ -70,7 +70,8 @@ func scan(ctx context.Context, r io.Reader) ([]Entry, error) {
 	err := tarfile.Walk(ctx, r, func(name string, size int64, content io.Reader) error {
 		peeker.Reset(content)
 		// A failed read is reported by the walk.
-		first, _ := peeker.Peek(int(min(size, 64)))
+		first, _ := peeker.Peek(int(min(size, HeadSize)))
+		program := ProgramOf(first)
 		var data bytes.Buffer
 		sink := io.Discard
 		if isText := name == DefinitionName || name == checksumsName || name == signatureName; isText || isImageJSON(name, size, first) {
@@ -83,7 +84,7 @@ func scan(ctx context.Context, r io.Reader) ([]Entry, error) {
 			sink = &data
 		}
 		_, digest, err := blob.Copy(ctx, sink, peeker)
-		entries = append(entries, Entry{Path: name, Size: size, Digest: digest, Data: data.Bytes()})
+		entries = append(entries, Entry{Path: name, Size: size, Digest: digest, Program: program, Data: data.Bytes()})
 		return err
 	})
 	return entries, err

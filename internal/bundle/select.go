@@ -58,7 +58,8 @@ type File struct {
 	Digest string
 	// Kind is KindFile for spec.config.files, KindEngine for an os.files entry that is only
 	// copied, KindPackage for a .deb under apt or an .rpm under rpm, or KindImage.
-	Kind record.Kind
+	Kind    record.Kind
+	Program Program
 }
 
 var errTargetClash = errors.New("two different files have the same target")

@@ -77,7 +77,7 @@ func TestACredentialGoesToItsOwnServerAndNoOther(t *testing.T) {
 func TestNoCredentialTravelsOverPlainHTTP(t *testing.T) {
 	for _, from := range []string{"http://a.test/f", "http://me:pw@b.test/f"} {
 		n := &internet{}
-		dir := sourceDir(t, fmt.Sprintf("files: [{source: %q, target: /a, shasum: %s}]", from, digest.Sum(nil)))
+		dir := sourceDir(t, fmt.Sprintf("files: [{source: %q, target: /a, shasum: %s}]", from, digest.Sum("")))
 		_, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, Client: source.Client{Credentials: source.Credentials{"a.test": {Token: "t"}}, Transport: n}})
 		if wantError(t, err, "not sent over plain HTTP"); len(n.seen) > 0 {
 			t.Errorf("sent %v", n.seen)

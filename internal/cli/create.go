@@ -7,8 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/build"
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/engine"
 )
 
 func createCommand() *cobra.Command {
@@ -23,6 +25,13 @@ func createCommand() *cobra.Command {
 				return err
 			}
 			opts.Dir, opts.Progress = args[0], command.ErrOrStderr()
+			opts.Check = func(p *bundle.Package) error {
+				problems := engine.CheckPackage(p)
+				for _, w := range problems.Warnings() {
+					fmt.Fprintln(opts.Progress, "warning:", w)
+				}
+				return problems.Err()
+			}
 			opts.Client.Transport = downloadTransport(command.ErrOrStderr())
 			path, err := build.Create(command.Context(), opts)
 			if err != nil {

@@ -14,6 +14,8 @@ type Memory struct {
 	CA string
 	// Hosts are those that have joined.
 	Hosts []Remembered
+	// Manifests are the texts that state holds, by entry.
+	Manifests map[string]string
 	// Imported is set from an import until a package is applied.
 	Imported *Imported
 }

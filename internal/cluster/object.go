@@ -74,13 +74,27 @@ func (o Object) Document() []byte {
 func (o Object) String() string { return o.Kind + " " + path.Join(o.Namespace, o.Name) }
 
 func (o Object) is(group string, kinds ...string) bool {
-	return strings.TrimSuffix(o.identity().APIVersion, "/") == group && slices.Contains(kinds, o.Kind)
+	return o.Group() == group && slices.Contains(kinds, o.Kind)
 }
 
 // HoldsData reports whether deleting the object would take data along that no manifest can bring back.
 func (o Object) HoldsData() bool {
 	return o.is("", "Namespace", "PersistentVolumeClaim", "PersistentVolume") || o.is("apiextensions.k8s.io", "CustomResourceDefinition")
 }
+
+// Transient reports whether the object is one that goes by itself once it has served, and must not be made again.
+func (o Object) Transient() bool {
+	return o.is("batch", "Job") || o.is("certificates.k8s.io", "CertificateSigningRequest") || o.Kind == "Event" ||
+		o.is("", "Secret") && strings.HasPrefix(o.Name, "bootstrap-token-")
+}
+
+// Defines reports whether applying the object may bring new kinds, or new fields of them.
+func (o Object) Defines() bool {
+	return o.ShapesChart() || o.is("apiextensions.k8s.io", "CustomResourceDefinition") || o.is("apiregistration.k8s.io", "APIService")
+}
+
+// Group is the object's API group, which is empty for the core one.
+func (o Object) Group() string { return strings.TrimSuffix(o.identity().APIVersion, "/") }
 
 // IsChart reports whether the object is a Helm release of k3s or RKE2, which goes when it does.
 func (o Object) IsChart() bool { return o.is("helm.cattle.io", "HelmChart") }

@@ -20,6 +20,8 @@ type Settings struct {
 	Rules []Rule
 	// HoldVersion is nil when unset.
 	HoldVersion *bool
+	// Cancelled names the attributes whose empty list takes the place of a profile's items.
+	Cancelled []string
 	// Concurrency is the profile's.
 	Concurrency Limit
 }
@@ -36,9 +38,13 @@ func (s Settings) Over(profile Settings) Settings {
 	maps.Copy(out.Labels, s.Labels)
 	if s.Taints == nil {
 		out.Taints = profile.Taints
+	} else if len(s.Taints) == 0 && len(profile.Taints) > 0 {
+		out.Cancelled = append(out.Cancelled, "node_taints")
 	}
 	if s.Ports == nil {
 		out.Ports = profile.Ports
+	} else if len(s.Ports) == 0 && len(profile.Ports) > 0 {
+		out.Cancelled = append(out.Cancelled, "ports")
 	}
 	out.Rules = slices.Concat(s.Rules, slices.DeleteFunc(slices.Clone(profile.Rules), func(r Rule) bool { return slices.ContainsFunc(s.Rules, r.Same) }))
 	out.EngineConfig = yamldoc.Merge(profile.EngineConfig, s.EngineConfig)

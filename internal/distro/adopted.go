@@ -68,7 +68,7 @@ func (d *Desired) yieldTo(h *survey.Host) {
 	d.Files = files
 }
 
-// Unseen lists the files that the first probe of an adopted host did not look for.
+// Unseen lists the files that the first probe of an adopted or a new host did not look for.
 func (d Desired) Unseen(h *survey.Host) []survey.Wanted {
 	var files []survey.Wanted
 	if !h.Unpackaged() {
@@ -78,7 +78,13 @@ func (d Desired) Unseen(h *survey.Host) []survey.Wanted {
 		if _, seen := h.Files[f.Path]; seen || h.Record.File(f.Path) != nil {
 			continue
 		}
-		files = append(files, survey.Wanted{Path: f.Path, StatOnly: f.Kind == record.KindImage})
+		look := survey.AtContent
+		if f.Kind == record.KindImage && h.Engine.Joined {
+			look = survey.AtStat
+		} else if f.Kind == record.KindImage {
+			look = survey.AtPlace
+		}
+		files = append(files, survey.Wanted{Path: f.Path, Look: look})
 	}
 	return files
 }

@@ -3,8 +3,7 @@ package distro
 import (
 	"slices"
 
-	"github.com/agext/levenshtein"
-
+	"terraform-provider-cargoship/internal/distro/fields"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -38,11 +37,16 @@ func Overlay[T any](list, declared []T, name func(T) string, satisfies func(have
 	return list
 }
 
-// UnknownKey is the warning for an engine key that may be a typo, or only
-// newer than our list. fate says what becomes of it.
-func UnknownKey(key, owner string, known []string, fate string) problem.Problem {
-	nearest := slices.MinFunc(known, func(a, b string) int {
-		return levenshtein.Distance(key, a, nil) - levenshtein.Distance(key, b, nil)
-	})
-	return problem.UnknownEngineKey.New("%q is not a known key of %s; the nearest is %q. If it is unknown there too, %s.", key, owner, nearest, fate)
+// UnknownKey is the problem with a key that is not in our list: a refusal if it is misspelt, and else a warning.
+func UnknownKey(key, nearest, engine string, misspelt bool) problem.Problem {
+	kind := problem.UnknownEngineKey
+	if misspelt {
+		kind = problem.MisspeltEngineKey
+	}
+	return kind.New("%q is not a known key of %s; the nearest is %q.", key, engine, nearest)
+}
+
+// WrongType is the refusal of a key's value, which it does not quote.
+func WrongType(key string, wants fields.Type) problem.Problem {
+	return problem.EngineKeyType.New("%s must be %s.", key, wants.Wants())
 }

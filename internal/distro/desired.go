@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/digest"
+	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/survey"
 )
@@ -47,6 +49,9 @@ type File struct {
 func Rendered(path string, kind record.Kind, mode fs.FileMode, content []byte) File {
 	return File{Path: path, Kind: kind, Mode: mode, Size: int64(len(content)), Source: digest.Sum(content), Content: content}
 }
+
+// Staged names the file once it has been sent.
+func (f File) Staged() host.Staged { return host.Staged{Path: f.Path, Source: f.Source} }
 
 // Desired is what one host should have.
 type Desired struct {
@@ -128,6 +133,11 @@ func (d *Desired) File(path string) *File {
 		return &d.Files[i]
 	}
 	return nil
+}
+
+// Part returns the packaged file that is a part of the engine, or nil.
+func (d *Desired) Part(p Part) *File {
+	return collection.Find(d.Files, func(f File) bool { return f.Packaged != nil && p.Is(*f.Packaged) })
 }
 
 func family(h *survey.Host) bundle.Family {

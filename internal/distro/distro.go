@@ -41,6 +41,10 @@ type Layout interface {
 	// Prunable reports whether a manifest has a name of the kind that we write.
 	// It is deleted only if the host's record lists it as well.
 	Prunable(manifest string) bool
+	// Parts are those of a controller or a worker. The first is the program that tells the engine's version.
+	Parts(role cluster.Role) []Part
+	// Leftovers are the files, or directories of them, that Check looks at on a host that has yet to join.
+	Leftovers(n Node) []string
 }
 
 // Judge compares a configuration with what the engine takes, and with what a host runs.
@@ -62,14 +66,18 @@ type Judge interface {
 // Actor gives the engine's part in the steps of an observed host. Each is a plain
 // value that holds no Node and no secret, and fetches tokens as it runs.
 type Actor interface {
+	// Vet has the engine's own validator judge the files that n is sent, if it has one.
+	Vet(n Node, want Desired) []host.Trial
 	// Ready readies a host whose files and image archives are in place, short of joining it.
 	Ready(n Node, images []string) host.Action
 	// Init starts a new cluster on n, or finishes starting it.
 	Init(n Node) host.Action
 	// Join adds n to the cluster, or finishes adding it.
 	Join(n Node) host.Action
-	// Restart puts a joined host's files into effect.
+	// Restart puts a joined host's files into effect. It bounds each of its waits by the timeout, as Revive does.
 	Restart(n Node, change Change) host.Action
+	// Revive starts a host whose previous files have been put back. It is nil if this change cannot be taken back.
+	Revive(n Node, change Change) host.Action
 }
 
 // Renderer says which files a host gets.

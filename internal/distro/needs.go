@@ -9,6 +9,8 @@ import (
 	"terraform-provider-cargoship/internal/cluster"
 )
 
+const kubeletPort = 10250
+
 // Needs is what an engine needs of a machine.
 type Needs struct {
 	Sysctl  map[string]string
@@ -19,6 +21,8 @@ type Needs struct {
 	EtcdUser bool
 	// Ports are those that clients and load balancers reach. Nodes trust each other on all.
 	Ports []cluster.Port
+	// Listens are the TCP ports that must be free before it is installed.
+	Listens []uint16
 	// Ranges are the pod and service ranges, unless RangesUnknown is set: the
 	// cluster was made by other means, and no controller told of them.
 	Ranges        []cluster.Addresses
@@ -32,7 +36,7 @@ type Needs struct {
 // NetworkNeeds is what every engine needs for pod networking. An adopted host
 // is taken to have it, since it runs.
 func NetworkNeeds(n Node) Needs {
-	needs := Needs{Sysctl: map[string]string{}, RangesUnknown: n.ClusterAdopted() && n.Leader == nil}
+	needs := Needs{Sysctl: map[string]string{}, Listens: []uint16{kubeletPort}, RangesUnknown: n.ClusterAdopted() && n.Leader == nil}
 	if !n.Facts.Adopted() {
 		needs.Modules = []string{"br_netfilter", "overlay"}
 		needs.Sysctl = map[string]string{"net.ipv4.ip_forward": "1", "net.bridge.bridge-nf-call-iptables": "1", "net.bridge.bridge-nf-call-ip6tables": "1"}
@@ -53,6 +57,7 @@ func (needs *Needs) Open(ports ...string) {
 	for _, port := range ports {
 		parsed, _ := cluster.ParsePorts(port) // the engine's own
 		needs.Ports = append(needs.Ports, cluster.Port{Ports: parsed, Protocol: "tcp"})
+		needs.Listens = append(needs.Listens, parsed.Low)
 	}
 }
 

@@ -1,10 +1,12 @@
 package distro
 
 import (
+	"slices"
 	"sync"
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -51,4 +53,14 @@ func (s *Shared) selection(p *bundle.Package, t bundle.Target) (bundle.Selection
 		bundle.Target
 	}
 	return remembered(s, choice{p, t}, func() (bundle.Selection, error) { return p.Select(t) })
+}
+
+// ForAllHosts is a check that depends on nothing but the cluster's settings and package. An engine can have one.
+func (n Node) ForAllHosts(check func() problem.List) problem.List {
+	type checked struct {
+		spec *cluster.Spec
+		pkg  *bundle.Package
+	}
+	found, _ := remembered(n.Shared, checked{n.Spec, n.Package}, func() (problem.List, error) { return check(), nil })
+	return slices.Clone(found)
 }

@@ -8,6 +8,7 @@ import (
 	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/run"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 // Result is what a run leaves. It is filled as far as the run came.
@@ -34,7 +35,11 @@ func (e *Engine) Apply(ctx context.Context, req Request) (Result, error) {
 	}
 	defer s.end()
 	s.in.Review = &plan.Review{Steps: req.Kept.Reviewed, ManifestMode: req.Kept.ManifestMode}
-	return s.carryOut(plan.Apply(s.in), s.after)
+	p := thorough(s.ctx, s.Surveyor, s.in)
+	if s.ctx.Err() != nil {
+		return Result{}, problem.Interrupted.Because("", context.Cause(s.ctx))
+	}
+	return s.carryOut(p, s.after)
 }
 
 // Destroy uninstalls every host that proves to be part of the cluster.
@@ -78,7 +83,7 @@ func (e *Engine) PreviewDestroy(ctx context.Context, req Request) (plan.Plan, *p
 	if !e.Unconfigured && !e.ManifestMode {
 		s := e.surveyor()
 		defer s.Pool.Close()
-		in.Seen = s.WithData(ctx, req.Spec.Hosts, s.Observe(ctx, req.Spec.Hosts, nil))
+		in.Seen = s.Answer(ctx, req.Spec.Hosts, s.Observe(ctx, req.Spec.Hosts, nil), survey.Questions{Data: true})
 	}
 	return plan.Destroy(in), plan.ClaimsOf(in.Seen, req.Memory.UID), nil
 }

@@ -67,11 +67,12 @@ func (e *Engine) observe(ctx context.Context, hosts []cluster.Host, seen survey.
 	return s.Observe(ctx, hosts, seen)
 }
 
-// examine puts the questions that only a first look brings up: about files that a package
-// would place on an adopted host, and about data that a deletion would reach.
-func examine(ctx context.Context, s survey.Surveyor, in plan.Input) survey.Snapshot {
-	if in.Seen = s.Examine(ctx, in.Spec.Hosts, in.Seen, plan.Unseen(in)); plan.AsksForData(in) {
-		return s.WithData(ctx, in.Spec.Hosts, in.Seen)
+// thorough plans, and does so again with the answers if that has brought up questions.
+func thorough(ctx context.Context, s survey.Surveyor, in plan.Input) plan.Plan {
+	p := plan.Apply(in)
+	if q := p.Questions(); q.Any() {
+		in.Seen = s.Answer(ctx, in.Spec.Hosts, in.Seen, q)
+		return plan.Apply(in)
 	}
-	return in.Seen
+	return p
 }

@@ -12,6 +12,8 @@ import (
 type Kept struct {
 	// Fingerprints are the last refresh's. A saved plan carries them to the apply.
 	Fingerprints map[survey.Key]survey.Fingerprint `json:"fingerprints,omitempty"`
+	// Budgets are the disruption budgets that allowed no eviction then.
+	Budgets []string `json:"budgets,omitempty"`
 	// PackageDigest is that of the package in state, at the last refresh.
 	PackageDigest string `json:"packageDigest,omitempty"`
 	// ManifestMode is that of the last refresh. A saved plan carries it to the apply, whatever mode that runs in.
@@ -36,10 +38,15 @@ func (k Kept) Unreviewed() Kept {
 	return k
 }
 
-func (e *Engine) keptByRefresh(k Kept, packageDigest string, fingerprints map[survey.Key]survey.Fingerprint) Kept {
-	k = k.Lasting()
+func (k Kept) having(f *plan.Fleet) Kept {
+	k.Fingerprints, k.Budgets = f.Fingerprints(), f.Cluster.BlockingBudgets
+	return k
+}
+
+func (e *Engine) keptByRefresh(seen Kept, packageDigest string) Kept {
+	k := seen.Lasting()
 	if k.PackageDigest, k.ManifestMode = packageDigest, e.ManifestMode; !e.ManifestMode {
-		k.Fingerprints = fingerprints
+		k.Fingerprints, k.Budgets = seen.Fingerprints, seen.Budgets
 	}
 	return k
 }
@@ -48,10 +55,11 @@ func (e *Engine) keptByRefresh(k Kept, packageDigest string, fingerprints map[su
 // It is what a refresh would leave, since OpenTofu counts any difference as work for -refresh-only.
 func (e *Engine) KeptAfter(planned Kept, packageDigest string, after *plan.Fleet) Kept {
 	if after != nil {
-		planned.Fingerprints, planned.Applied = after.Fingerprints(), after.Applied(planned.Applied)
+		planned = planned.having(after)
+		planned.Applied = after.Applied(planned.Applied)
 	}
 	if packageDigest != "" {
 		planned.Imported = planned.Imported.AfterPackage()
 	}
-	return e.keptByRefresh(planned, packageDigest, planned.Fingerprints)
+	return e.keptByRefresh(planned, packageDigest)
 }

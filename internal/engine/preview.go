@@ -44,6 +44,7 @@ type Preview struct {
 // process and without a refresh, it gives the same answer or refuses.
 func (e *Engine) Preview(ctx context.Context, q Question) Preview {
 	p := Preview{Open: e.Unconfigured || q.Known != KnownWholly, Unconfigured: e.Unconfigured, kept: q.Kept.Unreviewed()}
+	p.kept.Applied = plan.WithObjects(p.kept.Applied, q.Memory.Manifests)
 	in, err := q.input()
 	if err != nil {
 		p.Problems = problem.Of(err, problem.UnknownEngine)
@@ -57,9 +58,7 @@ func (e *Engine) Preview(ctx context.Context, q Question) Preview {
 		noted.Add(problem.HostsNotCompared.New(`drift_detection is "manifest", so this plan compares the configuration with what was last applied.`))
 	} else if refreshed := e.takeRefreshed(in.Memory.UID); !e.Unconfigured {
 		in.Seen, in.Unrefreshed = s.Observe(ctx, in.Spec.Hosts, stillSeen(in, p.kept, refreshed)), refreshed == nil
-		if !p.Open {
-			in.Seen = examine(ctx, s, in)
-		}
+		in.Seen = withBudgets(in.Seen, p.kept)
 	}
 	switch {
 	case q.Known == KnownNothing:
@@ -67,7 +66,7 @@ func (e *Engine) Preview(ctx context.Context, q Question) Preview {
 	case p.Open:
 		p.Plan = plan.Screen(in)
 	default:
-		p.Plan = plan.Apply(in)
+		p.Plan = thorough(ctx, s, in)
 		if moved := p.moved(q); len(moved) > 0 {
 			p.Problems, p.Stale = append(p.Problems.Warnings(), moved...), true
 		}
@@ -90,6 +89,18 @@ func stillSeen(in plan.Input, kept Kept, refreshed survey.Snapshot) survey.Snaps
 	for _, h := range in.Spec.Hosts {
 		if h.Replaced { // the refresh insisted on the old machine's key
 			delete(seen, survey.KeyOf(h.Target))
+		}
+	}
+	return seen
+}
+
+// withBudgets is seen with the disruption budgets as the refresh found them. They
+// come and go, and the plan that is made again at apply must store the same warnings.
+func withBudgets(seen survey.Snapshot, kept Kept) survey.Snapshot {
+	for key, o := range seen {
+		if o.Cluster != nil && len(kept.Fingerprints) > 0 {
+			o.Cluster = new(*o.Cluster)
+			o.Cluster.BlockingBudgets, seen[key] = kept.Budgets, o
 		}
 	}
 	return seen

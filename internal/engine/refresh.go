@@ -19,7 +19,7 @@ func (e *Engine) Refresh(ctx context.Context, req Request) (*plan.Fleet, Kept, e
 		digest = req.Package.Digest
 	}
 	if e.Unconfigured || e.ManifestMode {
-		return nil, e.keptByRefresh(req.Kept, digest, nil), nil
+		return nil, e.keptByRefresh(req.Kept.Lasting(), digest), nil
 	}
 	seen := e.observe(ctx, req.Spec.Hosts, nil)
 	if ctx.Err() != nil {
@@ -27,7 +27,7 @@ func (e *Engine) Refresh(ctx context.Context, req Request) (*plan.Fleet, Kept, e
 	}
 	e.refreshed.Store(req.Memory.UID, seen)
 	f := plan.Identify(plan.Input{Spec: req.Spec, Memory: req.Memory, Seen: seen})
-	return f, e.keptByRefresh(req.Kept, digest, f.Fingerprints()), nil
+	return f, e.keptByRefresh(req.Kept.having(f), digest), nil
 }
 
 // takeRefreshed returns, once, what this process's refresh saw of a cluster.

@@ -54,7 +54,6 @@ func (e *Engine) begin(ctx context.Context, req Request, scope scope) (*session,
 	if err = s.lock(locks, req.Kept.Skip, scope); err == nil {
 		s.in.Seen = s.Observe(ctx, in.Spec.Hosts, s.in.Seen)
 		s.awaitReplaced()
-		s.in.Seen = examine(ctx, s.Surveyor, s.in)
 	}
 	if err == nil && ctx.Err() != nil {
 		err = problem.Interrupted.Because("", context.Cause(ctx))

@@ -25,6 +25,7 @@ unstaged() {
 		case " $* " in *" ${name%.sum} "*) ;; *) rm -f "$file" ;; esac
 	done
 	while [ $# -gt 0 ]; do
+		writable "$2" || fail "$2 cannot be written, since $parent is read-only"
 		if ! { [ -f "$staging/$1.sum" ] && read -r seal <"$staging/$1.sum" && has_sum "$staging/$1" "$seal"; }; then
 			rm -f "$staging/$1" "$staging/$1.sum"
 			has_sum "$2" "$3" || echo "$1"
@@ -43,6 +44,26 @@ receive() {
 	echo "$seal" >"$staging/$1.sum"
 	sync "$part" "$staging/$1.sum"
 	mv "$part" "$staging/$1"
+}
+
+# try_program takes the staging name and the target of a program, the same of a file
+# to give it, if any, and arguments. A link gives it its name, which some programs go by.
+try_program() {
+	program=$staging/$1 link=$run_dir/try/${2##*/} input=$staging/$3
+	if [ -f "$program" ]; then chmod 700 "$program"; else program=$(command -v "$2") || return 0; fi
+	[ -f "$input" ] || input=$4
+	shift 4
+	[ -x "$program" ] || return 0
+	private_dir "$run_dir" && private_dir "$run_dir/try"
+	trap 'rm -rf "$run_dir/try"' EXIT
+	ln -sf "$program" "$link"
+	status=0
+	said=$("$link" "$@" ${input:+"$input"} 2>&1) || status=$?
+	case $status:$said in
+	0:*) printf '%s\n' "$said" ;;
+	126:*'ermission denied'* | 126:*'not permitted'*) ;;
+	*) fail "$(printf '%s\n' "${said:-it ended with status $status}" | grep -v '^To see the stack trace' | tail -n 8)" ;;
+	esac
 }
 
 # displace keeps a copy of each file that we are about to take over.
@@ -172,7 +193,7 @@ sweep() {
 	done
 	systemctl daemon-reload
 	for unit in $units; do systemctl reset-failed "$unit" 2>/dev/null || :; done
-	rm -rf $staging $displaced $made $home/manifests $home/found $home/snapshots $home/snapshot.part "$run_dir"
+	rm -rf $staging $displaced $previous $made $home/manifests $home/found $home/snapshots $home/snapshot.part "$run_dir"
 	rm -f $home/record.json $home/record.json.new
 	rmdir $home 2>/dev/null || :
 }

@@ -13,6 +13,7 @@ func TestFilesArriveWholeAndGiveBackWhatTheyReplaced(t *testing.T) {
 	const sandbox = `
 home=$PWD/home staging=$PWD/home/staging displaced=$PWD/home/displaced made=$PWD/home/directories sum=$1 seal=$2
 fail() { exit 1; }
+writable() { [ "$1" != locked ]; }
 private_dir() { mkdir -p "$1"; }
 make_dir() { [ "$1" = "${1#*/}" ] || mkdir -p "$1"; }
 send() { unstaged n "$1" "$sum" >/dev/null; printf %s "$2$seal" | (receive n); }
@@ -33,6 +34,9 @@ set -e
 		"damaged on the disk":               {`cat() { tr e x; }; send a new || echo refused; ls "$staging"`, "refused"},
 		"sealed as other content":           {`seal=$(printf %064d 0)${seal#"$sum"}; send a new || echo refused; ls "$staging"`, "refused"},
 		"with a broken openssl":             {`openssl() { cat >/dev/null; return 1; }; send a new; cat "$staging/n"`, "new"},
+		"a target that cannot be written":   {`(unstaged n locked "$sum") || echo refused`, "refused"},
+		"a program runs under its name":     {`run_dir=$PWD/run; mkdir -p "$staging"; printf '#!/bin/sh\necho "${0##*/}" "$@"' >"$staging/n"; try_program n /bin/k3s - '' -v`, "k3s -v"},
+		"a program that fails":              {`run_dir=$PWD/run; mkdir -p "$staging"; printf '#!/bin/sh\nexit 1' >"$staging/n"; (try_program n /bin/k3s - '') || echo refused`, "refused"},
 		"present is not resent":             {`printf new >a; unstaged n a "$sum" m b "$sum"`, "m"},
 		"the original returns": {
 			`printf old >a; displace "$PWD/a"; send a new; place n "$PWD/a" 600 >/dev/null; displace "$PWD/a"; cat a; remove_files "$PWD/a"; cat a`, "newold",

@@ -72,6 +72,24 @@ unit_journal() {
 	printf '%s\n' "$lines" | tail -n 8
 }
 
+# recent_logs prints the logs that the control plane's pods have written to since the record was, oldest first.
+recent_logs() {
+	find /var/log/pods/kube-system_etcd-* /var/log/pods/kube-system_kube-apiserver-* /var/log/pods/kube-system_kube-controller-manager-* \
+		/var/log/pods/kube-system_kube-scheduler-* -name '*.log' -newer $home/record.json -printf '%T@ %p\n' 2>/dev/null | sort -n | cut -d' ' -f2-
+}
+
+fatal='level=fatal|(^| F )(Error|error|panic): |unknown flag|flag provided but not defined|invalid (argument|value|boolean)|"command failed"|Failed at step'
+
+# cause prints the line that best says why the engine has not come up since the record was written.
+cause() {
+	lines=$({
+		journalctl --no-pager -q -o cat -n 2000 --since "@$(stat -c %Y $home/record.json)" -u "${units%% *}"
+		recent_logs | while read -r log; do head -n 5 "$log" && tail -n 5 "$log"; done
+	} 2>/dev/null | grep -E "$fatal" | sed -E 's/^[0-9TZ:.+-]+ std(err|out) F //; s/^[EF][0-9]{4} [^]]*\] //' | cut -c1-400) || :
+	# What names a flag comes before the engine's word that a part of it has died.
+	printf '%s\n' "$lines" | grep -E 'flag|invalid (argument|value|boolean)' | tail -n 1 | grep . || printf '%s\n' "$lines" | tail -n 1
+}
+
 mounts_below() {
 	while read -r _ mount _; do
 		case $mount in *\\040*) mount=$(printf '%s' "$mount" | sed 's/\\040/ /g') ;; esac
@@ -147,6 +165,8 @@ process_tree() {
 }
 
 journal() { unit_journal; }
+
+diagnose() { cause && journal; }
 
 start_services() {
 	systemctl daemon-reload

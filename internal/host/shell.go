@@ -19,6 +19,8 @@ var (
 	podNetworkScript string
 	//go:embed files.sh
 	filesScript string
+	//go:embed previous.sh
+	previousScript string
 	//go:embed adopt.sh
 	adoptScript string
 )
@@ -26,7 +28,7 @@ var (
 // Engine is an engine's shell.
 type Engine interface {
 	survey.Detector
-	// Actions defines admin_kubeconfig, engine_files, engine_snapshots, remove_member,
+	// Actions defines admin_kubeconfig, derived_files, engine_files, engine_snapshots, remove_member,
 	// load_images, pause_engine, snapshot, stop_engine and whatever its own Actions call.
 	Actions() string
 }
@@ -44,7 +46,9 @@ type Shell struct {
 
 // NewShell returns a shell with the engine's functions, and any others, defined.
 func NewShell(conn remote.Conn, e Engine, libraries ...string) Shell {
-	parts := append([]string{survey.Library, e.Detection(), hostScript, snapshotScript, podNetworkScript, filesScript, adoptScript, e.Actions()}, libraries...)
+	parts := append([]string{
+		survey.Library, e.Detection(), hostScript, snapshotScript, podNetworkScript, filesScript, previousScript, adoptScript, e.Actions(),
+	}, libraries...)
 	return Shell{conn, strings.Join(parts, "\n") + "\nuse_" + e.Name() + "\nset -e\n", make(chan struct{}, sessions)}
 }
 

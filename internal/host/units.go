@@ -15,6 +15,8 @@ import (
 // keepsFailing is how started_at exits when waiting is pointless.
 const keepsFailing = 3
 
+const journalTimeout = 10 * time.Second
+
 // StartEngine starts and enables the engine's units, and does not wait for them.
 func (m *Machine) StartEngine(ctx context.Context) error {
 	return m.do(ctx, "starting the engine", plain("start_services"))
@@ -50,7 +52,14 @@ func (m *Machine) StartedAt(ctx context.Context) (time.Time, error) {
 	return time.Unix(seconds, 0), nil
 }
 
-// Journal is the end of the engine's log.
-func (m *Machine) Journal(ctx context.Context) (string, error) {
-	return m.ask(ctx, "reading the journal", plain("journal"))
+// Diagnose gives the line of the engine's logs that says why it does not run, and the end of its
+// journal under a heading. Either is empty if it cannot be had in a moment.
+func (m *Machine) Diagnose(ctx context.Context) (cause, journal string) {
+	ctx, cancel := context.WithTimeout(ctx, journalTimeout)
+	defer cancel()
+	out, _ := m.Output(ctx, "diagnose") // what it was for has failed already
+	if cause, journal, _ = strings.Cut(string(out), "\n"); journal != "" {
+		journal = "\nThe end of its engine's journal:\n" + journal
+	}
+	return cause, journal
 }

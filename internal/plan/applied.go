@@ -9,6 +9,7 @@ import (
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/plan/drift"
 	"terraform-provider-cargoship/internal/prepare"
 	"terraform-provider-cargoship/internal/record"
 )
@@ -35,6 +36,8 @@ type AppliedFile struct {
 	Kind   record.Kind `json:"kind"`
 	Mode   fs.FileMode `json:"mode"`
 	Source string      `json:"source"`
+	// Keys let a plan name what changes in it.
+	Keys map[string]string `json:"keys,omitempty"`
 }
 
 // Applied describes each node as it is once it has what the configuration asks
@@ -96,7 +99,7 @@ func (a *Applied) take(want distro.Desired, all bool) {
 	a.Files = slices.DeleteFunc(slices.Clone(a.Files), func(f AppliedFile) bool { return all || f.Kind == record.KindManifest })
 	for _, f := range want.Files {
 		if all || f.Kind == record.KindManifest {
-			a.Files = append(a.Files, AppliedFile{f.Path, f.Kind, f.Mode, f.Source})
+			a.Files = append(a.Files, AppliedFile{f.Path, f.Kind, f.Mode, f.Source, drift.KeysOf(f)})
 		}
 	}
 	a.Manifests = want.Manifests

@@ -17,6 +17,7 @@ func Assess(f *Fleet) *Fleet {
 	if f = f.withPackage(); checkPackage(f).Err() != nil {
 		return f
 	}
+	f.assessed = true
 	return f.withHosts(setAsideLeftover).withHosts(assessHost).withPreparations()
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/redact"
 )
@@ -46,6 +47,13 @@ func checkSuited(f *Fleet) (found problem.List) {
 		found.Add(problem.Unsuited.On(h.Key, "%v.", h.unsuited))
 	}
 	return found
+}
+
+// checkEngineWhole refuses a package that would leave a host without a part of its engine.
+func checkEngineWhole(f *Fleet) problem.List {
+	return checkEach(f.Hosts.Where(observed, func(h *Host) bool { return joining(h) || h.Work.Install }), func(h *Host) problem.List {
+		return distro.CheckEngine(f.Distro, f.NodeOf(h))
+	})
 }
 
 // checkUnfollowed says so when settings cannot reach a host's files.

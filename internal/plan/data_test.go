@@ -29,11 +29,14 @@ func TestThePlanNamesWhatIsDeletedAndKeepsWhatHoldsData(t *testing.T) {
 	for want, change := range map[string]func(*world){
 		"manifests -all; delete ConfigMap apps/settings; " + kept: func(w *world) { w.spec.Manifests = nil },
 		"manifests ~all; " + kept:                                 declared("all", settings),
-		"manifests +moved, -all":                                  declared("moved", namespace, claim, volume, crd, settings),
+		"manifests ~all; create ConfigMap apps/more; update ConfigMap apps/settings": declared("all", namespace, claim, volume, crd,
+			strings.Replace(settings, "{", "{data: {a: b}, ", 1), strings.Replace(settings, "settings", "more", 1)),
+		"manifests +moved, -all": declared("moved", namespace, claim, volume, crd, settings),
 	} {
 		w := running(t, "c1")
 		declared("all", namespace, claim, volume, crd, settings)(w)
 		applied := w.applied()
+		w.memory.Manifests = w.spec.Manifests
 		change(w)
 		remembered, err := attempt(plan.InManifestMode(w.input(), applied))
 		says(t, "without the hosts", err, "")
@@ -67,7 +70,7 @@ func TestAnObjectThatWouldTakeDataAlongIsNotDeleted(t *testing.T) {
 	})
 
 	in := start(t).input()
-	if !plan.AsksForData(in) || plan.AsksForData(threeRunning(t).input()) {
+	if !plan.Apply(in).Questions().Data || threeRunning(t).plan().Questions().Any() {
 		t.Error("only a plan that deletes something asks where the data is")
 	}
 	for _, o := range in.Seen {

@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/distro/kubeadm"
 	"terraform-provider-cargoship/internal/plan"
@@ -44,6 +45,9 @@ type world struct {
 	extras int
 	// carried are more of them, by target.
 	carried []string
+	// without is a part of the engine that packages lack.
+	without string
+	entries []bundle.Entry
 }
 
 // bare is a world of machines with nothing installed.
@@ -83,11 +87,22 @@ func (w *world) usePackage(version string) {
 		{Target: "/usr/bin/kubelet", Executable: true, Selector: bundle.Selector{Package: bundle.MethodBinary}},
 	}
 	entries := []bundle.Entry{bundle.NewEntry("os/0/kubelet", []byte(version))}
+	for _, part := range collection.Unique(slices.Concat(w.distro.Parts(cluster.Controller), w.distro.Parts(cluster.Worker))) {
+		file := bundle.FileSpec{Target: "/usr/local/bin/" + part.Name, Executable: true, Selector: bundle.Selector{Package: bundle.MethodBinary}}
+		if part.IsUnit() {
+			file.Target, file.Executable = "/etc/systemd/system/"+part.Name, false
+		}
+		if part.Name != "kubelet" && part.Name != w.without {
+			entries = append(entries, bundle.NewEntry(fmt.Sprintf("os/%d/%s", len(def.Spec.Config.OS.Files), part.Name), []byte(part.Name)))
+			def.Spec.Config.OS.Files = append(def.Spec.Config.OS.Files, file)
+		}
+	}
 	for i := range w.extras {
 		def.Spec.Config.Files = append(def.Spec.Config.Files, bundle.FileSpec{Target: fmt.Sprintf("/opt/%d/extra", i)})
 		entries = append(entries, bundle.NewEntry(fmt.Sprintf("files/%d/extra", i), []byte(version)))
 	}
 	entries = append(entries, w.carry(&def)...)
+	w.entries = entries
 	var err error
 	if w.pkg, err = bundle.New(def, entries...); err != nil {
 		w.t.Fatal(err)

@@ -48,11 +48,15 @@ type Fleet struct {
 	// Version is the package's.
 	Version cluster.Version
 
+	// witness is the key of the controller that told of the cluster, and missing are the objects that have gone from its manifests.
+	witness string
+	missing []cluster.Object
 	// leader is the index of the Leader in Hosts, or -1.
 	leader int
 	// leaving are the addresses of the controllers that are being removed.
-	leaving []string
-	shared  *distro.Shared
+	leaving  []string
+	shared   *distro.Shared
+	assessed bool
 	// badVersion and unrendered say why the package cannot be used.
 	badVersion, unrendered error
 	// deferred are the steps that are left to a later plan.

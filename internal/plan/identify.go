@@ -27,6 +27,7 @@ func Identify(in Input) *Fleet {
 		}
 		if seen.Cluster != nil && f.Cluster.Nodes == nil && f.Owns(h) && (f.UID == "" || seen.Cluster.UID == "" || seen.Cluster.UID == f.UID) {
 			f.Cluster, f.UID = seen.Cluster, cmp.Or(f.UID, seen.Cluster.UID)
+			f.witness, f.missing = h.Key, seen.Cluster.Objects.Missing(h.Facts)
 		}
 	}
 	index := indexNodes(f.Cluster.Nodes)

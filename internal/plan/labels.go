@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/step"
 	"terraform-provider-cargoship/internal/survey"
 )
@@ -36,4 +37,14 @@ func (h *Host) claimsMarks() bool {
 	return slices.ContainsFunc(h.Taints, func(want cluster.Taint) bool {
 		return !slices.ContainsFunc(taints, func(t cluster.Taint) bool { return t.ID() == want.ID() })
 	})
+}
+
+// checkProfiles names an empty list that cancels a profile's, which is what a module's default of [] does unasked.
+func checkProfiles(f *Fleet) (found problem.List) {
+	for _, h := range f.Hosts.Where((*Host).IsPresent) {
+		for _, attribute := range h.Cancelled {
+			found.Add(problem.ProfileCancelled.On(h.Key, "%s = [] cancels those of the profile %q.", attribute, h.Profile))
+		}
+	}
+	return found
 }

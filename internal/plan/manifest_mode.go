@@ -77,7 +77,7 @@ func (a Applied) facts(memory cluster.Memory, r cluster.Remembered) *survey.Host
 		Prepared: a.Prepared,
 	}
 	for _, f := range a.Files {
-		h.Files[f.Path] = survey.File{Mode: f.Mode, SHA256: f.Source}
+		h.Files[f.Path] = survey.File{Mode: f.Mode, SHA256: f.Source, Keys: f.Keys}
 		h.Record.Files = append(h.Record.Files, record.File{Kind: f.Kind, Path: f.Path, Source: f.Source})
 	}
 	return h

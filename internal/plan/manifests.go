@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
@@ -18,6 +19,8 @@ func applyManifests(f *Fleet, h *Host) step.Step {
 		return nil
 	case observed(h):
 		s.Added, s.Changed = h.unapplied()
+		s.Create, s.Update = f.objectChanges(h, slices.Concat(s.Added, s.Changed))
+		f.restoreMissing(h, &s)
 		for _, m := range f.dropped(h) {
 			s.Dropped, s.Changes = append(s.Dropped, m.File), append(s.Changes, step.FileChange{Path: m.File, Name: m.File, Reason: record.Stale})
 			if known := h.Record().File(m.File); known != nil && known.Kind == record.KindManifest && f.Distro.Prunable(m.File) {
@@ -50,6 +53,48 @@ func (h *Host) unapplied() (added, changed []string) {
 		}
 	}
 	return added, changed
+}
+
+// objectChanges names the objects that these manifests bring and change. Where state does not
+// have the text that was applied, as of a write-only one, all count as changed.
+func (f *Fleet) objectChanges(h *Host, files []string) (create, update []cluster.Object) {
+	if len(files) == 0 || !h.Joined {
+		return nil, nil
+	}
+	var earlier []string
+	for _, text := range f.Memory.Manifests {
+		source := digest.Sum(text)
+		if h.Record() != nil && slices.ContainsFunc(h.Record().Manifests, func(m record.Manifest) bool { return m.Source == source }) {
+			earlier = append(earlier, text)
+		}
+	}
+	for _, file := range files {
+		for _, o := range cluster.Changed(string(h.Want.File(file).Content), earlier...) {
+			if h.hasApplied(o) {
+				update = append(update, o)
+			} else {
+				create = append(create, o)
+			}
+		}
+	}
+	return create, update
+}
+
+func (h *Host) hasApplied(o cluster.Object) bool {
+	return h.Record() != nil && slices.ContainsFunc(h.Record().Manifests, func(m record.Manifest) bool { return slices.ContainsFunc(m.Objects, o.Same) })
+}
+
+// restoreMissing has the controller that found objects gone apply their manifests again.
+func (f *Fleet) restoreMissing(h *Host, s *step.Manifests) {
+	if h.Key != f.witness {
+		return
+	}
+	for _, m := range h.Want.Manifests {
+		gone := cluster.Without(m.Objects, cluster.Without(m.Objects, f.missing))
+		if s.Restore = append(s.Restore, gone...); len(gone) > 0 && !slices.Contains(s.Added, m.File) && !slices.Contains(s.Changed, m.File) {
+			s.Changed = append(s.Changed, m.File)
+		}
+	}
 }
 
 // spared reports whether a manifest stays although nothing declares it. With no

@@ -80,7 +80,7 @@ func packagedDropIn(content string) func(*world) {
 		def := w.pkg.Definition
 		def.Spec.Config.Files = []bundle.FileSpec{{Target: k3sConfig + ".d/site.yaml"}}
 		var err error
-		w.pkg, err = bundle.New(def, bundle.NewEntry("os/0/kubelet", []byte(def.Spec.Version)), bundle.NewEntry("files/0/site.yaml", []byte(content)))
+		w.pkg, err = bundle.New(def, append(slices.Clone(w.entries), bundle.NewEntry("files/0/site.yaml", []byte(content)))...)
 		if err != nil {
 			w.t.Fatal(err)
 		}

@@ -3,52 +3,47 @@ package plan
 import (
 	"slices"
 
-	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/survey"
 )
 
-// Unseen lists, by host key, the files that a package would place on adopted
-// hosts for the first time, and that their probes did not look for.
-func Unseen(in Input) map[string][]survey.Wanted {
-	f, unseen := Identify(in), map[string][]survey.Wanted{}
-	hosts := f.Hosts.Where(managed, f.Owns, func(h *Host) bool { return h.Facts.Adopted() && in.Package != nil })
-	for h, want := range f.wants(hosts) {
-		unseen[h.Key] = want.Unseen(h.Facts)
+// Questions are what the plan must find out beyond a first look. It is made again with the answers.
+func (p Plan) Questions() (q survey.Questions) {
+	f := p.Fleet
+	if !f.assessed || f.ManifestMode {
+		return q
 	}
-	return unseen
-}
-
-// wants is what some hosts should have, for deciding what else to ask them.
-// The plan reports whatever is wrong with the package.
-func (f *Fleet) wants(hosts Hosts) map[*Host]distro.Desired {
-	wants := map[*Host]distro.Desired{}
-	if len(hosts) == 0 {
-		return nil
-	}
-	if f = f.withPackage(); checkPackage(f).Err() != nil {
-		return nil
-	}
-	for _, h := range hosts {
-		if want, err := distro.Desire(f.Distro, f.NodeOf(h)); err == nil {
-			wants[h] = want
+	q.Files = map[string][]survey.Wanted{}
+	for _, h := range f.Hosts.Where(observed, present, not(leftover)) {
+		if files := f.unseen(h); len(files) > 0 {
+			q.Files[h.Key] = files
 		}
 	}
-	return wants
+	q.Data, q.Pods, q.Drafts = slices.ContainsFunc(f.Hosts, f.deletes), slices.ContainsFunc(f.Hosts, f.mayFailToDrain), f.drafts()
+	return q
 }
 
-// AsksForData reports whether a plan would remove a host or delete an object,
-// and so must know where the cluster keeps data.
-func AsksForData(in Input) bool {
-	f := Identify(in)
-	if slices.ContainsFunc(f.Hosts, func(h *Host) bool { return f.wipes(h) || f.forgets(h) || h.in(record.Removing) }) {
+// unseen are the files that a host may have in the way of ours, and that its probe did not look for.
+func (f *Fleet) unseen(h *Host) (files []survey.Wanted) {
+	if h.Facts.Adopted() && f.Package != nil || h.Facts.Bare() {
+		files = h.Want.Unseen(h.Facts)
+	}
+	if h.Facts.Bare() {
+		for _, path := range append(f.Distro.Leftovers(f.NodeOf(h)), record.Path) {
+			files = append(files, survey.Wanted{Path: path, Look: survey.AtContent})
+		}
+	}
+	return files
+}
+
+// deletes reports whether the plan removes h or deletes an object through it, and so must know where the cluster keeps data.
+func (f *Fleet) deletes(h *Host) bool {
+	if f.wipes(h) || f.forgets(h) || leftover(h) {
 		return true
 	}
-	applying := f.Hosts.Where(controller, managed, f.Owns, func(h *Host) bool { return h.Record() != nil && len(h.Record().Manifests) > 0 })
-	for h, want := range f.wants(applying) {
-		if deleted, _ := f.undeclared(h.Record(), want); len(deleted) > 0 {
-			return true
-		}
+	if !controller(h) || !managed(h) {
+		return false
 	}
-	return false
+	deleted, _ := f.undeclared(h.Record(), h.Want)
+	return len(deleted) > 0
 }

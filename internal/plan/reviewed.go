@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/step"
 	"terraform-provider-cargoship/internal/survey"
@@ -48,9 +49,17 @@ func checkReviewed(f *Fleet, p step.Plan) (found problem.List) {
 func (f *Fleet) Fingerprints() map[survey.Key]survey.Fingerprint {
 	prints := map[survey.Key]survey.Fingerprint{}
 	for _, h := range f.Hosts.Where((*Host).Dialable) {
-		prints[survey.KeyOf(h.Target)] = survey.FingerprintOf(h.Facts, h.Node)
+		prints[survey.KeyOf(h.Target)] = f.fingerprint(h)
 	}
 	return prints
+}
+
+func (f *Fleet) fingerprint(h *Host) survey.Fingerprint {
+	sum := survey.FingerprintOf(h.Facts, h.Node)
+	if h.Key == f.witness {
+		sum.Missing = cluster.NamesOf(f.missing)
+	}
+	return sum
 }
 
 // Moved refuses a plan whose facts are no longer those of the refresh it was
@@ -60,7 +69,7 @@ func (p Plan) Moved(refreshed map[survey.Key]survey.Fingerprint) (problems probl
 	effects := p.Effects()
 	for _, h := range p.Fleet.Hosts.Where((*Host).Dialable, not((*Host).IsNew), func(h *Host) bool { return h.Leftover == nil }) {
 		was, ok := refreshed[survey.KeyOf(h.Target)]
-		now := survey.FingerprintOf(h.Facts, h.Node)
+		now := p.Fleet.fingerprint(h)
 		if !h.claimsMarks() {
 			now.Theirs = was.Theirs
 		}

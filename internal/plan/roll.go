@@ -32,7 +32,7 @@ func start(f *Fleet, h *Host) step.Step {
 		s := f.restart(h)
 		s.Down, s.Vote = true, nil
 		return s
-	case w.Restart && (worker(h) || !stopped(h) || h.memberUp() || f.stumbles(h)), len(w.Stopped)+len(w.Disabled) == 0:
+	case w.Restart && (worker(h) || !stopped(h) || h.memberUp() || f.stumbles(h) || h.unstartable()), len(w.Stopped)+len(w.Disabled) == 0:
 		return nil
 	default:
 		return step.Start{Target: f.target(h), Stopped: w.Stopped, Disabled: w.Disabled, Comeback: f.comeback(h.Facts.Engine.Version)}
@@ -92,7 +92,8 @@ func roll(role func(*Host) bool) func(*Fleet) []step.Step {
 func (f *Fleet) restart(h *Host) step.Restart {
 	w, has := h.Work, h.Facts.Engine.Version
 	s := step.Restart{Sync: f.sync(h), Reasons: w.Reasons, From: has, Vote: h.vote(), Comeback: f.comeback(has)}
-	s.Start = f.Distro.Restart(f.NodeOf(h), distro.Change{Configure: f.follows(h), Upgrade: w.Upgrade, Renew: w.Renews, Repoint: w.OwnServer.Setting != ""})
+	change := distro.Change{Configure: f.follows(h), Upgrade: w.Upgrade, Renew: w.Renews, Repoint: w.OwnServer.Setting != ""}
+	s.Start, s.Undo = f.Distro.Restart(f.NodeOf(h), change), f.undo(h, change)
 	if w.Install {
 		s.Comeback.Version = f.Version
 	}

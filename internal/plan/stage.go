@@ -33,7 +33,19 @@ func stageFiles(f *Fleet, h *Host) step.Step {
 	for i, want := range uploads {
 		files[i] = f.fileFor(h, want)
 	}
-	return step.Stage{Target: f.target(h), Files: files}
+	return step.Stage{Target: f.target(h), Files: files, Trials: f.trials(h, uploads)}
+}
+
+// trials find out, before anything stops, whether a new program runs and takes a new configuration.
+func (f *Fleet) trials(h *Host, uploads []*distro.File) (trials []host.Trial) {
+	if !observed(h) || f.ManifestMode || h.Joined && !h.Work.Install {
+		return nil
+	}
+	program := h.Want.Part(f.Distro.Parts(h.Role.Base())[0])
+	if program != nil && slices.ContainsFunc(uploads, func(u *distro.File) bool { return u.Path == program.Path }) {
+		trials = append(trials, host.Trial{Program: program.Staged(), Args: []string{"--version"}, Version: f.Version})
+	}
+	return append(trials, f.Distro.Vet(f.NodeOf(h), h.Want)...)
 }
 
 func (f *Fleet) fileFor(h *Host, want *distro.File) host.File {

@@ -48,6 +48,11 @@ func (f *Fleet) workOf(h *Host) Work {
 			w.Disabled = append(w.Disabled, s.Name)
 		}
 	}
+	if len(h.Facts.Engine.Services) == 0 && !f.ManifestMode && !h.memberUp() { // its unit has gone
+		w.Stopped = f.Distro.Needs(f.NodeOf(h)).Units
+	}
+	// What it lacks may be what it needs to start.
+	w.Restart = w.Restart || len(w.Stopped) > 0 && w.Install && len(h.damaged()) > 0
 	if w.OwnServer = f.serverToLeave(h, len(w.Stopped) > 0); w.OwnServer.Setting != "" {
 		w.Restores = append(w.Restores, w.OwnServer.Setting)
 	}

@@ -9,8 +9,13 @@ var (
 	DuplicateHost     = refusal("duplicate_host", "Two entries name one machine", "hosts.address", "Each entry must be a machine of its own.")
 	DuplicateManifest = refusal("duplicate_manifest", "Duplicate manifest", "manifests", "Rename one of them.")
 	DuplicateTaint    = refusal("duplicate_taint", "Duplicate taint", "hosts.node_taints", "Keep one of them.")
-	NoController      = refusal("no_controller", "No controller", "hosts", `To take the whole cluster down, destroy it with on_destroy = "uninstall".`)
-	NoLoadBalancer    = refusal("no_load_balancer", "Several controllers need a load balancer", "load_balancer",
+	ManifestRejected  = refusal("manifest_rejected", "The API would reject a manifest", "manifests", "Correct the object.")
+	ManifestDoubted   = warning("manifest_doubted", "The API would reject a manifest as things stand", "manifests",
+		"Correct the object, unless this apply brings what it needs.")
+	ProfileCancelled = warning("profile_cancelled", "Host cancels a setting of its profile", "hosts",
+		"To take the profile's, leave the attribute out or make it null. If the host is to have none, give it another profile.").static()
+	NoController   = refusal("no_controller", "No controller", "hosts", `To take the whole cluster down, destroy it with on_destroy = "uninstall".`)
+	NoLoadBalancer = refusal("no_load_balancer", "Several controllers need a load balancer", "load_balancer",
 		"Set load_balancer to a name or address that reaches any of them on port 6443.")
 	FirewallUnmanaged  = refusal("firewall_unmanaged", "Firewall settings would have no effect", "modify_firewall", "Set that, or take them out.")
 	NoMirror           = refusal("no_mirror", "Registry has no mirror", "registries", "Give it mirrors.")

@@ -3,6 +3,8 @@ package problem
 // What an engine cannot do with a configuration or a package.
 var (
 	EngineConfigUnusable = refusal("engine_config_unusable", "Engine configuration cannot be used", "engine_config", "Take the key out.")
+	MisspeltEngineKey    = refusal("misspelt_engine_key", "Misspelt engine key", "engine_config", "Correct it, or take it out.")
+	EngineKeyType        = refusal("engine_key_type", "Engine key has a value of the wrong type", "engine_config", "Correct it.")
 	SecretInEngineConfig = refusal("secret_in_engine_config", "Secret in engine_config", "engine_config", "Move it to engine_config_wo.")
 	SecretWouldShow      = refusal("secret_would_show", "kubeadm cannot keep engine_config_wo secret", "",
 		"Put a secret in a file on the hosts, and name that file in engine_config. Move all other keys to engine_config.")
@@ -11,9 +13,11 @@ var (
 	KubernetesUnsupported = refusal("kubernetes_unsupported", "Kubernetes version not supported", "package", "Use v1.31 or later.")
 	CannotChange          = refusal("cannot_change", "Setting cannot change on a live cluster", "engine_config", "Set it back, or build a new cluster.")
 
-	UnknownEngineKey  = warning("unknown_engine_key", "Unknown engine key", "engine_config", "Correct it if it is a typo.")
-	ServerKeyOnWorker = warning("server_key_on_worker", "Server key on a worker", "hosts.engine_config", "Set it for the cluster or a controller instead.")
-	EtcdUpgrade       = warning("etcd_upgrade", "Upgrade moves to etcd 3.6", "package",
+	UnknownEngineKey = warning("unknown_engine_key", "Unknown engine key", "engine_config",
+		"Correct it, unless it is newer than this provider. Agents of k3s and RKE2 do not get it.").static()
+	ServerKeyOnWorker = warning("server_key_on_worker", "Server key on a worker", "hosts.engine_config",
+		"Set it for the cluster or a controller instead.").static()
+	EtcdUpgrade = warning("etcd_upgrade", "Upgrade moves to etcd 3.6", "package",
 		"If this cluster ever lost a controller, upgrade to that release first.")
 )
 

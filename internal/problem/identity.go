@@ -35,6 +35,6 @@ var (
 		`Keep that machine's entry, with state = "absent", to drain and wipe it, and give the new one a key of its own. `+
 			"If it has just gone, plan again in a minute.")
 	ReplacedMayRun = warning("replaced_may_run", "Replaced machine may still be running", "hosts.instance_id",
-		"Apply waits for that to end, and stops before any change if it does not.")
+		"Apply waits for that to end, and stops before any change if it does not.").passing()
 	NodesUnlisted = warning("nodes_unlisted", "Nodes could not be listed", "", "Plan again once a controller serves.")
 )

@@ -7,13 +7,16 @@ var (
 		"Set package, to the version that runs if nothing else is to change.")
 	SettingsWait  = warning("settings_wait", "Settings wait for a package", "package", "Set package to have them applied.")
 	BadPackage    = refusal("bad_package", "Package cannot be used", "package", "Correct its source, or fetch or build it again.")
-	CachedPackage = warning("cached_package", "Package taken from the cache", "package", "Plan again once its source answers.")
+	CachedPackage = warning("cached_package", "Package taken from the cache", "package", "Plan again once its source answers.").passing()
 	Unrendered    = refusal("unrendered", "Package cannot be rendered", "values", "Correct values, or the package.")
-	PackageValues = warning("package_values", "Package values", "values", "Compare values with those that package inspect shows.")
+	PackageValues = warning("package_values", "Package values", "values", "Compare values with those that package inspect shows.").static()
 	OtherEngine   = refusal("other_engine", "Package is for another engine", "package",
 		"Use a package of the cluster's engine, or build a new cluster.")
 	Unsuited = refusal("unsuited", "Package does not suit the host", "hosts",
 		"Correct the package, or use one for the host's architecture and package manager.")
+	EngineIncomplete = refusal("engine_incomplete", "Package's engine could not run", "package", "Correct os.files in its distro.yaml, and build it again.")
+	RepairFirst      = refusal("repair_first", "Host must be repaired first", "package",
+		"Apply a package of the version that it has, which puts the files back and starts it. Upgrade after that.")
 	HeldConfiguration = warning("held_configuration", "Held host keeps its configuration", "hosts.hold_version",
 		"Changed settings reach it when hold_version is lifted.")
 	KeepsUnits = warning("keeps_units", "Host keeps how its engine is started", "hosts",

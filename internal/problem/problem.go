@@ -21,6 +21,30 @@ type Kind struct {
 	Remedy string
 	// Warning is set when it stops nothing.
 	Warning bool
+	Lasts   Span
+}
+
+// Span says whether a plan and its apply find the same warning. The CLI insists that they store the same.
+type Span int
+
+// The spans.
+const (
+	// WithFacts is for as long as a joined host stays as the refresh saw it.
+	WithFacts Span = iota
+	// Static follows from the configuration and the package alone.
+	Static
+	// Passing comes and goes by itself.
+	Passing
+)
+
+func (k *Kind) static() *Kind {
+	k.Lasts = Static
+	return k
+}
+
+func (k *Kind) passing() *Kind {
+	k.Lasts = Passing
+	return k
 }
 
 // catalogue is filled as the program starts, by the files beside this one.

@@ -16,6 +16,8 @@ var (
 		"Running pods go on. Three controllers avoid it.")
 	BudgetBlocks = warning("budget_blocks", "A disruption budget allows no eviction", "drain",
 		"Add replicas or relax it, or set drain.enabled = false.")
+	PodBlocksDrain = refusal("pod_blocks_drain", "A pod would stop a drain", "drain",
+		"Delete it or move it yourself, or allow its eviction with that setting.")
 	CertificatesExpire = warning("certificates_expire", "Certificates expire soon", "hosts",
 		"A plan within 30 days of that renews them, with a restart.")
 )

@@ -8,7 +8,7 @@ var (
 	UnmanagedNodes = warning("unmanaged_nodes", "Cluster has unmanaged nodes", "allow_unmanaged_nodes",
 		"allow_unmanaged_nodes is set, so they are left alone.")
 	UnmatchedNodes = warning("unmatched_nodes", "Cluster has nodes that no entry is known to match", "hosts",
-		"A host whose address is not known yet may match. Apply checks again, and stops before any change if none does.")
+		"A host whose address is not known yet may match. Apply checks again, and stops before any change if none does.").passing()
 	CannotBeRemoved = warning("cannot_be_removed", "Host cannot be removed", "hosts.state",
 		`It is removed by the next plan that reaches it. If its machine is gone, set state = "lost".`)
 	EveryHostLeaves = refusal("every_host_leaves", "Every host would be removed", "hosts",
@@ -38,6 +38,8 @@ var (
 	DestroyRefused = refusal("destroy_refused", "Destroy refused", "",
 		"If its block was deleted or renamed by mistake, restore it or add a moved block. "+
 			`To let it go, first apply on_destroy = "uninstall" to wipe its hosts, or on_destroy = "forget" to leave it running.`)
+	DestroyWipes = warning("destroy_wipes", "A destroy will wipe the cluster", "on_destroy",
+		`Unless that is meant, leave on_destroy at "refuse".`).static()
 	ReplacementRefused = refusal("replacement_refused", "Replacement refused", "",
 		"If the resource is tainted, untaint it. To start afresh, destroy it in a run of its own.")
 )

@@ -7,15 +7,12 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/redact"
 	"terraform-provider-cargoship/internal/step"
 )
-
-const journalTimeout = 5 * time.Second
 
 // failures words the errors of a batch. Hosts that failed alike share one, with
 // the details of the first of them.
@@ -51,6 +48,9 @@ var logStamp = regexp.MustCompile(`\b[IWEF]\d{4} [\d:.]+ +\d+`)
 
 // causeOf is an error's text without what only tells one host from another.
 func causeOf(err error, names ...string) string {
+	if explained, ok := errors.AsType[step.Explained](err); ok {
+		err = explained.Failure
+	}
 	text := logStamp.ReplaceAllString(err.Error(), "")
 	for _, name := range names {
 		if name != "" {
@@ -73,12 +73,12 @@ func (r *runner) explain(ctx context.Context, s step.Step, err error) string {
 	text := indentTail(err.Error())
 	if ctx.Err() != nil { // the failure may be why, as when a firewall cuts off the lock's renewal
 		text += fmt.Sprintf("\n\nThe run was also stopped: %v.", context.Cause(ctx))
-	} else if s.Traits().Waits || s.Effects().Has(step.EffectStart, step.EffectRestart, step.EffectJoin) {
-		ctx, cancel := context.WithTimeout(ctx, journalTimeout)
-		defer cancel()
-		if tail, _ := r.machines[s.On().Host].Journal(ctx); tail != "" {
-			text += "\n\n" + indentTail("The end of its engine's journal:\n"+tail)
+	} else if !errors.As(err, new(step.Explained)) && (s.Traits().Waits || s.Effects().Has(step.EffectStart, step.EffectJoin)) {
+		e := step.Explained{Failure: err}
+		if e.Cause, e.Journal = r.machines[s.On().Host].Diagnose(ctx); s.Traits().Waits {
+			e.Cause = "" // the engine runs, whatever it has complained of on the way
 		}
+		text = indentTail(e.Error())
 	}
 	return redact.Text(text, r.Secrets.Masked...)
 }

@@ -67,7 +67,7 @@ func TestAHostJoinsWithItsOwnRecordAfterALeftoverIsWiped(t *testing.T) {
 
 func TestSecretsAreMaskedInErrorsAndJournals(t *testing.T) {
 	w := newWorld(t)
-	w.answers["join"], w.answers["journal"] = exits(1, "refused "+secret), says("tried "+secret)
+	w.answers["join"], w.answers["diagnose"] = exits(1, "refused "+secret), says("tried "+secret)
 	_, err := Run(t.Context(), planOf(batchOf(step.Join{Target: target(fresh), Start: action("join")})), w.options())
 	if text := fmt.Sprint(err); strings.Contains(text, secret) || strings.Count(text, "<redacted>") != 2 {
 		t.Errorf("got %s", text)
@@ -93,7 +93,7 @@ func TestAMachineThatNeverProvesItselfTimesOut(t *testing.T) {
 		o := w.options()
 		o.Connections = silent{world: w}
 		_, err := Run(t.Context(), planOf(batchOf(step.Uninstall{Target: target()})), o)
-		equal(t, strings.Contains(fmt.Sprint(err), "not finished after 1m0s"), true)
+		equal(t, strings.Contains(fmt.Sprint(err), "timed out after 1m0s"), true)
 		equal(t, w.events[1].Status, step.Running)
 	})
 }

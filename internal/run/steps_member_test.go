@@ -30,18 +30,18 @@ func memberCases() []stepCase {
 		},
 	}, {
 		name: "does not start beside its earlier member", step: again, given: answering("remove_member", says("")),
-		calls: "save(joining) c1:probe_members c1:remove_member ... journal", fails: "dropping its earlier membership",
+		calls: "save(joining) c1:probe_members c1:remove_member ... diagnose", fails: "dropping its earlier membership",
 	}, {
-		name: "waits for its version, and shows the journal", step: newer, given: answering("journal", says("bad token")),
-		calls: "save(joining) join c1:list_nodes ... journal", fails: "not v1.36.0+k3s1\n\nThe end of its engine's journal:\n  bad token",
+		name: "waits for its version, and shows the journal", step: newer, given: answering("diagnose", says("\nbad token")),
+		calls: "save(joining) join c1:list_nodes ... diagnose", fails: "not v1.36.0+k3s1\n  \n  The end of its engine's journal:\n  bad token",
 	}, {
 		name: "waits for a controller's vote", step: voter, given: func(w *world) { w.answers["probe_host"], w.members = says(etcd), map[int]bool{1: true} },
-		calls: "save(joining) join probe_host probe_members ... journal", fails: "its etcd member does not vote",
+		calls: "save(joining) join probe_host probe_members ... diagnose", fails: "its etcd member does not vote",
 	}, {
 		name: "ends when the Node is Ready", step: step.Await{Target: target()}, calls: "c1:list_nodes",
 	}, {
 		name: "gives up", step: step.Await{Target: target()}, given: func(w *world) { w.ready = false },
-		calls: "c1:list_nodes ... journal", fails: "after 1m0s: its Node is not Ready",
+		calls: "c1:list_nodes ... diagnose", fails: "after 1m0s: its Node is not Ready",
 	}, {
 		name:  "sets ours and removes only ours",
 		step:  step.Label{Target: target(), Labels: map[string]string{"tier": "web"}},

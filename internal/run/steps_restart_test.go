@@ -23,6 +23,13 @@ func restartCases() []stepCase {
 	upgrade.Drain, upgrade.Vote, upgrade.Comeback.Ready = drain, &step.Vote{Steady: true}, true
 	renew.Renews, renew.Vote = true, &step.Vote{}
 	nodeless.Drain = drain
+	const placed = "save(joined,restart) pause_engine displace save(joined,restart) place save(joined,restart)"
+	changed := plain
+	changed.Install, changed.Undo = installing(file("/config", record.KindConfig)), &step.Undo{Paths: []string{"/config"}, Start: action("revive")}
+	failing := func(w *world) {
+		w.answers["restart"], w.answers["diagnose"] = exits(1, "keeps failing"), says("unknown flag\nthe journal")
+		w.answers["restore_previous"] = says("/config\n\n" + `{"format":1,"declared":"before","files":[{"path":"/config","source":"old"}]}`)
+	}
 	cordoned := func(mark string) func(*world) {
 		return func(w *world) { w.cordoned, w.annotations[survey.OurCordon] = true, mark }
 	}
@@ -55,20 +62,33 @@ func restartCases() []stepCase {
 		calls: "c1:list_nodes save(joined,restart) pause_engine restart " + back + " save(joined) c1:list_nodes",
 	}, {
 		name: "stays pending while its lease is from before", step: plain, given: answering("get", says(`{"spec":{"renewTime":"1999-01-01T00:00:00Z"}}`)),
-		calls: "save(joined,restart) pause_engine restart started_at c1:get ... journal", fails: "has not renewed its lease",
+		calls: "save(joined,restart) pause_engine restart started_at c1:get ... diagnose", fails: "has not renewed its lease",
 		then: func(t *testing.T, _ *world, r *record.Record, _ Result) { equal(t, r.Pending, record.Restarting) },
 	}, {
 		name: "does not wait for an engine that keeps failing", step: plain, given: answering("started_at", exits(3, "keeps failing")),
-		calls: "save(joined,restart) pause_engine restart started_at journal", fails: "keeps failing",
+		calls: "save(joined,restart) pause_engine restart started_at diagnose", fails: "keeps failing",
 	}, {
 		name: "leaves the node up and uncordoned without quorum", step: upgrade, given: func(w *world) { w.members[3] = false },
-		calls: drained + " probe_members ... c1:list_nodes c1:uncordon journal", fails: "only 2 of etcd's 3 voters are up", then: untouched,
+		calls: drained + " probe_members ... c1:list_nodes c1:uncordon", fails: "only 2 of etcd's 3 voters are up", then: untouched,
 	}, {
 		name: "stops when its member has fallen ill", step: upgrade, given: func(w *world) { w.members[2] = false },
-		calls: drained + " probe_members ... c1:list_nodes c1:uncordon journal", fails: "was healthy when this run began", then: untouched,
+		calls: drained + " probe_members ... c1:list_nodes c1:uncordon", fails: "was healthy when this run began", then: untouched,
 	}, {
 		name: "undoes a drain that fails", step: upgrade, given: answering("drain", exits(1, "evicting\nevicting\nblocked\n")),
-		calls: drained + " c1:probe_cluster c1:list_nodes c1:uncordon journal", fails: "attribute.\n  evicting\n  blocked", then: untouched,
+		calls: drained + " c1:probe_cluster c1:list_nodes c1:uncordon", fails: "attribute.\n  evicting\n  blocked", then: untouched,
+	}, {
+		name: "drops the copies of its files once it is back", step: changed,
+		calls: "keep_previous " + placed + " restart " + back + " drop_previous save(joined) c1:list_nodes",
+	}, {
+		name: "takes a change back, and leads with the cause", step: changed, given: failing,
+		calls: "keep_previous " + placed + " restart diagnose restore_previous save(joined,restart) revive " + back + " drop_previous save(joined) c1:list_nodes",
+		fails: "Host w1: unknown flag\n  The change was taken back",
+		then: func(t *testing.T, _ *world, r *record.Record, _ Result) {
+			equal(t, []string{r.File("/config").Source, r.Declared, string(r.Pending)}, []string{"old", "before", ""})
+		},
+	}, {
+		name: "says when the previous files do no better", step: changed, given: func(w *world) { failing(w); w.answers["revive"] = exits(1, "no disk") },
+		calls: "keep_previous " + placed + " restart diagnose restore_previous save(joined,restart) revive", fails: "did not come back with those either",
 	}, {
 		name: "starts the engine and waits", step: step.Start{Target: target(), Comeback: comeback}, calls: "start_services " + back,
 	}, {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/wait"
@@ -27,6 +28,8 @@ type Manifests struct {
 	Files   []host.File
 	Stale   []string
 	Changes []FileChange
+	// Create and Update are the objects whose text is new, and Restore those that someone has deleted.
+	Create, Update, Restore []cluster.Object
 	// Delete and Keep are the objects that no manifest declares any more.
 	Delete, Keep []cluster.Object
 	// Releases are the Helm releases that it may upgrade.
@@ -53,9 +56,22 @@ func (m Manifests) Note() string {
 	}
 	notes.add(len(names) == 0, "all manifests")
 	notes.each("manifests", names)
+	notes.each("create", few(m.Create))
+	notes.each("update", few(m.Update))
+	notes.each("restore", few(m.Restore))
 	notes.add(len(m.Delete) > 0, "delete "+cluster.NamesOf(m.Delete))
 	notes.add(len(m.Keep) > 0, "keep "+cluster.NamesOf(m.Keep))
 	return strings.Join(notes, "; ")
+}
+
+// few names the first objects, and counts the rest. Those that are deleted are always named.
+func few(objects []cluster.Object) []string {
+	const most = 6
+	names := collection.Map(objects, cluster.Object.String)
+	if len(names) > most+1 {
+		names = append(names[:most], count(len(names)-most, "more object"))
+	}
+	return names
 }
 
 func (m Manifests) Run(ctx context.Context, s Session) error {

@@ -27,6 +27,8 @@ type Restart struct {
 	Vote     *Vote `json:"-"`
 	Start    host.Action
 	Comeback Comeback
+	// Undo is nil when there is no change that could be taken back.
+	Undo *Undo
 }
 
 // Reasons are those for a restart, beside files.
@@ -82,12 +84,32 @@ func (r Restart) Run(ctx context.Context, s Session) error {
 	if _, err := s.takeDown(ctx, r.Node, r.Drain, r.Vote, survey.Quorum.AllowsRestart); err != nil {
 		return err
 	}
-	owing := func(pending record.Pending) func(context.Context) error {
-		return func(ctx context.Context) error {
-			s.Record.Pending = pending
-			return s.Save(ctx)
-		}
+	if err := inOrder(ctx, r.keepPrevious(s), s.owing(pending)); err != nil {
+		return err
 	}
-	return inOrder(ctx, owing(pending), s.PauseEngine, func(ctx context.Context) error { return install.run(ctx, s) },
-		s.acting(r.Start), r.Comeback.awaited(s, r.Target), owing(""), func(ctx context.Context) error { return s.Cluster.Uncordon(ctx, r.Node) })
+	err := inOrder(ctx, s.PauseEngine, func(ctx context.Context) error { return install.run(ctx, s) },
+		func(ctx context.Context) error { return r.Start.Run(ctx, s.Machine) }, r.Comeback.awaited(s, r.Target))
+	if err != nil {
+		return r.takeBack(ctx, s, err)
+	}
+	return r.conclude(s)(ctx)
+}
+
+// conclude puts a host that is back to work again.
+func (r Restart) conclude(s Session) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if r.Undo != nil {
+			if err := s.DropPrevious(ctx); err != nil {
+				return err
+			}
+		}
+		return inOrder(ctx, s.owing(""), func(ctx context.Context) error { return s.Cluster.Uncordon(ctx, r.Node) })
+	}
+}
+
+func (s Session) owing(pending record.Pending) func(context.Context) error {
+	return func(ctx context.Context) error {
+		s.Record.Pending = pending
+		return s.Save(ctx)
+	}
 }

@@ -16,7 +16,8 @@ const uploadsAtOnce = 2
 // Stage sends and verifies files, and puts none to use. It has none until the host has been observed.
 type Stage struct {
 	Target
-	Files []host.File
+	Files  []host.File
+	Trials []host.Trial
 }
 
 func (Stage) Kind() Kind       { return "stage" }
@@ -40,9 +41,16 @@ func (st Stage) Note() string {
 }
 
 func (st Stage) Run(ctx context.Context, s Session) error {
-	if err := s.Save(ctx); err != nil {
-		return err
+	err := inOrder(ctx, s.Save, func(ctx context.Context) error { return st.upload(ctx, s) })
+	for _, trial := range st.Trials {
+		if err == nil {
+			err = s.Try(ctx, trial)
+		}
 	}
+	return err
+}
+
+func (st Stage) upload(ctx context.Context, s Session) error {
 	files, err := s.Unstaged(ctx, st.Files)
 	if err != nil {
 		return err

@@ -20,6 +20,11 @@ type Cluster struct {
 	BlockingBudgets []string
 	// Data is nil unless a plan that deletes something has asked for it.
 	Data *Data
+	// Pods are those that a drain may be unable to evict, and Rejections the drafts that a dry run failed on. A plan asks for both.
+	Pods       []Pod
+	Rejections []Rejection
+	// Objects are those of the manifests of the controller that was asked.
+	Objects Presence
 }
 
 // Node is a Kubernetes Node.
@@ -61,7 +66,7 @@ func parseCluster(s sections) *Cluster {
 	if json.Unmarshal(s["namespace"], &namespace) != nil {
 		return c // nothing then says which cluster the nodes are of
 	}
-	c.UID = namespace.Metadata.UID
+	c.UID, c.Objects = namespace.Metadata.UID, parsePresence(s)
 	c.Nodes, _ = ParseNodes(s["nodes"]) // nil says that they were not listed
 
 	var budgets struct {

@@ -26,6 +26,8 @@ type Fingerprint struct {
 	Theirs string `json:"theirs,omitempty"`
 	// Drift names what the tasks that prepare a host have to repair.
 	Drift string `json:"drift,omitempty"`
+	// Missing names the objects of its manifests that have been deleted.
+	Missing string `json:"missing,omitempty"`
 	// Files maps a path to its size, time and mode.
 	Files map[string]string `json:"files,omitempty"`
 }
@@ -93,6 +95,8 @@ func (f Fingerprint) Moved(now Fingerprint) string {
 		return "its membership of the cluster, or the health of its etcd or API server"
 	case f.Drift != now.Drift:
 		return "its kernel settings, firewall or other preparation"
+	case f.Missing != now.Missing:
+		return "which objects of its manifests exist"
 	}
 	for _, files := range []map[string]string{f.Files, now.Files} {
 		for _, path := range slices.Sorted(maps.Keys(files)) {

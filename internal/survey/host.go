@@ -4,6 +4,7 @@ package survey
 
 import (
 	"io/fs"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -26,9 +27,13 @@ type Host struct {
 	Addresses        []Address
 	DefaultInterface string
 	Disks            []Disk
-	HostKey          string
-	BastionKey       remote.BastionKey
-	Record           *record.Record
+	// Listeners are the TCP sockets of a machine that is no node.
+	Listeners []netip.AddrPort
+	// ReadOnly maps each examined path that could not be written to the directory that is the cause.
+	ReadOnly   map[string]string
+	HostKey    string
+	BastionKey remote.BastionKey
+	Record     *record.Record
 	// Files are those that the record lists and the engine's configuration
 	// files, by path. One that does not exist has no entry.
 	Files  map[string]File
@@ -54,7 +59,9 @@ type File struct {
 	SHA256 string
 	// Content is non-nil for the small configuration files that were read.
 	Content []byte
-	// Examined is set when only the look before a take-over saw the file.
+	// Keys stand in for the content where state remembers the file: a digest of each top-level key's value.
+	Keys map[string]string
+	// Examined is set when only the look before an install or a take-over saw the file.
 	Examined bool
 }
 
@@ -71,7 +78,7 @@ const (
 // Engine is the Kubernetes engine on a host. Distro is empty if there is none.
 type Engine struct {
 	Distro string
-	// Version is that of the binary on disk.
+	// Version is that of the binary on disk, or the record's where that has gone or does not run.
 	Version cluster.Version
 	Binary  string
 	DataDir string
@@ -100,6 +107,8 @@ type Engine struct {
 	// Stored is the configuration that kubeadm keeps in the cluster. It is read
 	// only on a cluster that was made by other means.
 	Stored []byte
+	// Lacking are the token files of k3s or RKE2 that are not there.
+	Lacking []string
 	// Networks names a kubeadm host's CNI configuration files.
 	Networks []string
 }
@@ -146,4 +155,9 @@ func (h *Host) Unpackaged() bool {
 // ClusterAdopted reports whether the host is part of a cluster that was made by other means.
 func (h *Host) ClusterAdopted() bool {
 	return h.Adopted() || h != nil && h.Record != nil && h.Record.ClusterAdopted
+}
+
+// Bare reports whether the host was observed, and nothing has been started on it.
+func (h *Host) Bare() bool {
+	return h != nil && !h.Engine.Joined && (h.Record == nil || h.Record.State == record.Installing)
 }

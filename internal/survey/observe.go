@@ -100,40 +100,6 @@ func (s Surveyor) Observe(ctx context.Context, hosts []cluster.Host, seen Snapsh
 	return out
 }
 
-// Examine returns seen with the facts of more files, which are given by host key.
-func (s Surveyor) Examine(ctx context.Context, hosts []cluster.Host, seen Snapshot, files map[string][]Wanted) Snapshot {
-	var mu sync.Mutex
-	out, group := maps.Clone(seen), s.Group()
-	for _, h := range slices.DeleteFunc(slices.Clone(hosts), func(h cluster.Host) bool { return len(files[h.Key]) == 0 }) {
-		group.Go(func() error {
-			o := seen[KeyOf(h.Target)]
-			o.Host, o.Err = Ask(ctx, s, h, func(ctx context.Context, conn remote.Conn) (*Host, error) {
-				return s.Prober.Examine(ctx, conn, o.Host, files[h.Key])
-			})
-			mu.Lock()
-			defer mu.Unlock()
-			out[KeyOf(h.Target)] = o
-			return nil
-		})
-	}
-	_ = group.Wait() // failures are in the observations
-	return out
-}
-
-// WithData returns seen with where the cluster keeps data, if the controller that told of it says.
-func (s Surveyor) WithData(ctx context.Context, hosts []cluster.Host, seen Snapshot) Snapshot {
-	out := maps.Clone(seen)
-	for _, h := range hosts {
-		if o := seen[KeyOf(h.Target)]; h.Dialable() && o.Cluster != nil && o.Cluster.Nodes != nil {
-			o.Cluster = new(*o.Cluster)
-			o.Cluster.Data, _ = Ask(ctx, s, h, s.Prober.Data) // the plan refuses whatever depends on that
-			out[KeyOf(h.Target)] = o
-			break
-		}
-	}
-	return out
-}
-
 // witnesses lists the controllers to ask about the cluster, best first, or
 // none if one has been asked.
 func witnesses(hosts []cluster.Host, seen Snapshot) []cluster.Host {

@@ -111,7 +111,7 @@ func parseEngine(s sections, r *record.Record) Engine {
 		Distro: p["distro"], DataDir: p["dataDir"], Datastore: Datastore(p["datastore"]),
 		Controller: p["controller"] != "", Joined: p["joined"] != "",
 		Binary: p["binary"], ConfigFile: p["configFile"], UnitFiles: strings.Fields(p["unitFiles"]),
-		Stored: s["stored"], Networks: strings.Fields(string(s["networks"])),
+		Lacking: strings.Fields(p["lacking"]), Stored: s["stored"], Networks: strings.Fields(string(s["networks"])),
 		CA:          string(s["ca"]),
 		APIReady:    string(bytes.TrimSpace(s["api"])) == "ok",
 		EtcdHealthy: bytes.Contains(s["etcd"], []byte(`"health":"true"`)),
@@ -119,6 +119,8 @@ func parseEngine(s sections, r *record.Record) Engine {
 	words := strings.Fields(string(s["version"]))
 	if p["binaryRecorded"] != "" && r != nil {
 		words = []string{r.EngineVersion}
+	} else if r != nil && r.State == record.Joined {
+		words = append(words, r.EngineVersion)
 	}
 	for _, word := range words {
 		if v, err := cluster.ParseVersion(word); err == nil {

@@ -7,7 +7,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 	"time"
 
@@ -101,33 +100,6 @@ func (p Prober) Observe(ctx context.Context, conn remote.Conn, witness bool) (Ob
 		return Observation{Host: h, Cluster: parseCluster(s)}, nil
 	}
 	return Observation{Host: h}, nil
-}
-
-// Wanted is a file to examine. A small one is read and a large one hashed,
-// unless it is enough to know that it is there.
-type Wanted struct {
-	Path     string
-	StatOnly bool
-}
-
-// Examine returns h with the facts of more files, which it gets with one command.
-func (p Prober) Examine(ctx context.Context, conn remote.Conn, h *Host, files []Wanted) (*Host, error) {
-	call := "examine"
-	for _, f := range files {
-		call += fmt.Sprintf(" %t %s", f.StatOnly, remote.Quote(f.Path))
-	}
-	s, err := p.run(ctx, conn, call)
-	if err != nil {
-		return nil, err
-	}
-	more := *h
-	more.Files = parseFiles(s, nil)
-	for path, f := range more.Files {
-		f.Examined = true
-		more.Files[path] = f
-	}
-	maps.Copy(more.Files, h.Files)
-	return &more, nil
 }
 
 // Cluster asks a controller about its cluster with one command.

@@ -162,25 +162,36 @@ report_contents() {
 	done
 }
 
-# examine takes pairs of whether to stop at stat, and a path.
+# writable is true if a path could be made, and sets $parent to the directory that decides that.
+writable() {
+	parent=${1%/*}
+	until [ -d "${parent:=/}" ]; do parent=${parent%/*}; done
+	[ -w "$parent" ]
+}
+
+# examine takes pairs of how far to look, and a file or a directory of them.
 examine() {
-	stats=
+	stats='' unwritable=''
 	while [ $# -gt 0 ]; do
-		if [ -f "$2" ]; then
-			line=$(stat -L -c '%s:%Y:%Z:%i %a %n' -- "$2")
-			stats=$(printf '%s\n%s' "$stats" "$line")
-			if [ "$1" = false ] && [ "${line%%:*}" -le 262144 ]; then
-				section content "$2"
-				cat "$2"
-			elif [ "$1" = false ]; then
-				section sha256 "$2"
-				sha256sum <"$2"
+		writable "$2" || unwritable="$unwritable$parent $2$newline"
+		for path in "$2" "$2"/*; do
+			[ "$1" != place ] && [ -f "$path" ] || continue
+			line=$(stat -L -c '%s:%Y:%Z:%i %a %n' -- "$path")
+			stats=$stats$line$newline
+			if [ "$1" = content ] && [ "${line%%:*}" -le 262144 ]; then
+				section content "$path"
+				cat "$path"
+			elif [ "$1" = content ]; then
+				section sha256 "$path"
+				sha256sum <"$path"
 			fi
-		fi
+		done
 		shift 2
 	done
 	section stat
-	printf '%s\n' "$stats"
+	printf %s "$stats"
+	section unwritable
+	printf %s "$unwritable"
 }
 
 # probe_services asks systemd the cheaper question where it can: "show" has it gather every property.
@@ -213,6 +224,7 @@ probe_engine() {
 	fact controller "$controller"
 	fact datastore "$datastore"
 	fact joined "$joined"
+	fact lacking "$lacking"
 	fact binaryRecorded "$binary_recorded"
 	if [ -n "$binary" ] && [ -z "$binary_recorded" ]; then
 		section version
@@ -241,7 +253,7 @@ probe_api() { section api && kube --request-timeout=4s get --raw /readyz; }
 probe_etcd() { section etcd && etcd_local /health; }
 
 probe_host() {
-	binary='' binary_recorded='' data_dir='' config_file='' recorded=''
+	binary='' binary_recorded='' data_dir='' config_file='' recorded='' joined='' lacking=''
 	if find_engine; then
 		# shellcheck disable=SC2086
 		with_config_files probe_files $unit_files $env_files
@@ -260,16 +272,37 @@ probe_host() {
 probe_cluster() {
 	find_engine || return 0
 	if [ -n "$serving" ]; then
-		probe_nodes | beside probe_namespace | beside probe_budgets | beside probe_members
+		probe_nodes | beside probe_namespace | beside probe_budgets | beside probe_objects | beside probe_members
 	else
 		# An API server without quorum lets each request run out of time.
-		{ probe_namespace && probe_nodes | beside probe_budgets; } | beside probe_members
+		{ probe_namespace && probe_nodes | beside probe_budgets | beside probe_objects; } | beside probe_members
 	fi
 }
 
 probe_nodes() { section nodes && list_nodes; }
 probe_namespace() { section namespace && kube --request-timeout=5s get --raw /api/v1/namespaces/kube-system; }
 probe_budgets() { section budgets && kube --request-timeout=10s get --raw /apis/policy/v1/poddisruptionbudgets; }
+
+# probe_objects asks for the objects of the manifests that the configuration gave this host.
+probe_objects() {
+	case ${recorded:=$(cat "$record")} in *'"objects": ['*) ;; *) return 0 ;; esac
+	section manifests
+	split_lines
+	for line in $recorded; do
+		case $line in
+		*'"file": "'*) file=${line#*: \"} && file=${file%\"*} ;;
+		*'"packaged": true'*) file='' ;;
+		*'"objects": ['*) [ ! -f "$file" ] || { echo "$file" && set -- "$@" -f "$file"; } ;;
+		esac
+	done
+	split_words
+	[ $# != 0 ] || return 0
+	section objects
+	{ complaints=$(kube --request-timeout=10s get --ignore-not-found --no-headers "$@" \
+		-o custom-columns=:.apiVersion,:.kind,:.metadata.namespace,:.metadata.name 2>&1 >&3) && complaints=''; } 3>&1 || : "${complaints:=failed}"
+	section complaints
+	printf '%s\n' "$complaints"
+}
 
 # list_nodes empties two lists that make up most of a Node. It fails if there is no answer.
 list_nodes() {

@@ -35,7 +35,7 @@ func Until(ctx context.Context, timeout time.Duration, try func(context.Context)
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			return fmt.Errorf("after %s: %w", timeout, last)
+			return fmt.Errorf("timed out after %s: %w", timeout, last)
 		}
 	}
 }
@@ -46,7 +46,7 @@ func Within(ctx context.Context, timeout time.Duration, call func(context.Contex
 	defer cancel()
 	err := call(bounded)
 	if err != nil && ctx.Err() == nil && bounded.Err() != nil {
-		return fmt.Errorf("not finished after %s; raise timeout if the host is just slow", timeout)
+		return fmt.Errorf("timed out after %s; raise timeout if the host is just slow", timeout)
 	}
 	return err
 }

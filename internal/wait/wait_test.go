@@ -12,9 +12,9 @@ import (
 func TestPollEndsWithTheMostUsefulReason(t *testing.T) {
 	notYet := errors.New("not yet")
 	for want, third := range map[string]func(context.Context, context.CancelCauseFunc) error{
-		"<nil>":               func(context.Context, context.CancelCauseFunc) error { return nil },
-		"hopeless":            func(context.Context, context.CancelCauseFunc) error { return Final(errors.New("hopeless")) },
-		"after 1m0s: not yet": func(ctx context.Context, _ context.CancelCauseFunc) error { <-ctx.Done(); return ctx.Err() },
+		"<nil>":                         func(context.Context, context.CancelCauseFunc) error { return nil },
+		"hopeless":                      func(context.Context, context.CancelCauseFunc) error { return Final(errors.New("hopeless")) },
+		"timed out after 1m0s: not yet": func(ctx context.Context, _ context.CancelCauseFunc) error { <-ctx.Done(); return ctx.Err() },
 		"lock lost": func(_ context.Context, stop context.CancelCauseFunc) error {
 			stop(errors.New("lock lost"))
 			return notYet

@@ -61,6 +61,25 @@ func (d Document) Decode(out any) error {
 	return fromLibrary(d.root.Decode(out))
 }
 
+// Text writes the document with each value spelled as it was, for a reader whose YAML differs from ours.
+func (d Document) Text() []byte {
+	text, _ := Marshal(d.root) // it has been parsed
+	return text
+}
+
+// Replace gives the text under a path of keys another value, if it is there.
+func (d Document) Replace(value string, path ...string) {
+	for i := 0; d.root.Kind == yaml.MappingNode && i < len(d.root.Content); i += 2 {
+		switch below := d.root.Content[i+1]; {
+		case d.root.Content[i].Value != path[0]:
+		case len(path) > 1:
+			Document{below}.Replace(value, path[1:]...)
+		default:
+			d.root.Content[i+1] = &yaml.Node{Kind: yaml.ScalarNode, Value: value, Anchor: below.Anchor}
+		}
+	}
+}
+
 // Documents splits a stream, leaving out empty documents.
 func Documents(data []byte) ([]Document, error) {
 	text, err := utf8Text(data)

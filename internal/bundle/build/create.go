@@ -36,6 +36,8 @@ type Options struct {
 	Progress io.Writer
 	// Client fetches the files and images.
 	Client source.Client
+	// Check, if set, has the last word on a package before it is written.
+	Check func(*bundle.Package) error
 }
 
 // Create builds a package and returns its path. The same inputs give the same
@@ -123,6 +125,9 @@ func (b *builder) build(ctx context.Context, def bundle.Definition) (output stri
 	if err != nil {
 		return "", err
 	}
+	if err := b.check(def); err != nil {
+		return "", err
+	}
 	for _, e := range seal {
 		b.hold(e.Path, e.Data)
 	}
@@ -131,6 +136,17 @@ func (b *builder) build(ctx context.Context, def bundle.Definition) (output stri
 		return "", fmt.Errorf("writing %s: %w", output, err)
 	}
 	return output, nil
+}
+
+func (b *builder) check(def bundle.Definition) error {
+	if b.opts.Check == nil {
+		return nil
+	}
+	p, err := bundle.New(def, b.entries()...)
+	if err != nil {
+		return err
+	}
+	return b.opts.Check(p)
 }
 
 func (b *builder) entries() []bundle.Entry {

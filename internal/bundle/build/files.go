@@ -115,6 +115,11 @@ func (b *builder) stageLocal(ctx context.Context, entry, local string, executabl
 		return err
 	}
 	size, digest, err := blob.Load(ctx, io.Discard, local)
-	b.staged[entry] = stagedEntry{Entry: bundle.Entry{Path: entry, Size: size, Digest: digest}, file: local, executable: executable}
+	if err != nil {
+		return err
+	}
+	head, err := readHead(local, bundle.HeadSize)
+	read := bundle.Entry{Path: entry, Size: size, Digest: digest, Program: bundle.ProgramOf(head)}
+	b.staged[entry] = stagedEntry{Entry: read, file: local, executable: executable}
 	return err
 }

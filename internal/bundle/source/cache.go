@@ -12,7 +12,7 @@ import (
 	"terraform-provider-cargoship/internal/digest"
 )
 
-const indexVersion = 4
+const indexVersion = 5
 
 // stamp tells one state of a file from another without reading it.
 type stamp struct {

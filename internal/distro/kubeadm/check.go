@@ -11,10 +11,6 @@ import (
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-const clusterKeys = `apiVersion kind apiServer caCertificateValidityPeriod certificateValidityPeriod certificatesDir clusterName
-	controlPlaneEndpoint controllerManager dns encryptionAlgorithm etcd featureGates imageRepository kubelet kubernetesVersion
-	networking proxy scheduler`
-
 // Check implements distro.Distro.
 func (Distro) Check(n distro.Node) (problems problem.List) {
 	unusable := problem.EngineConfigUnusable
@@ -39,9 +35,9 @@ func (Distro) Check(n distro.Node) (problems problem.List) {
 		problems.Add(unusable.New("certificatesDir cannot be moved from %s/pki.", etc))
 	}
 	for _, c := range components() {
-		if !validArgs(section(fragment, c.section)["extraArgs"]) {
-			problems.Add(unusable.New(`%s.extraArgs must be a list such as [{name: v, value: "2"}], with each value in quotes.`, c.section).
-				Advising("Correct it."))
+		if slices.ContainsFunc(field[[]any](fragment, c.section+".extraArgs"), malformedArg) {
+			problems.Add(unusable.New("each of %s.extraArgs needs a name, without dashes before it, and a value.", c.section).
+				Advising(`Write it as [{name: v, value: "2"}].`))
 		}
 	}
 	for _, layer := range []yamldoc.Map{n.Spec.EngineConfig, n.Host.EngineConfig} {
@@ -55,11 +51,8 @@ func (Distro) Check(n distro.Node) (problems problem.List) {
 				At("hosts.engine_config").Advising("Move it to the cluster's engine_config; only %s can differ between hosts.", kubeletKey))
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(fragment)) {
-		if known := strings.Fields(clusterKeys); !slices.Contains(known, key) {
-			problems.Add(distro.UnknownKey(key, "kubeadm's ClusterConfiguration", known, "kubeadm ignores it"))
-		}
-	}
+	problems.Add(checkFields(n)...)
+	problems.Add(checkLeftovers(n)...)
 	for _, r := range n.Spec.Registries {
 		if len(r.Rewrite) > 0 {
 			problems.Add(problem.RegistryUnsupported.New("%q has rewrite, which only k3s and RKE2 carry out.", r.Name))
@@ -74,12 +67,8 @@ func (Distro) Check(n distro.Node) (problems problem.List) {
 	return problems
 }
 
-func validArgs(value any) bool {
-	list, isList := value.([]any)
-	return value == nil || isList && !slices.ContainsFunc(list, func(item any) bool {
-		entry, _ := item.(yamldoc.Map)
-		_, named := entry["name"].(string)
-		_, valued := entry["value"].(string)
-		return !named || !valued
-	})
+func malformedArg(item any) bool {
+	entry, _ := item.(yamldoc.Map)
+	name := field[string](entry, "name")
+	return name == "" || strings.HasPrefix(name, "-") || entry["value"] == nil
 }

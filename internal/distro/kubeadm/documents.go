@@ -113,6 +113,7 @@ func clusterFragment(n distro.Node) yamldoc.Map { return originalsOf(n).over(dec
 func declaredFragment(n distro.Node) yamldoc.Map {
 	fragment := n.Declared(nil)
 	delete(fragment, kubeletKey)
+	fragment, _ = clusterFields.Read(fragment) // Check reports its faults
 	return fragment
 }
 
@@ -174,7 +175,9 @@ func kubeletConfiguration(n distro.Node, own yamldoc.Map) yamldoc.Map {
 	for _, layer := range []yamldoc.Map{n.Spec.EngineConfig, n.Spec.SecretEngineConfig, own} {
 		c = yamldoc.Merge(c, section(layer, kubeletKey))
 	}
-	return yamldoc.Merge(c, yamldoc.Map{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"})
+	c, _ = kubeletFields.Read(c) // Check reports its faults
+	c["apiVersion"], c["kind"] = "kubelet.config.k8s.io/v1beta1", "KubeletConfiguration"
+	return c
 }
 
 // packagedImage finds an image by the last part of its repository.

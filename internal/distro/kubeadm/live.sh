@@ -36,7 +36,7 @@ asked() { case $2 in *"$1"*) ;; *) return 1 ;; esac }
 # use it. A worker may have no kubectl to ask with.
 await_server() {
 	command -v kubectl >/dev/null || return 0
-	deadline=$(($(date +%s) + $2))
+	patience=$2
 	wait_until "its kubelet gets no answer from $1. Check that load_balancer reaches the controllers from this host, and apply again" \
 		run_kubectl --kubeconfig $etc/kubelet.conf --server "$1" --request-timeout=4s get --raw /version
 }
@@ -49,6 +49,7 @@ point_at_balancer() {
 # Both restart functions take the node's name, the version to upgrade to if
 # any, preflight checks to ignore, extra things to do, and seconds to wait.
 restart_worker() {
+	patience=$5
 	# kubeadm asks only once, and a load balancer may not have noticed yet that its controllers are back.
 	if [ -n "$2" ] || asked configure "$4"; then
 		await_server "$(sed -n 's/^ *server: //p' $etc/kubelet.conf)" "$5"
@@ -60,39 +61,81 @@ restart_worker() {
 	elif asked configure "$4"; then
 		kubeadm upgrade node phase kubelet-config --patches $patches
 	fi
+	restart_kubelet
+	await_kubelet
+}
+
+restart_kubelet() {
 	systemctl reset-failed kubelet || :
 	systemctl restart kubelet
 }
 
+# A kubelet with a bad setting can get as far as renewing its lease before it exits.
+await_kubelet() { wait_until "the kubelet does not stay up" kubelet_steady; }
+
+kubelet_steady() {
+	if [ "$(systemctl show -p NRestarts --value kubelet)" -ge 3 ] || systemctl -q is-failed kubelet; then hopeless='the kubelet keeps failing'; fi
+	systemctl -q is-active kubelet || return
+	read -r uptime _ </proc/uptime
+	pid=$(systemctl show -p MainPID --value kubelet) && began=$(cut -d' ' -f22 "/proc/$pid/stat") &&
+		[ $((${uptime%.*} - began / 100)) -ge 4 ]
+}
+
+# derived_files are those that kubeadm makes from ours.
+derived_files() {
+	printf '%s\n' "$data_dir/config.yaml" "$data_dir/kubeadm-flags.env"
+	[ -n "$controller" ] || return 0
+	printf '%s\n' $pki/apiserver.crt $pki/apiserver.key
+	for component in $components; do echo "$etc/manifests/$component.yaml"; done
+}
+
+# revive takes the node's name and the seconds to wait.
+revive() {
+	node=$1 patience=$2
+	restart_runtime
+	restart_kubelet
+	await_kubelet
+	[ -n "$controller" ] || return 0
+	wait_until "the control plane is not running" runs_all
+	wait_until "the API server is not ready" kube --request-timeout=4s get --raw /readyz
+	! grep -qF "\"$config\"" $home/record.json || wait_until "the cluster did not take its configuration back" upload_config $config
+}
+
+runs_all() { for component in $components; do replaced $component '' 0 || return; done; }
+
 restart_controller() {
-	node=$1 deadline=$(($(date +%s) + $5))
+	node=$1 patience=$5
+	asked resume "$4" || rm -f $run_dir/upgraded
 	restart_runtime
 	note_runtime "$1"
 	! asked configure "$4" || reissue_serving_certificate
-	[ -z "$2" ] || upgrade_control_plane "$2" "$3"
+	[ "$2" = "$(cat $run_dir/upgraded 2>/dev/null)" ] || [ -z "$2" ] || upgrade_control_plane "$2" "$3"
 	! asked renew "$4" || kubeadm certs renew all
 
 	for component in $components; do
 		running_container $component >"$run_dir/$component.was"
-		cp $etc/manifests/$component.yaml "$run_dir/$component.yaml" 2>/dev/null || : >"$run_dir/$component.yaml"
+		# The pod of a manifest that had gone may run on, and be the one that is wanted.
+		cp $etc/manifests/$component.yaml "$run_dir/$component.yaml" 2>/dev/null || { : >"$run_dir/$component.yaml" && : >"$run_dir/$component.was"; }
 	done
+	systemctl reset-failed kubelet || :
 	if asked configure "$4"; then
 		! asked etcd "$4" || kubeadm init phase etcd local --config $config
 		kubeadm init phase control-plane all --config $config
 		kubeadm init phase kubelet-start --config $config
 	else
-		systemctl restart kubelet
+		restart_kubelet
 	fi
+	await_kubelet
 	for component in $components; do
 		was=$(cat "$run_dir/$component.was")
 		if [ "$(cksum <$etc/manifests/$component.yaml)" = "$(cksum <"$run_dir/$component.yaml")" ]; then
 			asked renew "$4" || continue
 			ctr -n k8s.io tasks kill -s KILL "$was" || :
 		fi
-		wait_until "$component was not restarted" replaced $component "$was"
+		wait_until "$component was not restarted" watching $component replaced $component "$was" 2
 	done
 	[ -z "$2" ] || wait_until "the new kubelet has not taken over the control plane, or the API server cannot reach it" taken_over
-	wait_until "the API server is not ready" kube --request-timeout=4s get --raw /readyz
+	wait_until "the API server is not ready" watching kube-apiserver kube --request-timeout=4s get --raw /readyz
 	# Only now, so that a configuration that does not work never reaches other nodes.
 	! asked configure "$4" || upload_config $config
 	! asked configure "$4" || mark_controller
@@ -106,7 +149,7 @@ note_runtime() {
 
 mark_controller() {
 	wait_until "its Node is not registered" kube --request-timeout=4s get node "$node"
-	kube get node "$node" --show-labels | grep -q node-role.kubernetes.io/control-plane || kubeadm init phase mark-control-plane --config $config
+	kube --request-timeout=30s get node "$node" --show-labels | grep -q node-role.kubernetes.io/control-plane || kubeadm init phase mark-control-plane --config $config
 }
 
 # Only a new certificate picks up new names. The API server reloads it.
@@ -141,7 +184,7 @@ upload_config() {
 upgrade_control_plane() {
 	systemctl start kubelet
 	wait_until "the API server is not ready" kube --request-timeout=4s get --raw /readyz
-	current=$(kube -n kube-system get configmap kubeadm-config -o 'jsonpath={.data.ClusterConfiguration}' | sed -n 's/^kubernetesVersion: //p')
+	current=$(kube --request-timeout=30s -n kube-system get configmap kubeadm-config -o 'jsonpath={.data.ClusterConfiguration}' | sed -n 's/^kubernetesVersion: //p')
 	if [ "$current" = "$1" ]; then
 		kubeadm upgrade node --patches $patches --ignore-preflight-errors "$2"
 	else
@@ -152,6 +195,7 @@ upgrade_control_plane() {
 	fi
 	# Each upgrade leaves a whole copy of etcd's data here.
 	rm -rf $etc/tmp/kubeadm-backup-etcd-*
+	echo "$1" >$run_dir/upgraded
 }
 
 running_container() { running_containers "$1" | sed -n 1p; }
@@ -177,16 +221,34 @@ taken_over() {
 	done
 }
 
-# replaced is true once a new container has run for a moment: one with a bad flag exits at once.
+# replaced is true once a new container has run for so many seconds: one with a bad flag exits at once.
 replaced() {
 	now=$(running_container "$1")
-	[ -n "$now" ] && [ "$now" != "$2" ] && sleep 2 && [ "$(running_container "$1")" = "$now" ]
+	[ -n "$now" ] && [ "$now" != "$2" ] && sleep "$3" && [ "$(running_container "$1")" = "$now" ]
 }
 
+# watching takes a component and a test, and gives up on that test once the component has
+# exited over its flags. One with a new manifest is also given up at its fourth exit.
+watching() {
+	watched=$1 && shift
+	! "$@" || return 0
+	log=$(recent_logs | grep -F "/$watched/" | tail -n 1)
+	[ -n "$log" ] && [ -z "$(running_container "$watched")" ] || return 1
+	attempt=${log##*/}
+	if head -n 5 "$log" | grep -qE ' F (Error: (unknown|invalid|bad flag)|flag provided but not defined|invalid value)' ||
+		{ [ "${attempt%.log}" -ge 3 ] && [ "$(cksum <"$etc/manifests/$watched.yaml")" != "$(cksum <"$run_dir/$watched.yaml")" ]; }; then
+		hopeless="$watched keeps failing"
+	fi
+	return 1
+}
+
+# wait_until takes a complaint and a test, which may set $hopeless. Each wait has the whole of $patience.
 wait_until() {
-	complaint=$1 && shift
+	complaint=$1 hopeless='' deadline=$(($(date +%s) + patience))
+	shift
 	until "$@" >/dev/null 2>&1; do
-		[ "$(date +%s)" -lt $deadline ] || fail "$complaint"
+		[ -z "$hopeless" ] || fail "$hopeless"
+		[ "$(date +%s)" -lt $deadline ] || fail "timed out after ${patience}s: $complaint. Raise timeout if the host is just slow"
 		sleep 0.5
 	done
 }

@@ -15,6 +15,7 @@ func (Distro) Needs(n distro.Node) distro.Needs {
 	needs.ProgramDirs = []string{"/var/lib/containerd", "/opt/cni", "/run/containerd", "/var/lib/kubelet"}
 	if n.Host.Role.IsController() {
 		needs.Open(cluster.APIPort)
+		needs.Listens = append(needs.Listens, 2379, 2380, 2381, 10257, 10259)
 	}
 	networking := section(clusterFragment(n.AsController()), "networking")
 	needs.AddRanges(field[string](networking, "podSubnet"), cmp.Or(field[string](networking, "serviceSubnet"), defaultServices))

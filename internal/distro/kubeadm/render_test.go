@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,12 +68,37 @@ func TestUnusableEngineConfigurationIsRefused(t *testing.T) {
 		{"controlPlaneEndpoint: a", "{}", "comes from load_balancer"},
 		{"etcd: {external: {}}", "{}", "etcd.external"},
 		{"certificatesDir: /pki", "{}", "certificatesDir"},
-		{"scheduler: {extraArgs: [{name: v, value: 2}]}", "{}", "scheduler.extraArgs"},
+		{"scheduler: {extraArgs: {v: 2}}", "{}", `scheduler.extraArgs must be a list. Write it as [{name: v`},
+		{"scheduler: {extraArgs: [{name: --v, value: 2}]}", "{}", "without dashes"},
+		{"kubelet: {maxPods: lots}", "{}", "kubelet.maxPods must be a whole number"},
+		{"{}", "kubelet: {maxpods: 1}", `"kubelet.maxpods" is not a known key of kubeadm; the nearest is "maxPods"`},
+		{"apiServer: {extraVolumes: [{name: a, hostpath: /a}]}", "{}", `"apiServer.extraVolumes[].hostpath" is not a known key`},
+		{"kubelet: {shutdownGracePeriod: 30}", "{}", "must be a duration"},
 		{"kubelet: 3", "{}", "must be a mapping"},
 		{"{}", "networking: {}", "cannot be set on a host"},
 	} {
 		if refusals := problem.Of((Distro{}).Check(testNode(t, cluster.Controller, c[0], c[1])).Err(), nil); !strings.Contains(refusals.Error(), c[2]) {
 			t.Errorf("%v: %v", c, refusals)
+		}
+	}
+}
+
+func TestValuesAreWrittenInTheTypesOfTheirKeys(t *testing.T) {
+	n := testNode(t, cluster.Controller, `{scheduler: {extraArgs: [{name: v, value: 2}]}, kubelet: {maxPods: "120", failSwapOn: no, kubeReserved: {cpu: 1}}}`, "{}")
+	must(t, Distro{}.Check(n).Err())
+	kubelet := kubeletConfiguration(n, nil)
+	got := []any{kubelet["maxPods"], kubelet["failSwapOn"], field[any](kubelet, "kubeReserved.cpu"), extraArgs(clusterConfiguration(n), "scheduler")[0].Value}
+	if want := []any{120, false, "1", "2"}; !slices.Equal(got, want) {
+		t.Errorf("got %#v, want %#v", got, want)
+	}
+}
+
+func TestAKeyIsNotRefusedForBeingNewOrThePackages(t *testing.T) {
+	newer, packaged := testNode(t, cluster.Controller, "kubelet: {warpDrive: true}", "{}"), testNode(t, cluster.Controller, "{}", "{}")
+	newer.Version.Minor, packaged.Package.Engine.Kubelet["warpDrive"] = knownMinor+1, true
+	for _, n := range []distro.Node{newer, packaged} {
+		if found := (Distro{}).Check(n); found.Err() != nil || !strings.Contains(found.Error(), "kubelet.warpDrive") {
+			t.Errorf("want only a warning, got %v", found)
 		}
 	}
 }

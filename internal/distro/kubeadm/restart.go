@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/host"
+	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -20,6 +21,8 @@ type restart struct {
 	Ignored []string
 	// Configure puts our files into effect, Etcd writes its manifest anew as well, and Renew renews the certificates.
 	Configure, Etcd, Renew bool
+	// Resumes is set when an earlier run may have got through kubeadm's upgrade.
+	Resumes bool
 	// Server is where the kubelet is to be pointed, if anywhere. A load balancer must answer
 	// first; the host's own API server need not, since this restart may be needed to mend it.
 	Server   string
@@ -35,6 +38,7 @@ func (Distro) Restart(n distro.Node, change distro.Change) host.Action {
 			r.Ignored = append(r.Ignored, "CoreDNSUnsupportedPlugins", "CoreDNSMigration")
 		}
 	}
+	r.Resumes = n.Facts.Record != nil && n.Facts.Record.Pending == record.Upgrading
 	r.Etcd = !change.Upgrade && change.Configure && r.Controller && etcdChanged(n)
 	if change.Repoint {
 		r.Server = kubeletServer(n)
@@ -43,6 +47,7 @@ func (Distro) Restart(n distro.Node, change distro.Change) host.Action {
 	return r
 }
 
+// Run leaves the bound to the host, which has one for each of its waits. kubeadm's own have kubeadm's.
 func (r restart) Run(ctx context.Context, m *host.Machine) (err error) {
 	if r.Balanced {
 		err = m.Do(ctx, "point_at_balancer", r.Server, m.Patience())
@@ -56,8 +61,22 @@ func (r restart) Run(ctx context.Context, m *host.Machine) (err error) {
 	if r.Controller {
 		function = "restart_controller"
 	}
-	extras := strings.TrimSpace(when(r.Etcd, "etcd ") + when(r.Configure, "configure ") + when(r.Renew, "renew"))
-	return m.Job(ctx, function, r.Node, r.Version, strings.Join(r.Ignored, ","), extras, m.Patience())
+	extras := when(r.Etcd, "etcd ") + when(r.Configure, "configure ") + when(r.Renew, "renew ") + when(r.Resumes, "resume")
+	return m.Job(ctx, function, r.Node, r.Version, strings.Join(r.Ignored, ","), strings.TrimSpace(extras), m.Patience())
+}
+
+// Revive implements distro.Distro. kubeadm takes back an upgrade of its own that fails.
+func (Distro) Revive(n distro.Node, change distro.Change) host.Action {
+	if change.Upgrade {
+		return nil
+	}
+	return revive{n.Name}
+}
+
+type revive struct{ Node string }
+
+func (r revive) Run(ctx context.Context, m *host.Machine) error {
+	return m.Job(ctx, "revive", r.Node, m.Patience())
 }
 
 // etcdChanged spares etcd a restart where it can. Writing its manifest again

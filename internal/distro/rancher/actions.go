@@ -6,6 +6,7 @@ import (
 
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/host"
+	"terraform-provider-cargoship/internal/wait"
 )
 
 // Ready implements distro.Distro. The engine loads its images by itself.
@@ -57,10 +58,16 @@ func (r restart) Run(ctx context.Context, m *host.Machine) error {
 	// The engine is stopped by now, and most restarts need no token.
 	var unrenewed error
 	if r.RenewToken && m.Cluster.Via != nil {
-		unrenewed = renewToken(ctx, m, r.Product)
+		unrenewed = wait.Within(ctx, m.Cluster.Timeout, func(ctx context.Context) error { return renewToken(ctx, m, r.Product) })
 	}
-	if err := m.Do(ctx, "restart", m.Patience(), string(r.Side)); err != nil {
+	err := wait.Within(ctx, m.Cluster.Timeout, func(ctx context.Context) error { return m.Do(ctx, "restart", m.Patience(), string(r.Side)) })
+	if err != nil {
 		return errors.Join(err, unrenewed)
 	}
 	return nil
+}
+
+// Revive implements distro.Distro.
+func (d Distro) Revive(n distro.Node, _ distro.Change) host.Action {
+	return restart{Product: d.product, Side: sideOf(n)}
 }

@@ -54,7 +54,7 @@ start_engine() {
 	until systemctl -q is-active "$units"; do
 		restarts=$(systemctl show -p NRestarts --value "$units")
 		[ "$restarts" -lt 5 ] && ! systemctl -q is-failed "$units" || fail "$units keeps failing"
-		[ "$(date +%s)" -lt $deadline ] || fail "$units did not come up within $1 seconds"
+		[ "$(date +%s)" -lt $deadline ] || fail "timed out after $1s: $units did not come up. Raise timeout if the host is just slow"
 		sleep 1
 	done
 }
@@ -127,8 +127,20 @@ load_images() { :; }
 # restart takes the seconds to wait and the role. A start renews the certificates that are due.
 restart() {
 	prepare "$2"
+	[ "$2" = agent ] || restore_tokens
 	start_engine "$1"
 }
+
+# restore_tokens puts back a server's token files from the engine's own copies, in their short form.
+restore_tokens() {
+	for name in token agent-token; do
+		[ ! -s "$etc/$name" ] && [ -s "$data_dir/server/$name" ] && grep -qsF "$etc/$name" "$config_file" || continue
+		token=$(cat "$data_dir/server/$name")
+		keep_token $name "${token#K10*::*:}"
+	done
+}
+
+derived_files() { :; }
 
 etcd_snapshot() {
 	verb=$1 && shift

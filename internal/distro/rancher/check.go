@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/distro/fields"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -38,6 +39,7 @@ func (d Distro) Check(n distro.Node) (problems problem.List) {
 		n.Facts.Engine.Version.Compare(etcd35) < 0 && n.Version.Minor == 34 && !n.Host.Holds() {
 		problems.Add(problem.EtcdUpgrade.On(n.Host.Key, "coming from before the third revision of v1.33.7, etcd members that were once removed can reappear."))
 	}
+	problems.Add(d.checkLeftovers(n)...)
 	if n.Package != nil && n.ClusterAdopted() {
 		d.checkAdoptedCluster(n, &problems)
 	}
@@ -61,7 +63,12 @@ func (d Distro) checkKey(n distro.Node, key string, value any) (_ problem.Proble
 	case key == "node-label" && slices.ContainsFunc(values(value), func(l string) bool { return strings.HasPrefix(l, "node-role.kubernetes.io/") }):
 		return unusable.New("a node-role.kubernetes.io label in node-label stops the kubelet from starting.").Advising("Set it in node_labels."), true
 	case !listed(d.keys(), key):
-		return distro.UnknownKey(key, d.product, d.keys(), "servers skip it; agents never get it"), true
+		// A patch release can bring a key, so only one that is all but a known one counts as misspelt.
+		nearest, apart := fields.Nearest(key, d.keys())
+		misspelt := apart <= 1 || apart == 2 && n.Version.Minor <= knownMinor
+		return distro.UnknownKey(key, nearest, d.product, misspelt && n.Asked()[key] != nil), true
+	case !typeOf(key).Takes(value):
+		return distro.WrongType(key, typeOf(key)), true
 	case own && !n.Host.Role.IsController() && !d.agentKey(key):
 		return problem.ServerKeyOnWorker.New("only servers take %s, so it is left out.", key), true
 	}

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/distro/fields"
 	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -17,14 +18,22 @@ import (
 func (d Distro) declared(n distro.Node, h cluster.Host) yamldoc.Map {
 	c := n.Declared(h.EngineConfig)
 	maps.DeleteFunc(c, func(_ string, value any) bool { return value == nil })
-	spellMode(c)
+	respell(c)
 	return c
 }
 
 // wanted is all that the engine of n should run with, apart from the keys that we manage.
 func (d Distro) wanted(n distro.Node) settings { return d.base(n).over(d.declared(n, n.Host)) }
 
-func spellMode(c yamldoc.Map) {
+// respell gives values the meaning that the engine's older YAML has for them as they were written.
+func respell(c yamldoc.Map) {
+	for key, value := range c {
+		// The engine takes "true" as it is, and another spelling of it would cost a restart.
+		text, isText := value.(string)
+		if _, err := strconv.ParseBool(text); isText && err != nil && len(text) <= len("false") && typeOf(key) == fields.Flag {
+			c[key], _ = fields.Flag.Read(text) // Check refuses one that is no flag
+		}
+	}
 	if mode, isNumber := c["write-kubeconfig-mode"].(int); isNumber {
 		c["write-kubeconfig-mode"] = fileMode(mode)
 	}

@@ -95,6 +95,9 @@ rancher_launch() {
 			configured=${line%%[\"\'[:space:]]*}
 		done <"$file"
 	done
+	# Without its configuration, a node of ours is found by its record.
+	[ -f "$config_file" ] || [ ! -f /var/lib/cargoship/record.json ] ||
+		configured=${configured:-$(sed -n '/"name": "data-dir"/{n;s/.*"value": "\(.*\)".*/\1/p;}' /var/lib/cargoship/record.json)}
 	data_dir=${flagged:-${configured:-$data_dir}}
 }
 
@@ -105,7 +108,8 @@ rancher_use() {
 	tls=$data_dir/server/tls
 	peer=$tls/etcd/peer-server-client peer_ca=$tls/etcd/peer-ca.crt
 	ca_file=$data_dir/agent/server-ca.crt kubelet_certificate=$data_dir/agent/client-kubelet.crt
-	controller='' datastore='' joined=''
+	controller='' datastore='' joined='' lacking=''
+	for name in token agent-token; do [ -s $etc/$name ] || lacking="$lacking $etc/$name"; done
 	[ ! -f "$data_dir/server/db/state.db" ] || datastore=sqlite
 	[ ! -d "$data_dir/server/db/etcd/member/wal" ] || datastore=etcd
 	[ -z "$datastore" ] && [ ! -f "$kubelet_certificate" ] || joined=yes

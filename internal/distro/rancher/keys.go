@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"terraform-provider-cargoship/internal/distro/fields"
 )
 
 // The keys of config.yaml, as names or globs.
@@ -24,11 +26,15 @@ const (
 		cluster-dns cluster-domain service-node-port-range disable disable-apiserver disable-controller-manager
 		disable-scheduler disable-etcd disable-kube-proxy disable-cloud-controller write-kubeconfig write-kubeconfig-mode
 		write-kubeconfig-group kube-apiserver-arg kube-scheduler-arg kube-controller-manager-arg
-		kube-cloud-controller-manager-arg etcd-arg etcd-expose-metrics etcd-disable-snapshots etcd-snapshot-* etcd-s3 etcd-s3-*
-		datastore-* secrets-encryption secrets-encryption-provider egress-selector-mode embedded-registry
+		kube-cloud-controller-manager-arg etcd-arg etcd-expose-metrics etcd-disable-snapshots etcd-snapshot-compress
+		etcd-snapshot-dir etcd-snapshot-name etcd-snapshot-reconcile-interval etcd-snapshot-retention etcd-snapshot-schedule-cron
+		etcd-s3 etcd-s3-access-key etcd-s3-bucket etcd-s3-bucket-lookup-type etcd-s3-config-secret etcd-s3-endpoint etcd-s3-endpoint-ca
+		etcd-s3-folder etcd-s3-insecure etcd-s3-proxy etcd-s3-region etcd-s3-retention etcd-s3-secret-key etcd-s3-session-token
+		etcd-s3-skip-ssl-verify etcd-s3-timeout datastore-cafile datastore-certfile datastore-endpoint datastore-keyfile kine-tls
+		helm-controller-arg secrets-encryption secrets-encryption-provider egress-selector-mode embedded-registry
 		system-default-registry supervisor-metrics servicelb-namespace helm-job-image`
 	k3sServerKeys = `cluster-init flannel-backend flannel-ipv6-masq flannel-external-ip https-listen-port disable-network-policy
-		disable-helm-controller default-local-storage-path`
+		disable-helm-controller default-local-storage-path apiserver-bind-address apiserver-port supervisor-port disable-agent`
 	rke2ServerKeys = `cni ingress-controller enable-servicelb`
 
 	// A server that differs from the others in one of these fails to join, or
@@ -39,6 +45,28 @@ const (
 
 	secretKeys = `token agent-token etcd-s3-access-key etcd-s3-secret-key etcd-s3-session-token datastore-endpoint vpn-auth`
 )
+
+// knownMinor is the last version of Kubernetes for which the keys above were listed.
+const knownMinor = 35
+
+// typedKeys are those that take anything but text.
+var typedKeys = map[fields.Type][]string{
+	fields.Flag: strings.Fields(`alsologtostderr cluster-init cluster-reset debug disable-* docker embedded-registry enable-pprof enable-servicelb
+		etcd-disable-snapshots etcd-expose-metrics etcd-s3 etcd-s3-insecure etcd-s3-skip-ssl-verify etcd-snapshot-compress flannel-external-ip
+		flannel-ipv6-masq kine-tls node-name-from-cloud-provider-metadata nonroot-devices prefer-bundled-bin protect-kernel-defaults rootless
+		secrets-encryption selinux supervisor-metrics tls-san-security with-node-id`),
+	fields.Integer:  strings.Fields(`*-port *-retention v`),
+	fields.Duration: strings.Fields(`etcd-s3-timeout etcd-snapshot-reconcile-interval`),
+}
+
+func typeOf(key string) fields.Type {
+	for t, keys := range typedKeys {
+		if listed(keys, key) {
+			return t
+		}
+	}
+	return fields.Any
+}
 
 // managedKeys are set by the provider alone. Each comes with what to do instead.
 func managedKeys() map[string]string {
@@ -52,7 +80,7 @@ func managedKeys() map[string]string {
 }
 
 // unsupportedKeys would leave a node that the provider cannot find or manage.
-const unsupportedKeys = `with-node-id https-listen-port disable-etcd disable-apiserver datastore-endpoint cluster-reset cluster-reset-restore-path`
+const unsupportedKeys = `with-node-id https-listen-port disable-etcd disable-apiserver disable-agent datastore-endpoint cluster-reset cluster-reset-restore-path`
 
 var (
 	agentTakes  = map[string][]string{"k3s": strings.Fields(agentKeys + " " + k3sAgentKeys), "rke2": strings.Fields(agentKeys + " " + rke2AgentKeys)}

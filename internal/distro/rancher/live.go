@@ -1,6 +1,7 @@
 package rancher
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -52,8 +53,13 @@ func (d Distro) Fixed(n distro.Node) []record.Setting {
 	return fixed
 }
 
-// Unapplied implements distro.Distro. The engine reads our files themselves.
-func (Distro) Unapplied(distro.Node) []string { return nil }
+// Unapplied implements distro.Distro. The engine reads our files themselves, and the token files that they name.
+func (d Distro) Unapplied(n distro.Node) []string {
+	config := n.Facts.Files[d.etc("config.yaml")].Content
+	return slices.DeleteFunc(slices.Clone(n.Facts.Engine.Lacking), func(file string) bool {
+		return n.Facts.Adopted() || !bytes.Contains(config, []byte("token-file: "+file+"\n"))
+	})
+}
 
 // OwnServer implements distro.Distro. A node that has joined knows every server.
 func (Distro) OwnServer(distro.Node) distro.OwnServer { return distro.OwnServer{} }

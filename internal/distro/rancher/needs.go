@@ -17,6 +17,9 @@ func (d Distro) Needs(n distro.Node) distro.Needs {
 	needs.ProgramDirs = []string{"/var/lib/rancher", "/opt/cni", "/run/k3s", "/var/lib/kubelet", d.dataDir(n)}
 	if n.Host.Role.IsController() {
 		needs.Open(slices.Compact([]string{cluster.APIPort, d.supervisorPort})...)
+		needs.Listens = append(needs.Listens, 2379, 2380)
+	} else if own["lb-server-port"] == nil {
+		needs.Listens = append(needs.Listens, 6444)
 	}
 	needs.AddRanges(cmp.Or(servers.text("cluster-cidr"), defaultPods), cmp.Or(servers.text("service-cidr"), defaultServices))
 	// Both engines tell the kubelet to put up with swap.

@@ -26,7 +26,7 @@ func (d Distro) ownDropIn(h *survey.Host) string { return d.configFile(h) + ".d/
 func dropIns(h *survey.Host, main string) (files []string) {
 	dir := main + ".d/"
 	for file := range h.Files {
-		if name, inside := strings.CutPrefix(file, dir); inside && name != lastWord && !strings.Contains(name, "/") {
+		if name, inside := strings.CutPrefix(file, dir); inside && name != lastWord && (matches("*.yaml", name) || matches("*.yml", name)) {
 			files = append(files, file)
 		}
 	}

@@ -113,3 +113,51 @@ func TestCustomDataDirectoryMovesImagesAndIsNotWipedWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysAreJudgedByNameAndType(t *testing.T) {
+	for _, c := range []struct {
+		declared string
+		minor    int
+		want     string
+	}{
+		{"etcd-snapshot-retention: many", 33, "refused: etcd-snapshot-retention must be a whole number"},
+		{"etcd-s3-timeout: 30", 33, "refused: etcd-s3-timeout must be a duration"},
+		{"debug: maybe", 33, "refused: debug must be true or false"},
+		{"kubelet_args: [a=b]", 99, `refused: "kubelet_args" is not a known key`},
+		{"etcd-snapshot-retnetion: 3", 33, `refused: "etcd-snapshot-retnetion"`},
+		{"etcd-snapshot-retnetion: 3", 99, `warned: "etcd-snapshot-retnetion"`},
+		{"warp-drive: true", 33, `warned: "warp-drive"`},
+		{`{etcd-snapshot-compress: yes, etcd-snapshot-retention: "3", debug: "true"}`, 33, ""},
+	} {
+		n, got := node(t, cluster.Controller, c.declared), ""
+		n.Version.Minor = c.minor
+		for _, p := range K3s().Check(n) {
+			got += map[bool]string{false: "refused: ", true: "warned: "}[p.Warning] + p.Detail
+		}
+		if !strings.HasPrefix(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%s: got %q, want %q", c.declared, got, c.want)
+		}
+	}
+}
+
+func TestYesAndNoAreFlagsAndOtherSpellingsStay(t *testing.T) {
+	got := K3s().config(node(t, cluster.Controller, `{etcd-snapshot-compress: yes, selinux: Off, debug: "true", etcd-s3-region: no, v: "2"}`), nil)
+	for key, want := range (yamldoc.Map{"etcd-snapshot-compress": true, "selinux": false, "debug": "true", "etcd-s3-region": "no", "v": "2"}) {
+		if got[key] != want {
+			t.Errorf("%s is %#v, want %#v", key, got[key], want)
+		}
+	}
+}
+
+func TestLeftoversThatWouldDecideANewNodeAreRefused(t *testing.T) {
+	for dropIn, refused := range map[string]bool{
+		"node-name: oldname": true, "server: https://old.test:6443": true, "token: old": true, "data-dir: /old": true, "with-node-id: true": true,
+		"node-name: n1": false, "node-label: [a=b]": false,
+	} {
+		n := node(t, cluster.Worker, "{}")
+		n.Facts.Files = map[string]survey.File{"/etc/rancher/k3s/config.yaml.d/old.yaml": {Content: []byte(dropIn)}}
+		if err := K3s().Check(n).Err(); (err != nil) != refused {
+			t.Errorf("%s: %v", dropIn, err)
+		}
+	}
+}

@@ -34,7 +34,7 @@ func (s settings) add(key string, items []string) {
 // and the engine would not start with it either.
 func (s settings) read(text []byte) {
 	doc, _ := yamldoc.Parse(text)
-	spellMode(doc)
+	respell(doc)
 	for _, written := range slices.Sorted(maps.Keys(doc)) {
 		key, appends := strings.CutSuffix(written, "+")
 		if !appends {

@@ -50,11 +50,11 @@ func tokensFor(ctx context.Context, c *host.Cluster, product string, s side) (to
 	return tokens{agent: agent}, err
 }
 
-// renewToken gives a new bootstrap token to a worker of ours that depends on
-// one. Its Node may be gone, or its certificate expired.
+// renewToken gives a worker of ours its token again. The file may have gone, and one that
+// joined with a bootstrap token needs a new one once its Node is gone or its certificate expired.
 func renewToken(ctx context.Context, m *host.Machine, product string) error {
 	t, err := readTokens(ctx, m.Cluster)
-	if err != nil || !t.shared() {
+	if err != nil {
 		return err
 	}
 	token, err := t.forWorker(ctx, m.Cluster, product)

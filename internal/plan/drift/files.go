@@ -3,11 +3,12 @@
 package drift
 
 import (
+	"encoding/json"
 	"maps"
 	"path"
-	"reflect"
 	"slices"
 
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/survey"
@@ -47,13 +48,14 @@ func Files(want []distro.File, h *survey.Host, prunable ...record.Kind) []File {
 		switch known := h.Record.File(w.Path); {
 		case !exists && w.Before != nil && (known == nil || known.Source == ""):
 			add(File{
-				Want: w, Reason: record.Missing, Have: w.Before, Keys: changedKeys(w, w.Before), Secret: w.Secret, InEffect: yamldoc.Equal(w.Before, w.Content),
+				Want: w, Reason: record.Missing, Have: w.Before, Keys: changedKeys(w, survey.File{Content: w.Before}),
+				Secret: w.Secret, InEffect: yamldoc.Equal(w.Before, w.Content),
 			})
 		case !exists:
 			add(File{Want: w, Reason: record.Missing, Keys: w.Keys})
 		case !sameContent(w, have, known):
 			add(File{
-				Want: w, Reason: record.OutOfSync, Have: have.Content, Keys: changedKeys(w, have.Content), Secret: w.Secret || known != nil && known.Secret,
+				Want: w, Reason: record.OutOfSync, Have: have.Content, Keys: changedKeys(w, have), Secret: w.Secret || known != nil && known.Secret,
 				Edited: known != nil && known.Source == w.Source,
 			})
 		case have.Mode != w.Mode:
@@ -72,21 +74,42 @@ func Files(want []distro.File, h *survey.Host, prunable ...record.Kind) []File {
 	return out
 }
 
-func changedKeys(want distro.File, have []byte) []string {
-	if have == nil || path.Ext(want.Path) != ".yaml" {
+// KeysOf digests the value of each top-level key of a YAML configuration. It is nil for any other file.
+func KeysOf(f distro.File) map[string]string {
+	if f.Kind != record.KindConfig {
 		return nil
 	}
-	var sides [2]yamldoc.Map
-	for i, text := range [][]byte{want.Content, have} {
-		documents, err := yamldoc.ParseAll(text)
-		if err != nil {
-			return nil
-		}
-		sides[i] = yamldoc.Merge(documents...)
+	return keysIn(f.Path, f.Content)
+}
+
+func keysIn(name string, text []byte) map[string]string {
+	if text == nil || path.Ext(name) != ".yaml" {
+		return nil
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(yamldoc.Merge(sides[:]...))), func(key string) bool {
-		return reflect.DeepEqual(sides[0][key], sides[1][key])
-	})
+	documents, err := yamldoc.ParseAll(text)
+	if err != nil {
+		return nil
+	}
+	keys := map[string]string{}
+	for key, value := range yamldoc.Merge(documents...) {
+		if spelled, _ := json.Marshal(value); value != nil { // a document has only what JSON has
+			keys[key] = digest.Sum(spelled)[:8]
+		}
+	}
+	return keys
+}
+
+func changedKeys(want distro.File, have survey.File) []string {
+	if have.Keys == nil {
+		have.Keys = keysIn(want.Path, have.Content)
+	}
+	if have.Keys == nil {
+		return nil
+	}
+	wanted := keysIn(want.Path, want.Content)
+	names := slices.Concat(slices.Collect(maps.Keys(wanted)), slices.Collect(maps.Keys(have.Keys)))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(key string) bool { return wanted[key] == have.Keys[key] })
 }
 
 func sameContent(want distro.File, have survey.File, known *record.File) bool {

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"terraform-provider-cargoship/internal/problem"
 )
 
 // action is what happens to a cluster as a whole, as a headline says it.
@@ -38,11 +40,17 @@ type cluster struct {
 	groups []group
 	edited []string
 	// onDestroy is the new value of on_destroy, if that changes.
-	onDestroy           string
+	onDestroy string
+	// armed is set when that may be uninstall.
+	armed               bool
+	warnings            []string
 	unreachable, paused []string
 	// stepsUnknown and reachUnknown are set when only the apply will tell.
 	stepsUnknown, reachUnknown bool
 }
+
+// toldOtherwise are the warnings that have a line of their own in a summary.
+var toldOtherwise = []problem.Code{problem.Unobserved.Code, problem.OnlyOnDestroy.Code}
 
 func describe(r *tfjson.ResourceChange) (cluster, error) {
 	ch, err := decodeChange(r.Change)
@@ -85,18 +93,25 @@ func describe(r *tfjson.ResourceChange) (cluster, error) {
 	}
 	// Otherwise changes and effects still describe the last apply.
 	if act != unchanged && !gone {
-		c.stepsUnknown = ch.unknown("changes") || ch.unknown("effects")
+		// applied_at is unknown whenever there is work.
+		c.stepsUnknown = (ch.unknown("changes") || ch.unknown("effects")) && ch.unknown("applied_at")
 		// Without its effects, a change would pass every gate.
 		if !c.stepsUnknown && len(after.Effects) < len(after.Changes) {
 			return cluster{}, errOtherRelease
 		}
 		c.groups = append(c.groups, ch.steps()...)
+		for _, w := range after.Warnings {
+			if !slices.Contains(toldOtherwise, w.Code) {
+				c.warnings = append(c.warnings, hide(w.Message))
+			}
+		}
 	}
 	if act == update {
 		c.edited = ch.edited()
 		if after.OnDestroy != before.OnDestroy {
 			c.onDestroy = hide(after.OnDestroy)
 		}
+		c.armed = before.OnDestroy != "uninstall" && (after.OnDestroy == "uninstall" || ch.unknown("on_destroy"))
 	}
 	return c, nil
 }
@@ -128,7 +143,7 @@ func (c change) action() (action, error) {
 // gravest is the worst that may happen to one of its hosts.
 func (c cluster) gravest() impact {
 	switch {
-	case c.stepsUnknown || c.action.uninstalls():
+	case c.stepsUnknown || c.action.uninstalls() || c.armed:
 		return wipe
 	case len(c.groups) > 0:
 		return c.groups[0].impact

@@ -12,7 +12,7 @@ type Gate string
 const (
 	// Disruption is a host that is drained, restarted, replaced or wiped.
 	Disruption Gate = "disruption"
-	// Removal is a host that is wiped, or whose Node is taken out of the cluster.
+	// Removal is a host that is wiped, or whose Node is taken out of the cluster, and an on_destroy that comes to allow it.
 	Removal Gate = "removal"
 	// Unreachable is a host that the plan could not observe.
 	Unreachable Gate = "unreachable"
@@ -53,6 +53,8 @@ func (c cluster) violation(g Gate) string {
 		return "not known until apply, so any host"
 	case g != Unreachable && c.action.uninstalls():
 		return "the whole cluster"
+	case g == Removal && c.armed:
+		return "on_destroy lets a destroy wipe the whole cluster"
 	}
 	return ""
 }

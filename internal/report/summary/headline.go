@@ -38,6 +38,12 @@ func (c cluster) headline() string {
 	case len(c.groups) == 0 && (c.action == update || c.action == unchanged):
 		parts = append(parts, string(update))
 	}
+	if c.armed {
+		parts = append(parts, "a destroy would now wipe it")
+	}
+	if n := len(c.warnings); n > 0 {
+		parts = append(parts, count(n, "warning"))
+	}
 	if n := len(c.unreachable) + len(c.paused); n > 0 {
 		parts = append(parts, count(n, "host")+" not observed")
 	}
@@ -48,7 +54,7 @@ func (c cluster) sign() string {
 	switch e := c.gravest(); {
 	case e <= replace:
 		return "🔴"
-	case e == restart || len(c.unreachable) > 0:
+	case e == restart || len(c.unreachable)+len(c.warnings) > 0:
 		return "🟠"
 	case c.action == unchanged || c.action == leftOut:
 		return "⚪"

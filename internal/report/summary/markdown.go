@@ -79,6 +79,12 @@ func (c cluster) lines(groups, hosts int) string {
 			fmt.Fprintf(&text, "- **%s** %s%s\n", label, listOf(keys, hosts, code), detail)
 		}
 	}
+	for _, w := range c.warnings[:min(groups, len(c.warnings))] {
+		fmt.Fprintf(&text, "- ⚠️ %s\n", code(strings.Join(strings.Fields(w), " ")))
+	}
+	if n := len(c.warnings) - groups; n > 0 {
+		fmt.Fprintf(&text, "- and %s\n", count(n, "more warning"))
+	}
 	for _, g := range c.groups[:min(groups, len(c.groups))] {
 		detail := ""
 		if g.note != "" {

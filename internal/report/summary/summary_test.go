@@ -64,6 +64,7 @@ func TestActionsAndStatesDecideHeadlineAndGates(t *testing.T) {
 	}
 	released := fleet(2, 1)
 	released.Effects = nil
+	warned := values{Warnings: []warning{{"budget_blocks", "of the last apply"}}}
 	paused := values{Hosts: map[string]hostValues{"w": {"paused"}}}
 	for _, c := range []struct {
 		plan        tfjson.Plan
@@ -77,7 +78,11 @@ func TestActionsAndStatesDecideHeadlineAndGates(t *testing.T) {
 		{planOf(resource("a.b", stale, values{}, "delete", "create")), "created again, 2 hosts wiped", both},
 		{planOf(resource("a.b", stale, values{OnDestroy: "forget"}, "create", "delete")), "2 hosts wiped", both},
 		{planOf(resource("a.b", kept, values{}, "delete", "create")), "keeps running, and a new", ""},
-		{planOf(resource("a.b", values{}, values{OnDestroy: "uninstall"}, "update")), "`on_destroy` becomes `uninstall`", ""},
+		{planOf(resource("a.b", values{}, values{OnDestroy: "uninstall"}, "update")), "`on_destroy` becomes `uninstall`", "removal"},
+		{planOf(resource("a.b", values{}, values{OnDestroy: "uninstall"}, "update")), "### 🔴", "removal"},
+		{planOf(resource("a.b", values{OnDestroy: "uninstall"}, values{OnDestroy: "forget"}, "update")), "### 🟢", ""},
+		{planOf(updateTo(values{Warnings: []warning{{"budget_blocks", "No *eviction*.\n"}}})), "- ⚠️ `No *eviction*.`\n", ""},
+		{planOf(resource("a.b", warned, warned, "no-op")), ": no changes\n", ""},
 		{planOf(one("delete_node")), "1 host dropped", both},
 		{planOf(one("install", "join", "wipe")), "1 host wiped", both},
 		{planOf(one("delete_node", "join")), "1 host replaced", both},

@@ -9,6 +9,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/step"
 )
 
@@ -25,7 +26,13 @@ type values struct {
 	Nodes         map[string]nodeValues   `json:"nodes"`
 	Changes       map[string]string       `json:"changes"`
 	Effects       map[string]step.Effects `json:"effects"`
+	Warnings      []warning               `json:"warnings"`
 	Unreachable   []string                `json:"unreachable_hosts"`
+}
+
+type warning struct {
+	Code    problem.Code `json:"code"`
+	Message string       `json:"message"`
 }
 
 type hostValues struct {
@@ -70,7 +77,7 @@ func (c change) unknown(attribute string) bool { return marked(field(c.AfterUnkn
 
 var computedAttributes = []string{
 	"id", "distro", "engine_version", "package_digest", "endpoint", "cluster_ca_certificate", "kubeconfig",
-	"nodes", "changes", "effects", "disrupted_hosts", "unreachable_hosts", "applied_at",
+	"nodes", "changes", "effects", "warnings", "disrupted_hosts", "unreachable_hosts", "applied_at",
 }
 
 // edited names the inputs that change or may change.

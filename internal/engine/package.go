@@ -1,0 +1,33 @@
+package engine
+
+import (
+	"slices"
+
+	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/problem"
+)
+
+// CheckPackage finds what would keep a package's engine from running on any bare host.
+func CheckPackage(p *bundle.Package) (problems problem.List) {
+	d := distroNamed(p.Distro)
+	if d == nil {
+		return problem.List{problem.UnknownEngine.New("This release cannot run engines of type %q.", p.Distro)}
+	}
+	for _, arch := range p.Architectures {
+		for _, role := range []cluster.Role{cluster.Controller, cluster.Worker} {
+			// It has an error if it is for a package manager only, whose packages are not looked into.
+			if selected, err := p.Select(bundle.Target{Arch: arch, Role: role}); err == nil {
+				parts := d.Parts(role)
+				lacks := distro.CheckParts(parts, selected.Files, arch, role, func(distro.Part) bool { return false })
+				// Without the engine's program, it is for hosts that have their own.
+				bringsNone := !slices.ContainsFunc(selected.Files, parts[0].Is)
+				for _, lack := range lacks {
+					problems.Add(lack.WarningIf(bringsNone))
+				}
+			}
+		}
+	}
+	return problems
+}
