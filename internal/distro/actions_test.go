@@ -72,7 +72,7 @@ func TestAnActionCallsItsShellWithTheLeastThatItNeeds(t *testing.T) {
 	} {
 		live, conn := &host.Cluster{Engine: k3s, Timeout: 100 * time.Second}, &scripted{}
 		if c.tokens != "" {
-			live.Via = live.Machine("c1", &scripted{tokens: c.tokens}, &record.Record{PrivateAddress: "192.0.2.1"})
+			live.Leader = live.Machine("c1", &scripted{tokens: c.tokens}, &record.Record{PrivateAddress: "192.0.2.1"})
 		}
 		err := live.Machine("n1", conn, &record.Record{}).Act(t.Context(), c.action)
 		if got := strings.Join(conn.calls, "; "); err != nil || !regexp.MustCompile("^"+c.want+"$").MatchString(got) {

@@ -74,10 +74,10 @@ type Actor interface {
 	Init(n Node) host.Action
 	// Join adds n to the cluster, or finishes adding it.
 	Join(n Node) host.Action
-	// Restart puts a joined host's files into effect. It bounds each of its waits by the timeout, as Revive does.
+	// Restart puts a joined host's files into effect. It bounds each of its waits by the timeout, as RollBack does.
 	Restart(n Node, change Change) host.Action
-	// Revive starts a host whose previous files have been put back. It is nil if this change cannot be taken back.
-	Revive(n Node, change Change) host.Action
+	// RollBack starts a host whose previous files have been put back. It is nil if this change cannot be taken back.
+	RollBack(n Node, change Change) host.Action
 }
 
 // Renderer says which files a host gets.
@@ -112,8 +112,8 @@ type Change struct {
 
 // OwnServer is the one server that a host depends on. It is zero if there is none.
 type OwnServer struct {
-	// Setting names what holds that server's address.
-	Setting string
+	// File holds that server's address.
+	File string
 	// Address is that server's, or invalid if it goes by a name.
 	Address netip.Addr
 	// Leaving is set when the server is a controller that is being removed.
@@ -126,9 +126,9 @@ type Node struct {
 	Host    cluster.Host
 	Name    string
 	Address string
-	// Via is the address of another controller that serves the cluster, or
+	// JoinAddress is the address of another controller that serves the cluster, or
 	// will. It is empty if there is none.
-	Via string
+	JoinAddress string
 	// Leaving are the addresses of the controllers that are being removed.
 	Leaving []string
 	// Package is nil when the configuration names none.

@@ -26,8 +26,8 @@ import (
 type Cluster struct {
 	// UID is empty until the cluster exists.
 	UID string
-	// Via is the controller that gives access, or nil if none can.
-	Via *Machine
+	// Leader is the controller that gives access, or nil if none can.
+	Leader *Machine
 	// Timeout bounds each call and each wait.
 	Timeout time.Duration
 	Engine  Engine
@@ -51,9 +51,9 @@ var errNoNode = errors.New("the cluster has no Node")
 // Node finds a Node in a list that all hosts waiting at that moment share.
 func (c *Cluster) Node(ctx context.Context, name string) (*survey.Node, error) {
 	list, err, _ := c.nodeList.Do("", func() (any, error) {
-		out, err := c.Via.Output(ctx, "list_nodes")
+		out, err := c.Leader.Output(ctx, "list_nodes")
 		if err != nil {
-			return nil, fmt.Errorf("listing nodes on %s: %w", c.Via.Key, err)
+			return nil, fmt.Errorf("listing nodes on %s: %w", c.Leader.Key, err)
 		}
 		return survey.ParseNodes(out)
 	})
@@ -98,15 +98,15 @@ func (c *Cluster) patchNode(ctx context.Context, name string, edit func(*survey.
 	if err != nil {
 		return wait.Final(err)
 	}
-	return c.Via.Feed(ctx, body, "kube", "patch", "node", name, "--type=merge", "--patch-file=/dev/stdin")
+	return c.Leader.Feed(ctx, body, "kube", "patch", "node", name, "--type=merge", "--patch-file=/dev/stdin")
 }
 
 // LeaseRenewed is when a node's kubelet last gave a sign of life.
 func (c *Cluster) LeaseRenewed(ctx context.Context, node string) (time.Time, error) {
 	var lease struct{ Spec struct{ RenewTime time.Time } }
-	out, err := c.Via.Output(ctx, "kube", "--request-timeout=5s", "get", "--raw", "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/"+node)
+	out, err := c.Leader.Output(ctx, "kube", "--request-timeout=5s", "get", "--raw", "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/"+node)
 	if err != nil {
-		return time.Time{}, fmt.Errorf("reading its node's lease on %s: %w", c.Via.Key, err)
+		return time.Time{}, fmt.Errorf("reading its node's lease on %s: %w", c.Leader.Key, err)
 	}
 	err = json.Unmarshal(out, &lease)
 	return lease.Spec.RenewTime, err
@@ -114,21 +114,21 @@ func (c *Cluster) LeaseRenewed(ctx context.Context, node string) (time.Time, err
 
 // DeleteNode deletes a Node, if it is there.
 func (c *Cluster) DeleteNode(ctx context.Context, name string) error {
-	return c.Await(ctx, func(ctx context.Context) error { return c.Via.Do(ctx, "delete_node", name) })
+	return c.Await(ctx, func(ctx context.Context) error { return c.Leader.Do(ctx, "delete_node", name) })
 }
 
 // RemoveMember removes a node's etcd member. It checks that the member is gone,
 // since a removal can succeed at nothing, and waits for the others to serve again.
 func (c *Cluster) RemoveMember(ctx context.Context, id uint64, node string) error {
 	return c.Await(ctx, func(ctx context.Context) error {
-		members, err := c.Via.Members(ctx)
+		members, err := c.Leader.Members(ctx)
 		if err != nil {
 			return err
 		}
 		if !slices.ContainsFunc(members, func(m survey.Member) bool { return m.ID == id }) {
-			return c.Via.Serves(ctx)
+			return c.Leader.Serves(ctx)
 		}
-		if err := c.Via.Do(ctx, "remove_member", strconv.FormatUint(id, 10), node); err != nil {
+		if err := c.Leader.Do(ctx, "remove_member", strconv.FormatUint(id, 10), node); err != nil {
 			return fmt.Errorf("removing the etcd member of %s: %w", node, err)
 		}
 		return fmt.Errorf("etcd still lists the member of %s", node)
@@ -154,5 +154,5 @@ func (c *Cluster) MintToken(ctx context.Context, engine string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return id + "." + secret, c.Via.Feed(ctx, body, "kube", "create", "--raw", "/api/v1/namespaces/kube-system/secrets", "-f", "-")
+	return id + "." + secret, c.Leader.Feed(ctx, body, "kube", "create", "--raw", "/api/v1/namespaces/kube-system/secrets", "-f", "-")
 }

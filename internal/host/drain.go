@@ -30,7 +30,7 @@ func (c *Cluster) Drain(ctx context.Context, node string, d cluster.Drain) error
 		args = append(args, fmt.Sprint("--grace-period=", int(max(d.GracePeriod, time.Second).Seconds())))
 	}
 	drain := call{runner: "attended", function: "kube", args: args}
-	err = wait.Within(ctx, d.Timeout+time.Minute, func(ctx context.Context) error { return c.Via.run(ctx, drain) })
+	err = wait.Within(ctx, d.Timeout+time.Minute, func(ctx context.Context) error { return c.Leader.run(ctx, drain) })
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (c *Cluster) explainDrain(ctx context.Context, err error) error {
 		text = strings.Join(distinct, "\n")
 	}
 	blockers := ""
-	if seen, err := c.Via.Survey(ctx); err == nil && len(seen.BlockingBudgets) > 0 {
+	if seen, err := c.Leader.Survey(ctx); err == nil && len(seen.BlockingBudgets) > 0 {
 		blockers = " The disruption budgets that allow no eviction: " + strings.Join(seen.BlockingBudgets, ", ") + "."
 	}
 	return fmt.Errorf("its node could not be drained, and is left as it was.%s Make room, or adjust the drain attribute.\n%s", blockers, text)

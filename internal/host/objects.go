@@ -84,7 +84,7 @@ func (c *Cluster) ProtectReleases(ctx context.Context, releases []string) error 
 	if len(releases) == 0 {
 		return nil
 	}
-	data, err := c.Prober.Data(ctx, c.Via.conn)
+	data, err := c.Prober.Data(ctx, c.Leader.conn)
 	if err != nil {
 		return fmt.Errorf("looking for the data of its charts: %w", err)
 	}
@@ -93,7 +93,7 @@ func (c *Cluster) ProtectReleases(ctx context.Context, releases []string) error 
 			continue
 		}
 		annotate := plain("kube", "annotate", "--overwrite", "-f", "-", "helm.sh/resource-policy=keep").fed(h.Document())
-		if err := c.Via.do(ctx, "telling Helm to keep "+h.String(), annotate); err != nil {
+		if err := c.Leader.do(ctx, "telling Helm to keep "+h.String(), annotate); err != nil {
 			return err
 		}
 	}

@@ -129,9 +129,9 @@ func (f *Fleet) NodeOf(h *Host) distro.Node {
 		n.Leader = leader.Facts
 	}
 	if leader != nil && leader.Key != h.Key {
-		n.Via = leader.Address
+		n.JoinAddress = leader.Address
 	} else if other := f.Hosts.Where(controller, present, joined, func(o *Host) bool { return o.Key != h.Key }).First(); other != nil {
-		n.Via = other.Address
+		n.JoinAddress = other.Address
 	}
 	return n
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"net/netip"
-	"slices"
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
@@ -84,16 +83,10 @@ func (a Applied) facts(memory cluster.Memory, r cluster.Remembered) *survey.Host
 }
 
 func (a Applied) node(r cluster.Remembered, ready bool) survey.Node {
-	var taints []string
-	for _, t := range a.Taints {
-		taints = append(taints, t.ID())
-	}
 	n := survey.Node{
 		Name: r.NodeName, InternalIP: r.PrivateAddress, Addresses: []string{r.PrivateAddress}, Ready: ready,
 		Labels: map[string]string{}, Taints: a.Taints,
-		Annotations: map[string]string{
-			survey.OwnedLabels: strings.Join(slices.Sorted(maps.Keys(a.Labels)), " "), survey.OwnedTaints: strings.Join(taints, " "),
-		},
+		Annotations: survey.Owning(a.Labels, a.Taints),
 	}
 	maps.Copy(n.Labels, a.Labels)
 	if _, declared := n.Labels[survey.ControlPlaneLabel]; r.Role.IsController() && !declared {

@@ -73,7 +73,7 @@ func (f *Fleet) stepsOf(hosts Hosts, stepOf func(*Fleet, *Host) step.Step) []ste
 func steps(f *Fleet, phases []phase) step.Plan {
 	p, window := step.Plan{UID: f.UID, Timeout: f.Spec.Timeout, Arrivals: f.arrivals()}, f.window()
 	if f.leader >= 0 {
-		p.Via = f.target(f.Leader())
+		p.Leader = f.target(f.Leader())
 	}
 	for _, ph := range phases {
 		steps := slices.DeleteFunc(ph.steps(f), func(s step.Step) bool { return f.deferred[slot{ph.code, s.On().Host}] != nil })

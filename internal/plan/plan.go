@@ -48,7 +48,7 @@ func Screen(in Input) Plan {
 func Destroy(in Input) Plan {
 	f := Identify(in)
 	p := Plan{Fleet: f, Plan: steps(f, destroyPhases)}.checked([]check{checkDestroyable})
-	p.Via, p.Arrivals = step.Target{}, nil
+	p.Leader, p.Arrivals = step.Target{}, nil
 	return p
 }
 

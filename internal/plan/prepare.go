@@ -47,16 +47,17 @@ func (f *Fleet) withPreparations() *Fleet {
 			if h.unprepared.Add(need.Problems...); need.Unknown {
 				continue
 			}
-			planned := taskOf(task, need, need.Unsaid && (f.Creating() || h.IsNew()))
+			planned := taskOf(task, need, need.Observed && (f.Creating() || h.IsNew()))
 			current := was != nil && was.Digest == need.Digest && (!need.FollowsPeers || !arrivals)
 			if current && !planned.Undo {
 				planned.Drift = t.Report(task.Name()).Drift
+				planned.Restores = len(planned.Drift) > 0
 			}
-			if planned.Undo && was != nil || !planned.Undo && (!current || len(planned.Drift) > 0) {
+			if planned.Undo && was != nil || !planned.Undo && (!current || planned.Restores) {
 				h.Preparing = append(h.Preparing, planned)
 			}
 			if need.FollowsPeers && len(after.Addresses) < len(now.Addresses) {
-				h.Withdrawing = append(h.Withdrawing, taskOf(task, task.Plan(f.toPrepare(t.Node, after)), planned.Quiet))
+				h.Withdrawing = append(h.Withdrawing, taskOf(task, task.Plan(f.toPrepare(t.Node, after)), planned.Unplanned))
 			}
 		}
 	})
@@ -68,28 +69,28 @@ func (f *Fleet) reviving() bool {
 	return !f.Creating() && f.Cluster.Nodes == nil && !f.serving() && slices.ContainsFunc(f.Hosts, restarts)
 }
 
-func taskOf(task prepare.Task, need prepare.Need, quiet bool) step.Task {
-	t := step.Task{Name: task.Name(), Task: task, Undo: need.Digest == "", Digest: need.Digest, Title: need.Title, Does: need.Note, Quiet: quiet}
+func taskOf(task prepare.Task, need prepare.Need, unplanned bool) step.Task {
+	t := step.Task{Name: task.Name(), Task: task, Undo: need.Digest == "", Digest: need.Digest, Title: need.Title, Does: need.Note, Unplanned: unplanned}
 	if !t.Undo {
 		t.Change = need.Change
 	}
 	return t
 }
 
-func mentioned(tasks []step.Task) bool {
-	return slices.ContainsFunc(tasks, func(t step.Task) bool { return !t.Quiet })
+func anyPlanned(tasks []step.Task) bool {
+	return slices.ContainsFunc(tasks, func(t step.Task) bool { return !t.Unplanned })
 }
 
 // prepareHost comes before any engine starts, and before a host joins the others' firewalls must trust it.
 func prepareHost(f *Fleet, h *Host) step.Step {
-	if !mentioned(h.Preparing) {
+	if !anyPlanned(h.Preparing) {
 		return nil
 	}
 	return step.Prepare{Target: f.target(h), Tasks: h.Preparing}
 }
 
 func withdraw(f *Fleet, h *Host) step.Step {
-	if !mentioned(h.Withdrawing) {
+	if !anyPlanned(h.Withdrawing) {
 		return nil
 	}
 	return step.Withdraw{Prepare: step.Prepare{Target: f.target(h), Tasks: h.Withdrawing}}

@@ -42,13 +42,13 @@ func checkRepairable(f *Fleet) (found problem.List) {
 	return found
 }
 
-// undo says how a restart is taken back if the host does not return from it. Files that are only repaired
+// rollback says how a restart is taken back if the host does not return from it. Files that are only repaired
 // stay, and so does all of an upgrade but its configuration: the datastore may have moved on with it.
-func (f *Fleet) undo(h *Host, change distro.Change) *step.Undo {
+func (f *Fleet) rollback(h *Host, change distro.Change) *step.Rollback {
 	if !h.Work.Install {
 		return nil
 	}
-	u := step.Undo{Continues: h.pending() != ""}
+	u := step.Rollback{Continues: h.pending() != ""}
 	if u.Continues && (h.pending() == record.Upgrading) != change.Upgrade {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (f *Fleet) undo(h *Host, change distro.Change) *step.Undo {
 	if len(u.Paths) == 0 && !u.Continues {
 		return nil
 	}
-	if u.Start = f.Distro.Revive(f.NodeOf(h), change); u.Start == nil {
+	if u.Start = f.Distro.RollBack(f.NodeOf(h), change); u.Start == nil {
 		return nil
 	}
 	return &u

@@ -22,7 +22,7 @@ func TestEachMissingFileIsPlacedBeforeTheOnlyControllerStarts(t *testing.T) {
 			w := runningOf(t, d, "c1")
 			all(halted("c1"), deleted("c1", file.Path))(w)
 			p := w.plan()
-			if last, ok := p.Steps()[len(p.Steps())-1].(step.Restart); listed(p) != "stage c1; start c1" || !ok || last.Upgrade || last.Undo != nil {
+			if last, ok := p.Steps()[len(p.Steps())-1].(step.Restart); listed(p) != "stage c1; start c1" || !ok || last.Upgrade || last.Rollback != nil {
 				t.Errorf("%s: %s, %v", file.Path, listed(p), p.Changes())
 			}
 		}
@@ -59,8 +59,8 @@ func TestWhatIsTakenBack(t *testing.T) {
 		w, got := runningOf(t, c.distro, "c1"), ""
 		c.change(w)
 		steps := w.plan().Steps()
-		if undo := steps[len(steps)-1].(step.Restart).Undo; undo != nil {
-			got = fmt.Sprint(undo.Paths, undo.Continues)
+		if rollback := steps[len(steps)-1].(step.Restart).Rollback; rollback != nil {
+			got = fmt.Sprint(rollback.Paths, rollback.Continues)
 		}
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

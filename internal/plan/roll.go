@@ -92,8 +92,8 @@ func roll(role func(*Host) bool) func(*Fleet) []step.Step {
 func (f *Fleet) restart(h *Host) step.Restart {
 	w, has := h.Work, h.Facts.Engine.Version
 	s := step.Restart{Sync: f.sync(h), Reasons: w.Reasons, From: has, Vote: h.vote(), Comeback: f.comeback(has)}
-	change := distro.Change{Configure: f.follows(h), Upgrade: w.Upgrade, Renew: w.Renews, Repoint: w.OwnServer.Setting != ""}
-	s.Start, s.Undo = f.Distro.Restart(f.NodeOf(h), change), f.undo(h, change)
+	change := distro.Change{Configure: f.follows(h), Upgrade: w.Upgrade, Renew: w.Renews, Repoint: w.Repoints != ""}
+	s.Start, s.Rollback = f.Distro.Restart(f.NodeOf(h), change), f.rollback(h, change)
 	if w.Install {
 		s.Comeback.Version = f.Version
 	}

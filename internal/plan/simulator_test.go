@@ -287,7 +287,7 @@ func (w *world) restart(m *survey.Host, s step.Restart) {
 	boot(m)
 	w.register(m)
 	m.Record.Pending = ""
-	if len(s.Restores) > 0 || s.Install != nil {
+	if len(s.Restores) > 0 || s.Repoints != "" || s.Install != nil {
 		delete(m.Files, kubeletKubeconfig)
 	}
 	delete(w.node(s.Node).Annotations, survey.OurCordon)

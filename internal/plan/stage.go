@@ -97,7 +97,7 @@ func (f *Fleet) install(h *Host) *step.Install {
 			in.Stale = append(in.Stale, file.Want.Path)
 		}
 		if change := changeOf(file); file.Want.Kind != record.KindManifest {
-			change.Implied = file.InEffect || h.Work.Upgrade && file.Want.Kind != record.KindConfig
+			change.Routine = file.InEffect || h.Work.Upgrade && file.Want.Kind != record.KindConfig
 			in.Changes = append(in.Changes, change)
 		}
 	}

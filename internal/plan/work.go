@@ -53,14 +53,13 @@ func (f *Fleet) workOf(h *Host) Work {
 	}
 	// What it lacks may be what it needs to start.
 	w.Restart = w.Restart || len(w.Stopped) > 0 && w.Install && len(h.damaged()) > 0
-	if w.OwnServer = f.serverToLeave(h, len(w.Stopped) > 0); w.OwnServer.Setting != "" {
-		w.Restores = append(w.Restores, w.OwnServer.Setting)
-	}
+	w.OwnServer = f.serverToLeave(h, len(w.Stopped) > 0)
+	w.Repoints = w.OwnServer.File
 	if c := h.Facts.Engine.Certificate; Due(c, f.Now) {
 		w.Expiry = c.Expires
 	}
 	w.Registers = h.Node == nil && f.Cluster.Nodes != nil
-	w.Restart = w.Restart || w.Registers || len(w.Restores) > 0 || !w.Expiry.IsZero()
+	w.Restart = w.Restart || w.Registers || len(w.Restores) > 0 || w.Repoints != "" || !w.Expiry.IsZero()
 	w.Renews = !w.Expiry.IsZero() || h.pending() == record.Renewing
 	w.Resumes = h.pending() != "" && !w.Restart
 	w.Restart = w.Restart || w.Resumes
@@ -95,7 +94,7 @@ func (h *Host) restartsFor(f drift.File) bool {
 // set up, or do not now, may have a proxy of its own, and is left alone unless it must move.
 func (f *Fleet) serverToLeave(h *Host, isStopped bool) distro.OwnServer {
 	own := f.Distro.OwnServer(f.NodeOf(h))
-	if own.Setting != "" && (own.Leaving || f.follows(h) && !h.Facts.Adopted() || !isStopped && f.cutOff(h, own.Address)) {
+	if own.File != "" && (own.Leaving || f.follows(h) && !h.Facts.Adopted() || !isStopped && f.cutOff(h, own.Address)) {
 		return own
 	}
 	return distro.OwnServer{}

@@ -88,9 +88,9 @@ type Need struct {
 	// Note says in a few words what Apply does. It takes nothing from facts or peers.
 	// Like the problems below it quotes no value of the configuration, which may be sensitive.
 	Note string
-	// Unsaid is set when only facts show that the host has this need. What a plan
+	// Observed is set when only facts show that the host has this need. What a plan
 	// says of a new host takes nothing from facts, so there the Note is left out.
-	Unsaid bool
+	Observed bool
 	// Title names what the task looks after, as in "undo its firewall rules".
 	Title string
 	// FollowsPeers is set when the task must run again as hosts join and leave.

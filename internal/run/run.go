@@ -73,7 +73,7 @@ type runner struct {
 // Run carries out a plan, batch by batch, and stops after the first that fails.
 func Run(ctx context.Context, p step.Plan, o Options) (Result, error) {
 	r := &runner{Options: o, cluster: &host.Cluster{UID: p.UID, Timeout: p.Timeout, Engine: o.Engine, Prober: o.Prober}, machines: map[string]*host.Machine{}}
-	r.cluster.Via = r.connect(p.Via)
+	r.cluster.Leader = r.connect(p.Leader)
 	for _, s := range p.Steps() {
 		r.connect(s.On())
 	}
@@ -84,7 +84,7 @@ func Run(ctx context.Context, p step.Plan, o Options) (Result, error) {
 		last = len(p.Batches)
 	}
 	err := r.runBatches(ctx, p.Batches[:last])
-	if err == nil && r.cluster.Via != nil {
+	if err == nil && r.cluster.Leader != nil {
 		err = r.readKubeconfig(ctx)
 	}
 	if err == nil {
@@ -106,14 +106,14 @@ func (r *runner) connect(t step.Target) *host.Machine {
 
 func (r *runner) readKubeconfig(ctx context.Context) error {
 	err := wait.Within(ctx, r.cluster.Timeout, func(ctx context.Context) error {
-		text, err := r.cluster.Via.AdminKubeconfig(ctx)
+		text, err := r.cluster.Leader.AdminKubeconfig(ctx)
 		if err != nil {
 			return err
 		}
 		return r.Kubeconfig(text)
 	})
 	if err != nil {
-		return fmt.Errorf("reading the admin kubeconfig on %s: %w", r.cluster.Via.Key, err)
+		return fmt.Errorf("reading the admin kubeconfig on %s: %w", r.cluster.Leader.Key, err)
 	}
 	return nil
 }

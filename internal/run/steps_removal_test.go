@@ -68,7 +68,7 @@ func removalCases() []stepCase {
 		calls: "probe_host list_snapshots c1:place_for cat c1:receive_snapshot " + drained + " probe_members occupied save(removing) hold_engine stop_engine " +
 			evicted + " c1:delete_node list_snapshots c1:place_for cat c1:receive_snapshot " + wiped,
 		then: func(t *testing.T, w *world, _ *record.Record, _ Result) {
-			equal(t, w.last("receive_snapshot"), call{via, "receive_snapshot", []string{"sum", "4", "/kept/daily"}, "etcd"})
+			equal(t, w.last("receive_snapshot"), call{leader, "receive_snapshot", []string{"sum", "4", "/kept/daily"}, "etcd"})
 		},
 	}, {
 		name: "removes one of two members while it is up", step: voter, given: func(w *world) { delete(w.members, 3) },

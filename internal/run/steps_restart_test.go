@@ -25,7 +25,7 @@ func restartCases() []stepCase {
 	nodeless.Drain = drain
 	const placed = "save(joined,restart) pause_engine displace save(joined,restart) place save(joined,restart)"
 	changed := plain
-	changed.Install, changed.Undo = installing(file("/config", record.KindConfig)), &step.Undo{Paths: []string{"/config"}, Start: action("revive")}
+	changed.Install, changed.Rollback = installing(file("/config", record.KindConfig)), &step.Rollback{Paths: []string{"/config"}, Start: action("roll_back")}
 	failing := func(w *world) {
 		w.answers["restart"], w.answers["diagnose"] = exits(1, "keeps failing"), says("unknown flag\nthe journal")
 		w.answers["restore_previous"] = says("/config\n\n" + `{"format":1,"declared":"before","files":[{"path":"/config","source":"old"}]}`)
@@ -81,14 +81,14 @@ func restartCases() []stepCase {
 		calls: "keep_previous " + placed + " restart " + back + " drop_previous save(joined) c1:list_nodes",
 	}, {
 		name: "takes a change back, and leads with the cause", step: changed, given: failing,
-		calls: "keep_previous " + placed + " restart diagnose restore_previous save(joined,restart) revive " + back + " drop_previous save(joined) c1:list_nodes",
+		calls: "keep_previous " + placed + " restart diagnose restore_previous save(joined,restart) roll_back " + back + " drop_previous save(joined) c1:list_nodes",
 		fails: "Host w1: unknown flag\n  The change was taken back",
 		then: func(t *testing.T, _ *world, r *record.Record, _ Result) {
 			equal(t, []string{r.File("/config").Source, r.Declared, string(r.Pending)}, []string{"old", "before", ""})
 		},
 	}, {
-		name: "says when the previous files do no better", step: changed, given: func(w *world) { failing(w); w.answers["revive"] = exits(1, "no disk") },
-		calls: "keep_previous " + placed + " restart diagnose restore_previous save(joined,restart) revive", fails: "did not come back with those either",
+		name: "says when the previous files do no better", step: changed, given: func(w *world) { failing(w); w.answers["roll_back"] = exits(1, "no disk") },
+		calls: "keep_previous " + placed + " restart diagnose restore_previous save(joined,restart) roll_back", fails: "did not come back with those either",
 	}, {
 		name: "starts the engine and waits", step: step.Start{Target: target(), Comeback: comeback}, calls: "start_services " + back,
 	}, {

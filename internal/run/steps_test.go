@@ -92,7 +92,7 @@ func TestSteps(t *testing.T) {
 				if (err == nil) != (c.fails == "") || err != nil && !strings.Contains(err.Error(), c.fails) {
 					t.Fatalf("got the error %v, want %q", err, c.fails)
 				}
-				trace := slices.DeleteFunc(slices.Clone(w.trace), func(name string) bool { return name == via+":admin_kubeconfig" })
+				trace := slices.DeleteFunc(slices.Clone(w.trace), func(name string) bool { return name == leader+":admin_kubeconfig" })
 				if !follows(trace, strings.Fields(c.calls)) {
 					t.Errorf("got  %s\nwant %s", strings.Join(trace, " "), strings.Join(strings.Fields(c.calls), " "))
 				}

@@ -24,10 +24,10 @@ import (
 )
 
 const (
-	// The controller via gives access, and most steps act on the host subject, whose Node is web.
-	via, subject = "c1", "w1"
-	running      = "v1.35.3+k3s1"
-	secret       = "hunter2-word"
+	// The leader gives access, and most steps act on the host subject, whose Node is web.
+	leader, subject = "c1", "w1"
+	running         = "v1.35.3+k3s1"
+	secret          = "hunter2-word"
 )
 
 // call is a shell function that a host was asked to run.
@@ -97,8 +97,8 @@ func (w *world) options() Options {
 }
 
 func planOf(batches ...step.Batch) step.Plan {
-	controller := step.Target{Host: via, Node: via, Record: &record.Record{Format: record.Format, NodeName: via, Role: cluster.Controller}}
-	return step.Plan{Batches: batches, Via: controller, UID: "uid", Timeout: time.Minute}
+	controller := step.Target{Host: leader, Node: leader, Record: &record.Record{Format: record.Format, NodeName: leader, Role: cluster.Controller}}
+	return step.Plan{Batches: batches, Leader: controller, UID: "uid", Timeout: time.Minute}
 }
 
 func batchOf(steps ...step.Step) step.Batch {

@@ -42,8 +42,8 @@ type FileChange struct {
 	// Name is the path, or what stands for it. Why says what the file is for, where nothing else would.
 	Name, Why string `json:"-"`
 	Diff      string `json:"-"`
-	// Implied is set when the note need not name the file, as with the programs of an upgrade.
-	Implied bool `json:"-"`
+	// Routine is set when the file configures nothing anew: it is a program of an upgrade, or restates what is in effect.
+	Routine bool
 }
 
 func (f FileChange) String() string {
@@ -66,7 +66,7 @@ func (i *Install) files() []FileChange {
 func (i *Install) describe(notes *words) {
 	var names []string
 	for _, f := range i.files() {
-		if notes.add(f.Why != "", "write "+f.String()); f.Why == "" && !f.Implied {
+		if notes.add(f.Why != "", "write "+f.String()); f.Why == "" && !f.Routine {
 			names = append(names, f.String())
 		}
 	}

@@ -2,11 +2,9 @@ package step
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/survey"
 )
@@ -39,15 +37,11 @@ func (l Label) Note() string {
 }
 
 func (l Label) Run(ctx context.Context, s Session) error {
-	var taints []string
-	for _, t := range l.Taints {
-		taints = append(taints, t.ID())
-	}
-	listOrNone := func(items []string) *string {
-		if len(items) == 0 {
+	orNone := func(items string) *string {
+		if items == "" {
 			return nil
 		}
-		return new(strings.Join(items, " "))
+		return &items
 	}
 	return s.Cluster.PatchNode(ctx, l.Node, func(node *survey.Node, patch *host.NodePatch) bool {
 		change := node.Remark(l.Labels, l.Taints)
@@ -58,9 +52,7 @@ func (l Label) Run(ctx context.Context, s Session) error {
 		for _, key := range change.RemovedLabels {
 			patch.Metadata.Labels[key] = nil
 		}
-		patch.Metadata.Annotations = map[string]*string{
-			survey.OwnedLabels: listOrNone(slices.Sorted(maps.Keys(l.Labels))), survey.OwnedTaints: listOrNone(taints),
-		}
+		patch.Metadata.Annotations = collection.MapValues(survey.Owning(l.Labels, l.Taints), orNone)
 		return true
 	})
 }

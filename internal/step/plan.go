@@ -13,8 +13,8 @@ import (
 // Plan is a program: the same value is shown, and then run.
 type Plan struct {
 	Batches []Batch
-	// Via is the controller that gives access to the cluster, or will start it. It is zero if none can.
-	Via Target
+	// Leader is the controller that gives access to the cluster, or will start it. It is zero if none can.
+	Leader Target
 	// UID is the cluster's, and empty until it exists.
 	UID string
 	// Timeout bounds each call and each wait.

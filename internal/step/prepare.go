@@ -19,24 +19,26 @@ type Prepare struct {
 // Task is one of a host's preparations.
 type Task struct {
 	Name string
-	// Drift names what it restores, if that is all that it is for.
-	Drift []string
-	Undo  bool
+	// Restores is set when putting back what has drifted is all that it is for, and Drift names that.
+	Restores bool
+	Drift    []string `json:"-"`
+	Undo     bool
+	// Unplanned is set for a need that was observed on a new host, whose plan rests on its entry alone. It only goes along with others.
+	Unplanned bool `json:"-"`
 
 	Task   host.Task   `json:"-"`
 	Change host.Change `json:"-"`
 	// Digest identifies the change, which may follow the address of a host that is still booting.
 	Digest string `json:"-"`
-	// Title names what it looks after, and Does says what its change does. A quiet one is not mentioned.
+	// Title names what it looks after, and Does says what its change does.
 	Title, Does string `json:"-"`
-	Quiet       bool   `json:"-"`
 }
 
 func (t Task) note() string {
 	switch {
 	case t.Undo:
 		return "undo its " + t.Title
-	case len(t.Drift) > 0:
+	case t.Restores:
 		return "restore " + list(t.Drift)
 	}
 	return t.Does
@@ -49,7 +51,7 @@ func (Prepare) Effects() Effects { return Effects{EffectConfigure} }
 func (p Prepare) Note() string {
 	var notes words
 	for _, t := range p.Tasks {
-		notes.add(!t.Quiet, t.note())
+		notes.add(!t.Unplanned, t.note())
 	}
 	return strings.Join(notes, "; ")
 }
@@ -73,9 +75,3 @@ func (p Prepare) Run(ctx context.Context, s Session) error {
 	}
 	return s.Save(ctx)
 }
-
-// Withdraw is a Prepare that takes the hosts that have left out of this one's files and firewall.
-type Withdraw struct{ Prepare }
-
-func (Withdraw) Kind() Kind     { return "withdraw" }
-func (Withdraw) Traits() Traits { return Traits{Local: true, Gives: GivesNothing} }

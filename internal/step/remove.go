@@ -52,7 +52,7 @@ func (r Remove) Run(ctx context.Context, s Session) error {
 		if !r.MovesSnapshots {
 			return nil
 		}
-		return s.HandOverSnapshots(ctx, s.Cluster.Via)
+		return s.HandOverSnapshots(ctx, s.Cluster.Leader)
 	}
 	if err := inOrder(ctx, r.proof(s), handOver); err != nil {
 		return err

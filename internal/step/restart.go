@@ -27,8 +27,8 @@ type Restart struct {
 	Vote     *Vote `json:"-"`
 	Start    host.Action
 	Comeback Comeback
-	// Undo is nil when there is no change that could be taken back.
-	Undo *Undo
+	// Rollback is nil when there is no change that could be taken back.
+	Rollback *Rollback
 }
 
 // Reasons are those for a restart, beside files.
@@ -36,6 +36,8 @@ type Reasons struct {
 	Upgrade bool
 	// Restores names the settings that are not in effect.
 	Restores []string
+	// Repoints is the file that ties the host to one server, if that is to end.
+	Repoints string
 	// Registers is set when the host has no Node, and Resumes when a restart is owed and nothing else asks for one.
 	Registers, Resumes bool
 	// Renews is set when certificates are renewed, and Expiry is the first one's if that is why.
@@ -56,8 +58,9 @@ func (r Restart) Kind() Kind {
 func (r Restart) Traits() Traits { return Traits{Files: r.files(), Gives: GivesService} }
 
 func (r Restart) Effects() Effects {
+	configures := slices.ContainsFunc(r.files(), func(f FileChange) bool { return !f.Routine })
 	return Effects{EffectRestart}.with(EffectUpgrade, r.Upgrade).with(EffectStart, r.Down).with(EffectDrain, r.Drain != nil).
-		with(EffectConfigure, len(r.Restores) > 0 || r.Renews || slices.ContainsFunc(r.files(), func(f FileChange) bool { return !f.Implied }))
+		with(EffectConfigure, len(r.Restores) > 0 || r.Repoints != "" || r.Renews || configures)
 }
 
 func (r Restart) Note() string {
@@ -65,6 +68,7 @@ func (r Restart) Note() string {
 	notes.add(r.Upgrade, r.From.String()+" -> "+r.Comeback.Version.String())
 	notes = append(notes, r.reasons()...)
 	notes.each("restore", r.Restores)
+	notes.add(r.Repoints != "", "restore the server in "+r.Repoints)
 	notes.add(r.Registers, "register its Node again")
 	notes.add(!r.Expiry.IsZero(), "renew certificates that expire on "+r.Expiry.UTC().Format(time.DateOnly))
 	notes.add(r.Resumes, "finish an interrupted restart")
@@ -90,7 +94,7 @@ func (r Restart) Run(ctx context.Context, s Session) error {
 	err := inOrder(ctx, s.PauseEngine, func(ctx context.Context) error { return install.run(ctx, s) },
 		func(ctx context.Context) error { return r.Start.Run(ctx, s.Machine) }, r.Comeback.awaited(s, r.Target))
 	if err != nil {
-		return r.takeBack(ctx, s, err)
+		return r.rollBack(ctx, s, err)
 	}
 	return r.conclude(s)(ctx)
 }
@@ -98,7 +102,7 @@ func (r Restart) Run(ctx context.Context, s Session) error {
 // conclude puts a host that is back to work again.
 func (r Restart) conclude(s Session) func(context.Context) error {
 	return func(ctx context.Context) error {
-		if r.Undo != nil {
+		if r.Rollback != nil {
 			if err := s.DropPrevious(ctx); err != nil {
 				return err
 			}

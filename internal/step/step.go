@@ -28,7 +28,7 @@ type Step interface {
 	Run(ctx context.Context, s Session) error
 }
 
-// Kind names a type of step in logs, receipts and reviews.
+// Kind names what a step is for in logs, receipts and reviews. A restart is a start, a sync or an upgrade.
 type Kind string
 
 // Traits are what programs must know of a step beside its effects. The zero value is the cautious one.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/digest"
 )
 
@@ -40,7 +41,7 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 	f := Fingerprint{
 		Observed: true, Settled: h.Engine.Joined,
 		Version:    h.Engine.Version.String(),
-		Services:   fmt.Sprint(h.Engine.Services),
+		Services:   digest.Spell(collection.Map(h.Engine.Services, Service.spelled)),
 		Membership: fmt.Sprint(h.Engine.Joined, h.Engine.Datastore, h.Engine.NodeName),
 		Files:      map[string]string{},
 	}
@@ -70,7 +71,7 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 		}
 	}
 	if node != nil {
-		f.Node, f.Theirs = node.digest(Ours, fmt.Sprint(node.Cordoned, node.Version)), node.digest(Theirs, "")
+		f.Node, f.Theirs = node.digest(Ours, digest.Spell(node.Cordoned, node.Version.String())), node.digest(Theirs, "")
 		f.Settled = f.Settled && !node.Cordoned
 	}
 	return f
@@ -79,8 +80,11 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 func (n *Node) digest(origin Origin, more string) string {
 	labels, taints := n.Marks(origin)
 	slices.SortFunc(taints, func(a, b cluster.Taint) int { return strings.Compare(a.ID(), b.ID()) })
-	return digest.Sum(fmt.Append(nil, labels, taints, more))[:12]
+	spelled := collection.Map(taints, func(t cluster.Taint) string { return strings.TrimSuffix(t.Key+"="+t.Value, "=") + ":" + t.Effect })
+	return digest.Sum(digest.Spell(labels, spelled) + more)[:12]
 }
+
+func (s Service) spelled() string { return digest.Fields(s.Name, s.Enabled, s.Active, s.Starting) }
 
 // Moved names the first fact that differs in now, or returns "".
 func (f Fingerprint) Moved(now Fingerprint) string {

@@ -1,10 +1,12 @@
 package survey
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 )
 
 // These annotations list the labels and taints that we set on a Node. They are
@@ -70,4 +72,11 @@ func automatic(key string) bool {
 	return slices.ContainsFunc([]string{"kubernetes.io", "k8s.io", "k3s.io", "rke2.io", "cattle.io", "cilium.io"}, func(owner string) bool {
 		return domain == owner || strings.HasSuffix(domain, "."+owner)
 	})
+}
+
+// Owning is the annotations that make these labels and taints ours.
+func Owning(labels map[string]string, taints []cluster.Taint) map[string]string {
+	return map[string]string{
+		OwnedLabels: strings.Join(slices.Sorted(maps.Keys(labels)), " "), OwnedTaints: strings.Join(collection.Map(taints, cluster.Taint.ID), " "),
+	}
 }

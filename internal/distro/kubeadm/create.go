@@ -68,7 +68,7 @@ func (j join) Run(ctx context.Context, m *host.Machine) error {
 	}
 	var authority []byte
 	if j.Config.ControlPlane != nil {
-		if authority, err = m.Cluster.Via.Output(ctx, "export_authority"); err != nil {
+		if authority, err = m.Cluster.Leader.Output(ctx, "export_authority"); err != nil {
 			return fmt.Errorf("reading the cluster's authorities: %w", err)
 		}
 	}
@@ -86,7 +86,7 @@ func (j join) call(ctx context.Context, m *host.Machine, discovery distro.Creden
 
 // discovery is what the host first reaches the cluster with.
 func (j join) discovery(ctx context.Context, c *host.Cluster) (none distro.Credentials, _ error) {
-	admin, err := c.Via.AdminKubeconfig(ctx)
+	admin, err := c.Leader.AdminKubeconfig(ctx)
 	if err != nil {
 		return none, fmt.Errorf("reading the cluster's CA: %w", err)
 	}
@@ -98,7 +98,7 @@ func (j join) discovery(ctx context.Context, c *host.Cluster) (none distro.Crede
 	if err != nil {
 		return none, fmt.Errorf("creating a join token: %w", err)
 	}
-	server := apiURL(c.Via.Address)
+	server := apiURL(c.Leader.Address)
 	if j.Config.ControlPlane == nil {
 		server = cmp.Or(j.KubeletServer, server)
 	}

@@ -57,7 +57,7 @@ func (Distro) OwnServer(n distro.Node) distro.OwnServer {
 	}
 	at, _ := netip.ParseAddrPort(strings.TrimPrefix(server, "https://"))
 	return distro.OwnServer{
-		Setting: "the server in " + kubeletKubeconfig, Address: at.Addr(),
+		File: kubeletKubeconfig, Address: at.Addr(),
 		Leaving: slices.ContainsFunc(n.Leaving, func(address string) bool { return server == apiURL(address) }),
 	}
 }

@@ -36,7 +36,7 @@ func TestAKubeletTiedToAnotherControllerHasSomewhereToGo(t *testing.T) {
 			n.Leader = &survey.Host{Engine: survey.Engine{Joined: true, Stored: []byte("{kind: ClusterConfiguration, controlPlaneEndpoint: api.test}")}}
 			n.Spec.Hosts = []cluster.Host{{Role: cluster.Controller}}
 			repair := ""
-			if (Distro{}).OwnServer(n).Setting != "" {
+			if (Distro{}).OwnServer(n).File != "" {
 				repair = kubeletServer(n)
 			}
 			if repair != c.repair {

@@ -89,8 +89,8 @@ derived_files() {
 	for component in $components; do echo "$etc/manifests/$component.yaml"; done
 }
 
-# revive takes the node's name and the seconds to wait.
-revive() {
+# roll_back takes the node's name and the seconds to wait.
+roll_back() {
 	node=$1 patience=$2
 	restart_runtime
 	restart_kubelet

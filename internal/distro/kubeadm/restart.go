@@ -65,18 +65,18 @@ func (r restart) Run(ctx context.Context, m *host.Machine) (err error) {
 	return m.Job(ctx, function, r.Node, r.Version, strings.Join(r.Ignored, ","), strings.TrimSpace(extras), m.Patience())
 }
 
-// Revive implements distro.Distro. kubeadm takes back an upgrade of its own that fails.
-func (Distro) Revive(n distro.Node, change distro.Change) host.Action {
+// RollBack implements distro.Distro. kubeadm takes back an upgrade of its own that fails.
+func (Distro) RollBack(n distro.Node, change distro.Change) host.Action {
 	if change.Upgrade {
 		return nil
 	}
-	return revive{n.Name}
+	return rollBack{n.Name}
 }
 
-type revive struct{ Node string }
+type rollBack struct{ Node string }
 
-func (r revive) Run(ctx context.Context, m *host.Machine) error {
-	return m.Job(ctx, "revive", r.Node, m.Patience())
+func (r rollBack) Run(ctx context.Context, m *host.Machine) error {
+	return m.Job(ctx, "roll_back", r.Node, m.Patience())
 }
 
 // etcdChanged spares etcd a restart where it can. Writing its manifest again

@@ -57,7 +57,7 @@ type restart struct {
 func (r restart) Run(ctx context.Context, m *host.Machine) error {
 	// The engine is stopped by now, and most restarts need no token.
 	var unrenewed error
-	if r.RenewToken && m.Cluster.Via != nil {
+	if r.RenewToken && m.Cluster.Leader != nil {
 		unrenewed = wait.Within(ctx, m.Cluster.Timeout, func(ctx context.Context) error { return renewToken(ctx, m, r.Product) })
 	}
 	err := wait.Within(ctx, m.Cluster.Timeout, func(ctx context.Context) error { return m.Do(ctx, "restart", m.Patience(), string(r.Side)) })
@@ -67,7 +67,7 @@ func (r restart) Run(ctx context.Context, m *host.Machine) error {
 	return nil
 }
 
-// Revive implements distro.Distro.
-func (d Distro) Revive(n distro.Node, _ distro.Change) host.Action {
+// RollBack implements distro.Distro.
+func (d Distro) RollBack(n distro.Node, _ distro.Change) host.Action {
 	return restart{Product: d.product, Side: sideOf(n)}
 }

@@ -75,8 +75,8 @@ func (d Distro) addMembership(out, original, written settings, n distro.Node) {
 	if _, inUnit := d.withoutFlags(n.Facts, "server"); len(inUnit) > 0 {
 		return // not worth a restart: a member starts whether or not that server answers
 	}
-	if n.Via != "" && slices.ContainsFunc(n.Leaving, func(address string) bool { return server == d.supervisorURL(address) }) {
-		out["server"] = []string{d.supervisorURL(n.Via)}
+	if n.JoinAddress != "" && slices.ContainsFunc(n.Leaving, func(address string) bool { return server == d.supervisorURL(address) }) {
+		out["server"] = []string{d.supervisorURL(n.JoinAddress)}
 	} else if written["server"] != nil {
 		out["server"] = written["server"]
 	}

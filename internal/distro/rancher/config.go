@@ -99,8 +99,8 @@ func (d Distro) addJoinKeys(c, have yamldoc.Map, n distro.Node) {
 		}
 	}
 	switch {
-	case n.Via != "":
-		c["server"] = d.supervisorURL(n.Via)
+	case n.JoinAddress != "":
+		c["server"] = d.supervisorURL(n.JoinAddress)
 	case d.isK3s() && n.Facts.Engine.Datastore != survey.SQLite:
 		c["cluster-init"] = true
 	}

@@ -32,7 +32,7 @@ func TestConfigFollowsRoleAndEvidence(t *testing.T) {
 	const server = "node-name: n1, node-ip: [10.0.0.1], tls-san: [api.test], token-file: ETC/token, agent-token-file: ETC/agent-token"
 	joinedWith := func(config string) func(*distro.Node) {
 		return func(n *distro.Node) {
-			n.Via, n.Facts.Engine.Joined = "10.0.0.9", true
+			n.JoinAddress, n.Facts.Engine.Joined = "10.0.0.9", true
 			n.Facts.Files = map[string]survey.File{K3s().etc("config.yaml"): {Content: []byte(config)}}
 		}
 	}
@@ -46,7 +46,7 @@ func TestConfigFollowsRoleAndEvidence(t *testing.T) {
 	}{
 		{"first k3s server starts etcd", K3s(), cluster.Controller, "", nil, server + ", cluster-init: true"},
 		{"first RKE2 server needs no key", RKE2(), cluster.Controller, "", nil, server},
-		{"later server joins a live one", RKE2(), cluster.Controller, "", func(n *distro.Node) { n.Via = "10.0.0.9" },
+		{"later server joins a live one", RKE2(), cluster.Controller, "", func(n *distro.Node) { n.JoinAddress = "10.0.0.9" },
 			server + ", server: 'https://10.0.0.9:9345'"},
 		{"joined server keeps how it joined", K3s(), cluster.Controller, "", joinedWith("cluster-init: true"), server + ", cluster-init: true"},
 		{"joined server without a file never initialises", K3s(), cluster.Controller, "", joinedWith(""), server + ", server: 'https://10.0.0.9:6443'"},

@@ -12,7 +12,7 @@ import (
 type tokens struct{ server, agent string }
 
 func readTokens(ctx context.Context, c *host.Cluster) (tokens, error) {
-	out, err := c.Via.Output(ctx, "join_tokens")
+	out, err := c.Leader.Output(ctx, "join_tokens")
 	if err != nil {
 		return tokens{}, fmt.Errorf("reading the cluster's tokens: %w", err)
 	}

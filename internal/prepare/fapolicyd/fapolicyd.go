@@ -42,7 +42,7 @@ func plan(t prepare.Target) prepare.Need {
 	}
 	need.Change, need.Note, need.Unknown = c, "add rules if it has fapolicyd", false
 	if c.Rules == "" {
-		need.Note, need.Unsaid, need.Unknown = "allow the engine in fapolicyd", true, report != "installed"
+		need.Note, need.Observed, need.Unknown = "allow the engine in fapolicyd", true, report != "installed"
 	}
 	if report == "unusable" {
 		need.Problems.Add(problem.FapolicydUnusable.On(t.Host.Key,

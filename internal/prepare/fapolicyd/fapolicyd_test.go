@@ -32,7 +32,7 @@ func TestAHostWithoutFapolicydHearsOfItOnlyFromAPackageWithRules(t *testing.T) {
 		target.Facts = &survey.Host{Reports: map[string]survey.Report{"fapolicyd": {Text: c.report}}}
 		need := Task().Plan(target)
 		warnings := len(need.Problems.Warnings())
-		if need.Unknown != c.unknown || need.Unsaid != (c.rules == "") || len(need.Problems)-warnings != c.refusals || warnings != c.warnings ||
+		if need.Unknown != c.unknown || need.Observed != (c.rules == "") || len(need.Problems)-warnings != c.refusals || warnings != c.warnings ||
 			need.Digest != unseen.Digest || need.Note != unseen.Note {
 			t.Errorf("%+v: got %+v", c, need)
 		}

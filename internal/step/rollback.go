@@ -9,8 +9,8 @@ import (
 	"terraform-provider-cargoship/internal/host"
 )
 
-// Undo is how a restart is taken back.
-type Undo struct {
+// Rollback is how a restart is taken back.
+type Rollback struct {
 	// Paths are the files to keep a copy of first.
 	Paths []string
 	// Continues is set when an interrupted run began the restart, so that the copies it kept are the ones that count.
@@ -39,8 +39,8 @@ func (e Explained) Unwrap() error { return e.Failure }
 func (r Restart) keepPrevious(s Session) func(context.Context) error {
 	return func(ctx context.Context) error {
 		switch {
-		case r.Undo != nil:
-			return s.KeepPrevious(ctx, r.Undo.Paths, r.Undo.Continues)
+		case r.Rollback != nil:
+			return s.KeepPrevious(ctx, r.Rollback.Paths, r.Rollback.Continues)
 		case s.Record.Pending != "":
 			return s.DropPrevious(ctx)
 		}
@@ -48,18 +48,18 @@ func (r Restart) keepPrevious(s Session) func(context.Context) error {
 	}
 }
 
-// takeBack leads with the cause of a failure, and brings the host back with the files that it had.
-func (r Restart) takeBack(ctx context.Context, s Session, failure error) error {
+// rollBack leads with the cause of a failure, and brings the host back with the files that it had.
+func (r Restart) rollBack(ctx context.Context, s Session, failure error) error {
 	if ctx.Err() != nil {
 		return failure
 	}
 	e := Explained{Failure: failure}
-	if e.Cause, e.Journal = s.Diagnose(ctx); r.Undo == nil {
+	if e.Cause, e.Journal = s.Diagnose(ctx); r.Rollback == nil {
 		return e
 	}
 	restored, err := s.RestorePrevious(ctx)
 	if restored && err == nil {
-		err = inOrder(ctx, func(ctx context.Context) error { return r.Undo.Start.Run(ctx, s.Machine) }, r.Comeback.awaited(s, r.Target), r.conclude(s))
+		err = inOrder(ctx, func(ctx context.Context) error { return r.Rollback.Start.Run(ctx, s.Machine) }, r.Comeback.awaited(s, r.Target), r.conclude(s))
 	}
 	switch {
 	case restored && err == nil:
