@@ -129,12 +129,18 @@ func (y *years) rejectedManifests(t *testing.T) {
 }
 
 func (y *years) deletedObject(t *testing.T) {
-	y.kubectl(t, "delete", "configmap", "first")
+	y.update(t, func(c *config) {
+		c.Cluster.Manifests["first"] += fmt.Sprintf(`---
+{apiVersion: batch/v1, kind: Job, metadata: {name: once}, spec: {suspend: true, template: {spec: {restartPolicy: Never, containers: [{name: a, image: %q}]}}}}`,
+			workloadImage())
+	})
+	y.kubectl(t, "delete", "configmap/first", "job/once")
 	y.restarts(t, 0, y.members, func() {
 		_, planned := y.change(t, []string{"c1"}, asIs)
 		mustSay(t, "the change", planned.Changes["c1"], "restore ConfigMap default/first")
 	})
 	equal(t, "its value", y.configMapValue(t, "first"), "one")
+	equal(t, "jobs", y.kubectl(t, "get", "jobs", "-o", "name"), "")
 }
 
 func (y *years) brokenPackages(t *testing.T) {

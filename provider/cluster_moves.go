@@ -38,6 +38,16 @@ func (c *config) supposeUnmoved(prior *clusterModel) {
 	}
 }
 
+// withdrawSupposition makes the hosts unknown again if one of them did not answer at its old address, and so may need anything.
+func (c *config) withdrawSupposition(missed []string) bool {
+	if !slices.ContainsFunc(missed, func(key string) bool { return c.supposed[key] != nil }) {
+		return false
+	}
+	maps.Copy(c.unknownIn, c.supposed)
+	c.supposed = nil
+	return true
+}
+
 // onlyMoves reports whether c differs from state in nothing but how hosts are reached.
 func (c *config) onlyMoves(prior *clusterModel, edited []string) bool {
 	return slices.Equal(edited, []string{"hosts"}) && maps.EqualFunc(prior.Hosts, c.Hosts, func(was, now hostModel) bool {

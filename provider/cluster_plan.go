@@ -62,6 +62,9 @@ func (r *clusterResource) planApply(
 
 	p := r.engine.Preview(ctx, q)
 	p.Problems = append(p.Problems, c.armsDestroy(prior)...)
+	if p.Fleet != nil && c.withdrawSupposition(p.Fleet.Missed()) {
+		p.Open, p.Batches = true, nil
+	}
 	if warn(diags, p.Problems.Warnings()); p.Stale {
 		hint = ""
 	}

@@ -16,7 +16,7 @@ const (
 	maxData   = 1 << 20
 )
 
-// Part is one document of a manifest. A list is one part, which goes by its first object.
+// Part is one object of a manifest, with its text.
 type Part struct {
 	Object
 	yamldoc.Document
@@ -25,9 +25,13 @@ type Part struct {
 // Parts splits a manifest that has been validated.
 func Parts(manifest string) (parts []Part) {
 	docs, _ := yamldoc.Documents([]byte(manifest))
-	for _, doc := range docs {
-		if objects, _ := Objects(doc.Text()); len(objects) > 0 {
-			parts = append(parts, Part{objects[0], doc})
+	for i := 0; i < len(docs); i++ {
+		var doc yamldoc.Map
+		_ = docs[i].Decode(&doc) // it is a mapping
+		if o := objectOf(doc); strings.HasSuffix(o.Kind, "List") && doc["items"] != nil {
+			docs = append(docs, docs[i].Items("items")...)
+		} else {
+			parts = append(parts, Part{o, docs[i]})
 		}
 	}
 	return parts

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
@@ -57,6 +58,9 @@ func (e *Engine) Preview(ctx context.Context, q Question) Preview {
 		in, p.kept.Fingerprints = plan.InManifestMode(in, p.kept.Applied), nil
 		noted.Add(problem.HostsNotCompared.New(`drift_detection is "manifest", so this plan compares the configuration with what was last applied.`))
 	} else if refreshed := e.takeRefreshed(in.Memory.UID); !e.Unconfigured {
+		if refreshed == nil {
+			awaitMoved(ctx, s, in)
+		}
 		in.Seen, in.Unrefreshed = s.Observe(ctx, in.Spec.Hosts, stillSeen(in, p.kept, refreshed)), refreshed == nil
 		in.Seen = withBudgets(in.Seen, p.kept)
 	}
@@ -73,6 +77,18 @@ func (e *Engine) Preview(ctx context.Context, q Question) Preview {
 	}
 	p.Problems = slices.Concat(noted, p.Problems)
 	return p
+}
+
+// awaitMoved gives the same machine at a new address time to boot, since the apply that is planning again may just have restarted it.
+func awaitMoved(ctx context.Context, s survey.Surveyor, in plan.Input) {
+	const bootTime = 2 * time.Minute
+	known, group := in.Memory.Recall(in.Spec.Hosts), s.Group()
+	for _, h := range in.Spec.Hosts {
+		if r := known[h.Key]; r != nil && r.InstanceID != nil && h.IsPresent() && h.Dialable() && !h.Replaced && r.Place != h.Place() {
+			group.Go(func() error { return s.Pool.Await(ctx, h.Key, h.Target, min(bootTime, in.Spec.Timeout)) })
+		}
+	}
+	_ = group.Wait() // the probe finds the same
 }
 
 // stillSeen is what a plan takes over from the refresh. A joined host that

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/wait"
@@ -25,7 +26,15 @@ var (
 
 // ApplyManifest applies a placed manifest. An error that trying again will not cure is final.
 func (m *Machine) ApplyManifest(ctx context.Context, path string) error {
-	err := m.Do(ctx, "apply_manifest", path)
+	return m.applied(path, m.Do(ctx, "apply_manifest", path))
+}
+
+// ApplyParts is ApplyManifest for some of its objects.
+func (m *Machine) ApplyParts(ctx context.Context, path string, parts []cluster.Part) error {
+	return m.applied(path, m.Feed(ctx, slices.Concat(collection.Map(parts, cluster.Part.Text)...), "apply_manifest", "-"))
+}
+
+func (m *Machine) applied(path string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -16,7 +16,8 @@ keep_previous() {
 		: >$previous/paths.new
 	fi
 	shift
-	{ printf '%s\n' "$@" && derived_files; } | while IFS= read -r path; do
+	# A derived file that has gone is being repaired, and is not to go again.
+	{ printf '%s\n' "$@" && derived_files | while read -r path; do [ ! -e "$path" ] || echo "$path"; done; } | while IFS= read -r path; do
 		[ -n "$path" ] && ! grep -qxF -- "$path" $previous/paths.new || continue
 		if [ -e "$path" ] || [ -L "$path" ]; then
 			mkdir -p "$previous/files${path%/*}"

@@ -17,6 +17,7 @@ set -e
 `
 	for name, c := range map[string]struct{ script, want string }{
 		"changed, added and derived": {`keep false "$PWD/a" "$PWD/b c"; echo new | tee a "b c" >derived; back; cat a derived; ls b* 2>/dev/null || :`, "oldmade"},
+		"derived, and repaired":      {`rm derived; keep false "$PWD/a"; printf again >derived; back; cat derived`, "again"},
 		"deleted":                    {`keep false "$PWD/a"; rm a; back; cat a`, "old"},
 		"with its mode":              {`chmod 640 a; keep false "$PWD/a"; chmod 777 a; back; stat -c %a a`, "640"},
 		"after an interruption":      {`printf b >b; keep false "$PWD/a"; printf new >a; keep true "$PWD/a" "$PWD/b"; printf new >b; back; cat a b`, "oldb"},

@@ -55,7 +55,7 @@ func (f *Fleet) drafts() (drafts []survey.Draft) {
 	incoming, _ := f.incoming()
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		for _, part := range cluster.Parts(texts[name]) {
-			if f.makesNamespace(part.Namespace, incoming) {
+			if f.makes(namespaceOf(part.Object), incoming) {
 				part.Replace(emptyNamespace, "metadata", "namespace")
 			}
 			if !definesGroup(incoming, part.Group()) {
@@ -66,9 +66,12 @@ func (f *Fleet) drafts() (drafts []survey.Draft) {
 	return drafts
 }
 
-func (f *Fleet) makesNamespace(name string, incoming []cluster.Object) bool {
-	namespace := cluster.Object{APIVersion: "v1", Kind: "Namespace", Name: name}
-	return slices.ContainsFunc(incoming, namespace.Same) && (!f.Leader().hasApplied(namespace) || slices.ContainsFunc(f.missing, namespace.Same))
+func (f *Fleet) makes(namespace cluster.Object, incoming []cluster.Object) bool {
+	return slices.ContainsFunc(incoming, namespace.Same) && !f.Leader().hasApplied(namespace) || slices.ContainsFunc(f.missing, namespace.Same)
+}
+
+func namespaceOf(o cluster.Object) cluster.Object {
+	return cluster.Object{APIVersion: "v1", Kind: "Namespace", Name: o.Namespace}
 }
 
 // definesGroup reports whether a definition in this API group is about to change, so that today's says nothing.
@@ -92,6 +95,10 @@ func checkManifests(f *Fleet) (found problem.List) {
 		return found
 	}
 	for _, r := range f.Cluster.Rejections {
+		declares := func(m record.Manifest) bool { return slices.ContainsFunc(m.Objects, namespaceOf(r.Object).Same) }
+		if r.Ground == survey.NoNamespace && slices.ContainsFunc(f.Leader().Want.Manifests, declares) {
+			continue
+		}
 		kind := problem.ManifestRejected
 		if f.mayComeRight(r) {
 			kind = problem.ManifestDoubted
@@ -118,8 +125,8 @@ func (f *Fleet) mayComeRight(r survey.Rejection) bool {
 	switch r.Ground {
 	case survey.UnknownKind: // an operator may define it as it starts
 		return serverChanges || custom && (installs || len(incoming) > 1)
-	case survey.NoNamespace:
-		return installs
+	case survey.NoNamespace: // an operator may make that too
+		return installs || slices.ContainsFunc(incoming, func(o cluster.Object) bool { return o.Group() == "apps" && o.Namespace != r.Object.Namespace })
 	case survey.ByPolicy:
 		return serverChanges || installs || len(incoming) > 1
 	}

@@ -27,7 +27,7 @@ func applyManifests(f *Fleet, h *Host) step.Step {
 				s.Stale = append(s.Stale, m.File)
 			}
 		}
-		if len(s.Added)+len(s.Changed)+len(s.Dropped) == 0 {
+		if len(s.Added)+len(s.Changed)+len(s.Dropped)+len(s.Incomplete) == 0 {
 			return nil
 		}
 	case len(f.Spec.Manifests)+len(f.Spec.SecretManifests)+len(f.Package.Manifests)+len(f.Package.AddOns) == 0:
@@ -84,7 +84,7 @@ func (h *Host) hasApplied(o cluster.Object) bool {
 	return h.Record() != nil && slices.ContainsFunc(h.Record().Manifests, func(m record.Manifest) bool { return slices.ContainsFunc(m.Objects, o.Same) })
 }
 
-// restoreMissing has the controller that found objects gone apply their manifests again.
+// restoreMissing has the controller that found objects gone apply them again.
 func (f *Fleet) restoreMissing(h *Host, s *step.Manifests) {
 	if h.Key != f.witness {
 		return
@@ -92,7 +92,7 @@ func (f *Fleet) restoreMissing(h *Host, s *step.Manifests) {
 	for _, m := range h.Want.Manifests {
 		gone := cluster.Without(m.Objects, cluster.Without(m.Objects, f.missing))
 		if s.Restore = append(s.Restore, gone...); len(gone) > 0 && !slices.Contains(s.Added, m.File) && !slices.Contains(s.Changed, m.File) {
-			s.Changed = append(s.Changed, m.File)
+			s.Incomplete = append(s.Incomplete, m.File)
 		}
 	}
 }

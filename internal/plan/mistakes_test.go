@@ -73,11 +73,12 @@ func TestARejectionIsFinalUnlessTheApplyCanChangeIt(t *testing.T) {
 		{name: "a custom kind with an operator", change: rejected(survey.UnknownKind, thing, settings), steps: applied, warning: "Thing one"},
 		{name: "a built-in kind", change: rejected(survey.UnknownKind, settings, chart), refusal: "ConfigMap"},
 		{name: "a namespace that a chart may make", change: rejected(survey.NoNamespace, settings, chart), steps: applied, warning: "ConfigMap"},
+		{name: "a namespace that is declared", change: rejected(survey.NoNamespace, settings, namespace), steps: applied},
 		{name: "too large for etcd", change: declared("m", strings.Replace(thing, "{", "{spec: "+strings.Repeat("x", 1600<<10)+", ", 1)), refusal: "limit of 1.5 MiB"},
 	})
 
 	w := running(t, "c1")
-	declared("m", namespace, crd, thing, strings.Replace(settings, "{", "{immutable: yes, ", 1))(w)
+	declared("m", crd, thing, "{apiVersion: v1, kind: List, items: ["+namespace+", "+strings.Replace(settings, "{", "{immutable: yes, ", 1)+"]}")(w)
 	drafts := w.plan().Questions().Drafts
 	if len(drafts) != 3 || !strings.Contains(drafts[2].Text, "immutable: yes") || !strings.Contains(drafts[2].Text, "namespace: kube-node-lease") {
 		t.Errorf("want all but the Thing, as they were spelled, and in a namespace that exists: %+v", drafts)
@@ -92,7 +93,7 @@ func TestADeletedObjectIsPutBackButNoJob(t *testing.T) {
 		says(t, "the run", w.run(p, len(p.Steps())), "")
 	}
 	w.cluster.Objects = survey.Presence{Files: []string{w.machine("c1").Record.Manifests[0].File}, Found: []cluster.Object{{APIVersion: "v1", Kind: "Namespace", Name: "apps"}}}
-	if got := w.plan().Changes()["c1"]; got != "manifests ~m; restore ConfigMap apps/settings" {
+	if got := w.plan().Changes()["c1"]; got != "restore ConfigMap apps/settings" {
 		t.Error(got)
 	}
 }

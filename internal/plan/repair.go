@@ -42,13 +42,13 @@ func checkRepairable(f *Fleet) (found problem.List) {
 	return found
 }
 
-// rollback says how a restart is taken back if the host does not return from it. Files that are only repaired
-// stay, and so does all of an upgrade but its configuration: the datastore may have moved on with it.
+// rollback says how a restart is taken back if the host does not return from it. Files that are only repaired stay.
+// So does a change that moves the datastore, and all of an upgrade but its configuration.
 func (f *Fleet) rollback(h *Host, change distro.Change) *step.Rollback {
-	if !h.Work.Install {
+	if !h.Work.Install || h.Work.Backup {
 		return nil
 	}
-	u := step.Rollback{Continues: h.pending() != ""}
+	u := step.Rollback{Continues: h.pending() != "", WasReady: h.Node != nil && h.Node.Ready}
 	if u.Continues && (h.pending() == record.Upgrading) != change.Upgrade {
 		return nil
 	}
@@ -56,7 +56,7 @@ func (f *Fleet) rollback(h *Host, change distro.Change) *step.Rollback {
 		known, kind := h.Record().File(file.Want.Path), file.Want.Kind
 		switch {
 		case known != nil && known.Source == file.Want.Source, file.Reason == record.WrongMode:
-		case known != nil && known.Source != "" && file.Reason == record.Missing && kind == record.KindConfig && stopped(h):
+		case known != nil && known.Source != "" && file.Reason == record.Missing && (kind == record.KindConfig || kind == record.KindEngine):
 			return nil // there is nothing to go back to
 		case kind == record.KindConfig, !change.Upgrade && (kind == record.KindFile || kind == record.KindEngine):
 			u.Paths = append(u.Paths, file.Want.Path)

@@ -51,6 +51,8 @@ func TestWhatIsTakenBack(t *testing.T) {
 		"a setting":                          {rancher.K3s(), debug, "[" + k3sConfig + "] false"},
 		"a setting, and a repair that stays": {rancher.K3s(), all(debug, deleted("c1", "/usr/bin/kubelet")), "[" + k3sConfig + "] false"},
 		"a setting, never an upgrade":        {rancher.K3s(), all(debug, next), "[" + k3sConfig + "] false"},
+		"a setting whose file had gone":      {rancher.K3s(), all(debug, deleted("c1", k3sConfig)), ""},
+		"another etcd":                       {kubeadm.Distro{}, engineConfig("etcd: {local: {imageTag: 3.6.5-0}}"), ""},
 		"an upgrade alone":                   {rancher.K3s(), next, ""},
 		"an interrupted restart":             {rancher.K3s(), owed(record.Restarting), "[] true"},
 		"an upgrade after one":               {rancher.K3s(), all(owed(record.Restarting), debug, next), ""},

@@ -16,8 +16,7 @@ func (p Plan) Lasting() (lasting problem.List) {
 		if w.Lasts != problem.Static {
 			had := len(w.Hosts)
 			w.Hosts = slices.DeleteFunc(slices.Clone(w.Hosts), func(key string) bool { return unsettled[key] != nil })
-			mayMatch := w.Code == problem.UnmanagedNodes.Code && len(unsettled) > 0
-			if w.Lasts == problem.Passing || f.Creating() || had > 0 && len(w.Hosts) == 0 || mayMatch {
+			if w.Lasts == problem.Passing || f.Creating() || had > 0 && len(w.Hosts) == 0 {
 				continue
 			}
 		}

@@ -11,7 +11,7 @@ var (
 	DuplicateTaint    = refusal("duplicate_taint", "Duplicate taint", "hosts.node_taints", "Keep one of them.")
 	ManifestRejected  = refusal("manifest_rejected", "The API would reject a manifest", "manifests", "Correct the object.")
 	ManifestDoubted   = warning("manifest_doubted", "The API would reject a manifest as things stand", "manifests",
-		"Correct the object, unless this apply brings what it needs.")
+		"Correct the object, unless this apply brings what it needs.").passing()
 	ProfileCancelled = warning("profile_cancelled", "Host cancels a setting of its profile", "hosts",
 		"To take the profile's, leave the attribute out or make it null. If the host is to have none, give it another profile.").static()
 	NoController   = refusal("no_controller", "No controller", "hosts", `To take the whole cluster down, destroy it with on_destroy = "uninstall".`)

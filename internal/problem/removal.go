@@ -6,7 +6,7 @@ var (
 		`To remove the machine, restore its entry with state = "absent" and apply. If the machine is gone, use state = "lost". `+
 			"To leave it be, set allow_unmanaged_nodes.")
 	UnmanagedNodes = warning("unmanaged_nodes", "Cluster has unmanaged nodes", "allow_unmanaged_nodes",
-		"allow_unmanaged_nodes is set, so they are left alone.")
+		"allow_unmanaged_nodes is set, so they are left alone.").passing()
 	UnmatchedNodes = warning("unmatched_nodes", "Cluster has nodes that no entry is known to match", "hosts",
 		"A host whose address is not known yet may match. Apply checks again, and stops before any change if none does.").passing()
 	CannotBeRemoved = warning("cannot_be_removed", "Host cannot be removed", "hosts.state",

@@ -3,6 +3,7 @@ package step
 import (
 	"context"
 	"errors"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ type Manifests struct {
 	Target
 	// Added and Changed are the paths to apply, and Dropped those to forget.
 	Added, Changed, Dropped []string
+	// Incomplete are those of which only the objects to restore are applied, so that no Job of theirs runs again.
+	Incomplete []string
 	// Files are to be placed, and Stale ones removed.
 	Files   []host.File
 	Stale   []string
@@ -54,7 +57,7 @@ func (m Manifests) Note() string {
 			names.add(true, "+~-"[i:i+1]+strings.TrimSuffix(path.Base(file), ".yaml"))
 		}
 	}
-	notes.add(len(names) == 0, "all manifests")
+	notes.add(len(names)+len(m.Incomplete) == 0, "all manifests")
 	notes.each("manifests", names)
 	notes.each("create", few(m.Create))
 	notes.each("update", few(m.Update))
@@ -91,7 +94,7 @@ func (m Manifests) Run(ctx context.Context, s Session) error {
 		func(ctx context.Context) error { return s.Cluster.ProtectReleases(ctx, m.Releases) },
 		func(ctx context.Context) error { return s.Claim(ctx, m.Files) },
 		func(ctx context.Context) error { return s.Place(ctx, m.Files) },
-		func(ctx context.Context) error { return applyAll(ctx, s, pending) },
+		func(ctx context.Context) error { return m.applyAll(ctx, s, slices.Concat(m.Incomplete, pending)) },
 		func(ctx context.Context) error { return s.Prune(ctx, m.Stale) },
 		func(ctx context.Context) error { return s.DeleteObjects(ctx, m.Delete, m.Wanted) },
 		func(ctx context.Context) error {
@@ -105,13 +108,29 @@ func (m Manifests) Run(ctx context.Context, s Session) error {
 
 // applyAll tries the manifests in order and then again those that failed, so
 // that one may depend on a later one.
-func applyAll(ctx context.Context, s Session, pending []string) error {
+func (m Manifests) applyAll(ctx context.Context, s Session, pending []string) error {
 	return wait.Until(ctx, min(settleTimeout, s.Cluster.Timeout), func(ctx context.Context) error {
 		var failures []error
 		pending = slices.DeleteFunc(pending, func(file string) bool {
-			failures = append(failures, s.ApplyManifest(ctx, file))
+			failures = append(failures, m.apply(ctx, s, file))
 			return failures[len(failures)-1] == nil
 		})
 		return errors.Join(failures...)
 	})
+}
+
+func (m Manifests) apply(ctx context.Context, s Session, file string) error {
+	if !slices.Contains(m.Incomplete, file) {
+		return s.ApplyManifest(ctx, file)
+	}
+	content, err := s.Open(ctx, file)
+	if err != nil {
+		return wait.Final(err)
+	}
+	defer content.Close()
+	text, err := io.ReadAll(content)
+	if err != nil {
+		return wait.Final(err)
+	}
+	return s.ApplyParts(ctx, file, slices.DeleteFunc(cluster.Parts(string(text)), func(p cluster.Part) bool { return !slices.ContainsFunc(m.Restore, p.Same) }))
 }

@@ -91,10 +91,17 @@ func (r Restart) Run(ctx context.Context, s Session) error {
 	if err := inOrder(ctx, r.keepPrevious(s), s.owing(pending)); err != nil {
 		return err
 	}
+	back := r.Comeback
+	back.Ready = back.Ready && (r.Rollback == nil || r.Rollback.WasReady)
 	err := inOrder(ctx, s.PauseEngine, func(ctx context.Context) error { return install.run(ctx, s) },
-		func(ctx context.Context) error { return r.Start.Run(ctx, s.Machine) }, r.Comeback.awaited(s, r.Target))
+		func(ctx context.Context) error { return r.Start.Run(ctx, s.Machine) }, back.awaited(s, r.Target))
 	if err != nil {
-		return r.rollBack(ctx, s, err)
+		return r.rollBack(ctx, s, back, err)
+	}
+	if back != r.Comeback {
+		if err := (Await{r.Target}).Run(ctx, s); err != nil {
+			return err
+		}
 	}
 	return r.conclude(s)(ctx)
 }

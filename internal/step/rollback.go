@@ -15,7 +15,9 @@ type Rollback struct {
 	Paths []string
 	// Continues is set when an interrupted run began the restart, so that the copies it kept are the ones that count.
 	Continues bool
-	Start     host.Action
+	// WasReady is unset if the change may be what mends the Node. It then stays, however long that takes.
+	WasReady bool `json:"-"`
+	Start    host.Action
 }
 
 // Explained is a failure with what the engine's logs say of it, and what was done about it.
@@ -49,7 +51,7 @@ func (r Restart) keepPrevious(s Session) func(context.Context) error {
 }
 
 // rollBack leads with the cause of a failure, and brings the host back with the files that it had.
-func (r Restart) rollBack(ctx context.Context, s Session, failure error) error {
+func (r Restart) rollBack(ctx context.Context, s Session, back Comeback, failure error) error {
 	if ctx.Err() != nil {
 		return failure
 	}
@@ -59,7 +61,7 @@ func (r Restart) rollBack(ctx context.Context, s Session, failure error) error {
 	}
 	restored, err := s.RestorePrevious(ctx)
 	if restored && err == nil {
-		err = inOrder(ctx, func(ctx context.Context) error { return r.Rollback.Start.Run(ctx, s.Machine) }, r.Comeback.awaited(s, r.Target), r.conclude(s))
+		err = inOrder(ctx, func(ctx context.Context) error { return r.Rollback.Start.Run(ctx, s.Machine) }, back.awaited(s, r.Target), r.conclude(s))
 	}
 	switch {
 	case restored && err == nil:

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
@@ -65,6 +66,18 @@ func (d Document) Decode(out any) error {
 func (d Document) Text() []byte {
 	text, _ := Marshal(d.root) // it has been parsed
 	return text
+}
+
+// Items are those of the list under a key, each as a document.
+func (d Document) Items(key string) (items []Document) {
+	for pair := range slices.Chunk(d.root.Content, 2) {
+		if pair[0].Value == key {
+			for _, item := range pair[1].Content {
+				items = append(items, Document{item})
+			}
+		}
+	}
+	return items
 }
 
 // Replace gives the text under a path of keys another value, if it is there.

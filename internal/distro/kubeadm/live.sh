@@ -117,6 +117,7 @@ restart_controller() {
 		# The pod of a manifest that had gone may run on, and be the one that is wanted.
 		cp $etc/manifests/$component.yaml "$run_dir/$component.yaml" 2>/dev/null || { : >"$run_dir/$component.yaml" && : >"$run_dir/$component.was"; }
 	done
+	earlier_logs=$(printf '%s\n' /var/log/pods/kube-system_*/*/*.log)
 	systemctl reset-failed kubelet || :
 	if asked configure "$4"; then
 		! asked etcd "$4" || kubeadm init phase etcd local --config $config
@@ -130,7 +131,7 @@ restart_controller() {
 		was=$(cat "$run_dir/$component.was")
 		if [ "$(cksum <$etc/manifests/$component.yaml)" = "$(cksum <"$run_dir/$component.yaml")" ]; then
 			asked renew "$4" || continue
-			ctr -n k8s.io tasks kill -s KILL "$was" || :
+			pod_runtime tasks kill -s KILL "$was" || :
 		fi
 		wait_until "$component was not restarted" watching $component replaced $component "$was" 2
 	done
@@ -198,11 +199,14 @@ upgrade_control_plane() {
 	echo "$1" >$run_dir/upgraded
 }
 
+# A runtime that hangs must not outlast a wait.
+pod_runtime() { timeout 30 ctr -n k8s.io "$@"; }
+
 running_container() { running_containers "$1" | sed -n 1p; }
 
 running_containers() {
-	tasks=$(ctr -n k8s.io tasks ls | grep RUNNING) || :
-	for id in $(ctr -n k8s.io containers ls -q "labels.\"io.kubernetes.container.name\"==$1,labels.\"io.kubernetes.pod.name\"==$1-$node"); do
+	tasks=$(pod_runtime tasks ls | grep RUNNING) || :
+	for id in $(pod_runtime containers ls -q "labels.\"io.kubernetes.container.name\"==$1,labels.\"io.kubernetes.pod.name\"==$1-$node"); do
 		case $tasks in *"$id"*) echo "$id" ;; esac
 	done
 }
@@ -215,7 +219,7 @@ taken_over() {
 		ids=$(running_containers $component)
 		[ -n "$ids" ] || return 1
 		for id in $ids; do
-			uid=$(ctr -n k8s.io containers info "$id" | sed -n 's/.*"io.kubernetes.pod.uid": "\([^"]*\)".*/\1/p')
+			uid=$(pod_runtime containers info "$id" | sed -n 's/.*"io.kubernetes.pod.uid": "\([^"]*\)".*/\1/p')
 			case $pods in *"\"uid\":\"$uid\""*) ;; *) return 1 ;; esac
 		done
 	done
@@ -232,7 +236,7 @@ replaced() {
 watching() {
 	watched=$1 && shift
 	! "$@" || return 0
-	log=$(recent_logs | grep -F "/$watched/" | tail -n 1)
+	log=$(recent_logs | grep -F "/$watched/" | grep -vxF "$earlier_logs" | tail -n 1)
 	[ -n "$log" ] && [ -z "$(running_container "$watched")" ] || return 1
 	attempt=${log##*/}
 	if head -n 5 "$log" | grep -qE ' F (Error: (unknown|invalid|bad flag)|flag provided but not defined|invalid value)' ||

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/record"
@@ -65,9 +66,11 @@ func (r restart) Run(ctx context.Context, m *host.Machine) (err error) {
 	return m.Job(ctx, function, r.Node, r.Version, strings.Join(r.Ignored, ","), strings.TrimSpace(extras), m.Patience())
 }
 
-// RollBack implements distro.Distro. kubeadm takes back an upgrade of its own that fails.
+// RollBack implements distro.Distro. kubeadm takes back an upgrade of its own that fails,
+// and an earlier etcd may not open the data of a later one.
 func (Distro) RollBack(n distro.Node, change distro.Change) host.Action {
-	if change.Upgrade {
+	const etcdVersion = etcdSection + ".imageTag"
+	if change.Upgrade || n.Host.Role.IsController() && field[string](writtenConfiguration(n), etcdVersion) != field[string](clusterFragment(n), etcdVersion) {
 		return nil
 	}
 	return rollBack{n.Name}
@@ -82,15 +85,21 @@ func (r rollBack) Run(ctx context.Context, m *host.Machine) error {
 // etcdChanged spares etcd a restart where it can. Writing its manifest again
 // always causes one, since a joined member's names its first peers.
 func etcdChanged(n distro.Node) bool {
-	was, _ := yamldoc.ParseAll(n.Facts.Files[configFileOf(n)].Content)
-	if n.Facts.Unpackaged() {
-		was = []yamldoc.Map{originalsOf(n).cluster}
-	}
-	now := clusterConfiguration(n)
-	same := slices.ContainsFunc(was, func(doc yamldoc.Map) bool {
-		return doc["kind"] == now["kind"] && reflect.DeepEqual(doc["etcd"], now["etcd"]) && doc["imageRepository"] == now["imageRepository"]
-	})
+	was, now := writtenConfiguration(n), clusterConfiguration(n)
+	same := was != nil && reflect.DeepEqual(was["etcd"], now["etcd"]) && was["imageRepository"] == now["imageRepository"]
 	// After an interruption, the file may be new already.
 	return !same || n.Facts.Record != nil && n.Facts.Record.Pending != "" ||
 		slices.ContainsFunc(unapplied(n), func(s setting) bool { return s.Component == etcdSection })
+}
+
+// writtenConfiguration is the ClusterConfiguration that a controller has, or nil.
+func writtenConfiguration(n distro.Node) yamldoc.Map {
+	if n.Facts.Unpackaged() {
+		return originalsOf(n).cluster
+	}
+	docs, _ := yamldoc.ParseAll(n.Facts.Files[configFileOf(n)].Content) // unreadable is as good as missing
+	if doc := collection.Find(docs, func(doc yamldoc.Map) bool { return doc["kind"] == "ClusterConfiguration" }); doc != nil {
+		return *doc
+	}
+	return nil
 }
