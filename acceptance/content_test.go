@@ -70,7 +70,7 @@ func packageContent(t *testing.T, s *site, header string) {
 	c := s.config(hosts...).with(t, func(c *config) {
 		c.Cluster.Package, c.Cluster.PublicKey = pkg.write(t, s, "full"), publicKey
 		c.Cluster.Values, c.Cluster.ValuesWO = "\ufeff---\r\nname: lab\r\npods: 60\r\nretention: 9\r\n", "password: ${var.secret}"
-		c.Cluster.EngineConfig, c.Cluster.EngineConfigWO = "tls-sans: [typo.test]", "token: ${var.secret}-token"
+		c.Cluster.EngineConfig, c.Cluster.EngineConfigWO = "warp-drive: true", "token: ${var.secret}-token"
 	})
 	ws := s.workspace(t, "main", c)
 
@@ -79,6 +79,7 @@ func packageContent(t *testing.T, s *site, header string) {
 		for want, edit := range map[string]func(*clusterBlock){
 			"signature":                      func(c *clusterBlock) { c.PublicKey = otherKey },
 			`\bpods\b.*integer`:              func(c *clusterBlock) { c.Values = "pods: many" },
+			`nearest is "tls-san"`:           func(c *clusterBlock) { c.EngineConfig = "tls-sans: [typo.test]" },
 			"token is a secret":              func(c *clusterBlock) { c.EngineConfig = "token: abc" },
 			"cluster-cidr must be the same":  func(c *clusterBlock) { c.Hosts["c2"].EngineConfig = "cluster-cidr: 10.9.0.0/16" },
 			"node-name cannot be set: set h": func(c *clusterBlock) { c.EngineConfig = "node-name: x" },
@@ -88,7 +89,7 @@ func packageContent(t *testing.T, s *site, header string) {
 	})
 
 	p := ws.plan(t, c)
-	p.mustWarn(t, `"tls-sans" is not a known key.*nearest is "tls-san"`)
+	p.mustWarn(t, `"warp-drive" is not a known key`)
 	applied := ws.run("apply", planFile).mustSucceed(t)
 	s.mustHaveNodes(t, hosts...)
 	ws.emptyPlan(t, c)

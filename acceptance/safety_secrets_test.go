@@ -69,7 +69,7 @@ func (l *life) secretManifests(t *testing.T) {
 
 	// The API quotes this one.
 	rejected := l.ws.tryApply(t, writeOnly("immutable: '${var.secret}', type: 4711"))
-	rejected.mustRefuse(t, "login.yaml", "is not shown")
+	rejected.mustRefuse(t, `Secret default/login, in manifests_wo\["login"\]: immutable must be of type boolean`)
 	mustNotShow(t, "4711", append(l.receipts(t), rejected.String())...)
 
 	printed := []string{rejected.String()}

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"slices"
+	"strings"
 
 	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -25,9 +26,10 @@ func (s *Spec) Secrets() []string {
 	yamldoc.MapLeaves(values, func(leaf any) any {
 		switch leaf.(type) {
 		case string, int, int64, uint64, float64:
-			if text := fmt.Sprint(leaf); len(text) >= minSecret {
-				secrets = append(secrets, text)
-			}
+			// Of a flag's name=value, a program quotes the value alone.
+			text := fmt.Sprint(leaf)
+			_, value, _ := strings.Cut(text, "=")
+			secrets = append(secrets, slices.DeleteFunc([]string{text, value}, func(s string) bool { return len(s) < minSecret })...)
 		}
 		return nil
 	})

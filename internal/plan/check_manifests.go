@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -87,7 +86,7 @@ func checkManifests(f *Fleet) (found problem.List) {
 	texts := f.edited()
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		for _, o := range cluster.TooLarge(texts[name]) {
-			found.Add(problem.ManifestRejected.New("%s, in %s, is over the limit of %s.", o.Object, f.entry(name), humanize.IBytes(uint64(o.Limit))).
+			found.Add(f.aboutObject(problem.ManifestRejected, name, o.Object, "it is over the limit of "+humanize.IBytes(uint64(o.Limit))).
 				Advising("Split it, or bring its data in an image or a volume."))
 		}
 	}
@@ -103,16 +102,17 @@ func checkManifests(f *Fleet) (found problem.List) {
 		if f.mayComeRight(r) {
 			kind = problem.ManifestDoubted
 		}
-		found.Add(kind.New("%s, in %s: %s.", r.Object, f.entry(r.Manifest), strings.Join(r.Reasons, "; ")))
+		found.Add(f.aboutObject(kind, r.Manifest, r.Object, strings.Join(r.Reasons, "; ")))
 	}
 	return found
 }
 
-func (f *Fleet) entry(name string) string {
-	if _, secret := f.Spec.SecretManifests[name]; secret {
-		return fmt.Sprintf("manifests_wo[%q]", name)
+// aboutObject points at no write-only attribute, since the CLI would quote its line.
+func (f *Fleet) aboutObject(kind *problem.Kind, entry string, o cluster.Object, fault string) problem.Problem {
+	if _, secret := f.Spec.SecretManifests[entry]; secret {
+		return kind.New("%s, in manifests_wo[%q]: %s.", o, entry, fault).At("")
 	}
-	return fmt.Sprintf("manifests[%q]", name)
+	return kind.New("%s, in manifests[%q]: %s.", o, entry, fault)
 }
 
 // mayComeRight reports whether something else in this apply could change the API's mind.
