@@ -80,7 +80,8 @@ func managedKeys() map[string]string {
 }
 
 // unsupportedKeys would leave a node that the provider cannot find or manage.
-const unsupportedKeys = `with-node-id https-listen-port disable-etcd disable-apiserver disable-agent datastore-endpoint cluster-reset cluster-reset-restore-path`
+const unsupportedKeys = `with-node-id https-listen-port disable-etcd disable-apiserver disable-agent datastore-endpoint
+	cluster-reset cluster-reset-restore-path`
 
 var (
 	agentTakes  = map[string][]string{"k3s": strings.Fields(agentKeys + " " + k3sAgentKeys), "rke2": strings.Fields(agentKeys + " " + rke2AgentKeys)}
