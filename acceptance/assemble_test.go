@@ -56,7 +56,7 @@ func (h *handmade) write(t *testing.T, s *site, name string) string {
 	t.Helper()
 	dir := s.path(name + "-source")
 	must(t, os.MkdirAll(dir, 0o755))
-	must(t, lab.Definition(s.ctx, s.engine.distro, "old", dir))
+	must(t, lab.Definition(s.ctx, s.engine.packaged(), "old", dir))
 	var source struct {
 		Spec struct {
 			Version string

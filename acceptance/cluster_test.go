@@ -5,6 +5,7 @@ package acceptance
 import (
 	"encoding/json"
 	"fmt"
+	"net"
 	"os/exec"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 func (s *site) kubectlOn(t *testing.T, host string, args ...string) (string, error) {
 	t.Helper()
 	admin := s.sh(t, host, `cat "$1"`, s.engine.adminKubeconfig)
-	return s.kubectlWith(t, admin, append([]string{"--server", "https://" + s.lab.Hosts[host].Address + ":6443"}, args...)...)
+	return s.kubectlWith(t, admin, append([]string{"--server", "https://" + net.JoinHostPort(s.lab.Hosts[host].Address, "6443")}, args...)...)
 }
 
 // kubectlWith runs kubectl on this machine.
@@ -32,7 +33,7 @@ func (s *site) kubectlWith(t *testing.T, kubeconfig string, args ...string) (str
 	return strings.TrimSpace(string(out)), nil
 }
 
-func (s *site) endpoint() string { return "https://" + s.lab.LoadBalancer + ":6443" }
+func (s *site) endpoint() string { return "https://" + net.JoinHostPort(s.lab.LoadBalancer, "6443") }
 
 // kubectl goes through the load balancer, with credentials taken from the witness's disk.
 // It retries, since the balancer takes a moment to notice a new controller.

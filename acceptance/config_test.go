@@ -83,6 +83,7 @@ type drainBlock struct {
 }
 
 type registryBlock struct {
+	CA       string   `json:"ca,omitempty"`
 	Mirrors  []string `json:"mirrors,omitempty"`
 	Username string   `json:"username,omitempty"`
 	Password string   `json:"password_wo,omitempty"`
@@ -116,18 +117,19 @@ type ruleBlock struct {
 }
 
 type hostBlock struct {
-	Address     string            `json:"address,omitempty"`
-	State       string            `json:"state,omitempty"`
-	InstanceID  string            `json:"instance_id,omitempty"`
-	HoldVersion bool              `json:"hold_version,omitempty"`
-	Role        string            `json:"role"`
-	User        string            `json:"user,omitempty"`
-	KeyPath     string            `json:"key_path,omitempty"`
-	Transport   string            `json:"transport,omitempty"`
-	Bastion     *login            `json:"bastion,omitempty"`
-	Hostname    string            `json:"hostname,omitempty"`
-	Profile     string            `json:"profile,omitempty"`
-	Environment map[string]string `json:"environment,omitempty"`
+	Address        string            `json:"address,omitempty"`
+	PrivateAddress string            `json:"private_address,omitempty"`
+	State          string            `json:"state,omitempty"`
+	InstanceID     string            `json:"instance_id,omitempty"`
+	HoldVersion    bool              `json:"hold_version,omitempty"`
+	Role           string            `json:"role"`
+	User           string            `json:"user,omitempty"`
+	KeyPath        string            `json:"key_path,omitempty"`
+	Transport      string            `json:"transport,omitempty"`
+	Bastion        *login            `json:"bastion,omitempty"`
+	Hostname       string            `json:"hostname,omitempty"`
+	Profile        string            `json:"profile,omitempty"`
+	Environment    map[string]string `json:"environment,omitempty"`
 	nodeBlock
 }
 

@@ -9,11 +9,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"terraform-provider-cargoship/lab"
 )
 
 // engine is all that the scenarios know about one kind of cluster.
 type engine struct {
 	distro string
+	// addOns is set for kubeadm with DNS, kube-proxy and traffic between nodes, which most scenarios do without.
+	addOns bool
 	// controllers are those that a long scenario can afford.
 	controllers []string
 	// units are all that it installs, and workerUnit the one that makes a worker a node.
@@ -159,4 +163,12 @@ func rancherEngine(t *testing.T) engine {
 		t.Skip("runs on k3s or RKE2, and the packages given are kubeadm's")
 	}
 	return engines[i]
+}
+
+// packaged is the lab's name for the engine's package.
+func (e engine) packaged() string {
+	if e.distro == kubeadm.distro && !e.addOns {
+		return lab.Lean
+	}
+	return e.distro
 }

@@ -155,7 +155,8 @@ func (g *guarded) setUp(t *testing.T) {
 			firewall = g.firewalls[i].name
 		}
 		g.sh(t, host, `printf %s "$1" >/opt/ports.py`, readFile(t, "testdata/firewall/ports.py"))
-		g.sh(t, host, readFile(t, "testdata/firewall/host.sh"), firewall, g.number(host))
+		g.sh(t, host, readFile(t, "testdata/firewall/host.sh"), g.number(host))
+		g.sh(t, host, readFile(t, "testdata/firewall/site.sh"), firewall)
 		g.files[host] = g.firewallFiles(t, host)
 	}
 	g.strangerMustReach(t, sitePorts, g.members...)

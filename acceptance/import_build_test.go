@@ -29,7 +29,7 @@ func (a *adoption) packageOf(t *testing.T, age string) string {
 	}
 	dir := a.path("package-" + age)
 	must(t, os.MkdirAll(dir, 0o755))
-	must(t, lab.Definition(a.ctx, a.engine.distro, age, dir))
+	must(t, lab.Definition(a.ctx, a.engine.packaged(), age, dir))
 	file := filepath.Join(dir, "distro.yaml")
 	definition := readFile(t, file) + "    engine:\n"
 	for _, section := range a.fixture.sections {

@@ -161,7 +161,7 @@ func (y *years) brokenPackages(t *testing.T) {
 	} {
 		dir := y.path(name)
 		must(t, os.MkdirAll(dir, 0o755))
-		must(t, lab.Definition(y.ctx, y.engine.distro, "old", dir))
+		must(t, lab.Definition(y.ctx, y.engine.packaged(), "old", dir))
 		var definition map[string]any
 		must(t, yaml.Unmarshal([]byte(readFile(t, filepath.Join(dir, "distro.yaml"))), &definition))
 		contents := definition["spec"].(map[string]any)["config"].(map[string]any)

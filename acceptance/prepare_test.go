@@ -25,7 +25,7 @@ func (s *site) packageWith(t *testing.T, name, settings string) string {
 	t.Helper()
 	dir := s.path(name)
 	must(t, os.MkdirAll(dir, 0o755))
-	must(t, lab.Definition(s.ctx, s.engine.distro, "old", dir))
+	must(t, lab.Definition(s.ctx, s.engine.packaged(), "old", dir))
 	file := filepath.Join(dir, "distro.yaml")
 	writeFile(t, file, readFile(t, file)+settings, 0o644)
 	s.runHere(t, providerBinary, "package", "create", dir, "-o", dir+".tar")

@@ -48,7 +48,7 @@ func (s *site) release(t *testing.T, age string) string {
 	if given := os.Getenv("ACCEPTANCE_" + strings.ToUpper(age)); given != "" {
 		return given
 	}
-	path, err := lab.Package(s.ctx, s.engine.distro, age)
+	path, err := lab.Package(s.ctx, s.engine.packaged(), age)
 	must(t, err)
 	return path
 }

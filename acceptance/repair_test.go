@@ -73,5 +73,5 @@ func TestTimeoutBoundsEachWaitOfAKubeadmUpgrade(t *testing.T) {
 	y.change(t, []string{"c1"}, asIs)
 	equal(t, "the API server's process", server(), before)
 
-	y.ws.tryApply(t, y.applied.with(t, func(c *config) { c.Cluster.Timeout, c.Cluster.EngineConfig = "12s", y.live.eventTTL })).mustRefuse(t, "timed out after")
+	y.ws.tryApply(t, y.applied.with(t, func(c *config) { c.Cluster.Timeout, c.Cluster.EngineConfig = "3s", y.live.eventTTL })).mustRefuse(t, "timed out after")
 }

@@ -69,7 +69,7 @@ func newTakeover(t *testing.T, e engine, release lab.Released) *takeover {
 	// Before the lab is up, so that building them takes nobody's turn.
 	provider, err := release.Provider(testContext(t))
 	must(t, err)
-	pkg, err := release.Package(testContext(t), e.distro)
+	pkg, err := release.Package(testContext(t), e.packaged())
 	must(t, err)
 
 	s := newSite(t, e, "from-"+strings.ReplaceAll(release.Version, ".", "-"), lab.Options{Controllers: 1, Workers: 1})

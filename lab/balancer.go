@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"os"
@@ -20,7 +21,7 @@ func (l *Lab) installBalancer(root string) error {
 	controllers := map[string]string{}
 	for name, h := range l.Hosts {
 		if h.Role == Controller {
-			controllers[name] = h.Address
+			controllers[name] = cmp.Or(h.PrivateAddress, h.Address)
 		}
 	}
 	tmpl, err := template.New("haproxy.cfg").Parse(haproxyTemplate)

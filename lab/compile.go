@@ -3,7 +3,6 @@ package lab
 import (
 	"context"
 	_ "embed"
-	"os"
 	"path/filepath"
 )
 
@@ -38,10 +37,7 @@ func compile(ctx context.Context, name string, packages map[string]string) (stri
 			return err
 		}
 		for program, pkg := range packages {
-			cmd := command(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, program), pkg)
-			cmd.Dir = src
-			cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off")
-			if _, err := output(cmd, "building "+program); err != nil {
+			if err := goBuild(ctx, src, pkg, filepath.Join(dir, program)); err != nil {
 				return err
 			}
 		}

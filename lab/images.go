@@ -31,8 +31,8 @@ type image struct {
 	entrypoint []string
 }
 
-// kubernetesImages gives the content of each image that this kubeadm asks for, by reference.
-func kubernetesImages(ctx context.Context, version string, p parts) (map[string]image, error) {
+// kubernetesImages gives the content of each image that this kubeadm asks for, by reference. addOns may be nil.
+func kubernetesImages(ctx context.Context, version string, p parts, addOns map[string]image) (map[string]image, error) {
 	list, err := output(command(ctx, filepath.Join(p.kubernetes, "bin/kubeadm"),
 		"config", "images", "list", "--kubernetes-version", version), "listing kubeadm's images")
 	if err != nil {
@@ -40,10 +40,19 @@ func kubernetesImages(ctx context.Context, version string, p parts) (map[string]
 	}
 	pause := image{files: map[string]string{"pause": filepath.Join(p.compiled, "pause")}, entrypoint: []string{"/pause"}}
 	images := map[string]image{PauseImage: pause}
+	for ref, img := range addOns {
+		if strings.HasPrefix(ref, labRegistry) {
+			images[ref] = img
+		}
+	}
 	for ref := range strings.FieldsSeq(list) {
 		switch program, _, _ := strings.Cut(path.Base(ref), ":"); program {
 		case "pause":
 			images[ref] = pause
+		case "coredns", "kube-proxy":
+			if addOns != nil {
+				images[ref] = addOns[program]
+			}
 		case "etcd":
 			images[ref] = image{files: map[string]string{
 				"usr/local/bin/etcd":    filepath.Join(p.compiled, "etcd"),
@@ -65,7 +74,7 @@ func pushImages(ctx context.Context, addr string, images map[string]image) error
 	g, ctx := errgroup.WithContext(ctx)
 	for ref, img := range images {
 		g.Go(func() error {
-			tag, err := name.NewTag(addr + strings.TrimPrefix(ref, imageRegistry))
+			tag, err := name.NewTag(addr + ref[strings.Index(ref, "/"):])
 			if err != nil {
 				return fmt.Errorf("naming image %s: %w", ref, err)
 			}

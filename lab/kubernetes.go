@@ -9,7 +9,7 @@ import (
 
 // kubernetesPrograms lists what a package takes from a release of Kubernetes.
 func kubernetesPrograms() []string {
-	return []string{"kubeadm", "kubelet", "kubectl", "kube-apiserver", "kube-controller-manager", "kube-scheduler"}
+	return []string{"kubeadm", "kubelet", "kubectl", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"}
 }
 
 func kubernetesTool(r release, program string) tool {

@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -40,16 +41,26 @@ const (
 	Worker     Role = "worker"
 )
 
-// Options says how many hosts a lab has.
+// Options says how many hosts a lab has, and how they are connected.
 type Options struct {
 	Controllers int
 	Workers     int
+	Network
+}
+
+// Network is the shape of a lab's network.
+type Network struct {
+	Family Family `json:"ip_family,omitempty"`
+	// SecondNetwork leaves the first to SSH and the load balancer. The hosts then reach each other at their private addresses only.
+	SecondNetwork bool `json:"second_network,omitempty"`
 }
 
 // Host is one machine of a lab.
 type Host struct {
 	Address string `json:"address"`
 	Role    Role   `json:"role"`
+	// PrivateAddress is on the second network, if there is one.
+	PrivateAddress string `json:"private_address,omitempty"`
 }
 
 // Lab is a set of hosts named c1, c2... and w1, w2..., behind a load balancer.
@@ -58,9 +69,12 @@ type Lab struct {
 	// KeyPath is a private key that every host accepts for root and for ops, who has passwordless sudo.
 	KeyPath string `json:"key_path"`
 	// LoadBalancer is the address that forwards ports 6443 and 9345 to the controllers.
-	LoadBalancer string          `json:"load_balancer"`
+	LoadBalancer string `json:"load_balancer"`
+	// SpareAddress is on the hosts' network, and unused.
+	SpareAddress string          `json:"spare_address"`
 	Hosts        map[string]Host `json:"hosts"`
 	Subnet       netip.Prefix    `json:"subnet"`
+	Network
 
 	dir   string
 	image string
@@ -80,10 +94,14 @@ func Up(ctx context.Context, name string, opts Options) (*Lab, error) {
 		return nil, fmt.Errorf("a lab needs at least one host, and takes up to %d controllers and %d workers",
 			maxControllers, maxWorkers)
 	}
+	if !slices.Contains([]Family{"", IPv4, Dual, IPv6}, opts.Family) {
+		return nil, fmt.Errorf("%q is not an IP family: choose ipv4, dual or ipv6", opts.Family)
+	}
 	l, err := locate(name)
 	if err != nil {
 		return nil, err
 	}
+	l.Network = opts.Network
 	if l.image, err = hostImage(ctx); err != nil {
 		return nil, err
 	}

@@ -81,7 +81,7 @@ func TestHosts(t *testing.T) {
 	})
 
 	t.Run("have no route out", func(t *testing.T) {
-		gateway := l.address(gatewayByte).String()
+		gateway := l.address(gatewayByte)
 		expect(t, l, "w1", "ip route show default; ip -6 route show default", "default via "+gateway+" dev eth0")
 		out, err := output(command(t.Context(), "ip", "netns", "exec", l.netns(switchName),
 			"sh", "-c", "cat /proc/sys/net/ipv4/ip_forward; ip route"), "inspecting the gateway")

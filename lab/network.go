@@ -11,18 +11,6 @@ import (
 	"strings"
 )
 
-// The last byte of each address in a lab's /24: c1 is .11 and w1 is .21.
-const (
-	gatewayByte    = 1
-	machineByte    = 2
-	balancerByte   = 3
-	controllerBase = 10
-	workerBase     = 20
-
-	maxControllers = workerBase - controllerBase - 1
-	maxWorkers     = 254 - workerBase
-)
-
 const (
 	netnsDir = "/run/netns"
 	// switchName names the namespace that holds the bridge. No host can have this name.
@@ -34,23 +22,6 @@ func (l *Lab) netns(host string) string { return "cargoship-lab." + l.Name + "."
 // Namespace is the path of a running host's network namespace.
 func (l *Lab) Namespace(host string) string { return filepath.Join(netnsDir, l.netns(host)) }
 
-func (l *Lab) address(last int) netip.Addr {
-	b := l.Subnet.Addr().As4()
-	b[3] = byte(last)
-	return netip.AddrFrom4(b)
-}
-
-func (l *Lab) assignAddresses(opts Options) {
-	l.LoadBalancer = l.address(balancerByte).String()
-	l.Hosts = map[string]Host{}
-	for i := 1; i <= opts.Controllers; i++ {
-		l.Hosts[fmt.Sprint("c", i)] = Host{Address: l.address(controllerBase + i).String(), Role: Controller}
-	}
-	for i := 1; i <= opts.Workers; i++ {
-		l.Hosts[fmt.Sprint("w", i)] = Host{Address: l.address(workerBase + i).String(), Role: Worker}
-	}
-}
-
 // createNetwork makes the bridge and joins this machine to it. The bridge is every host's default gateway, and sits
 // in a namespace that forwards nothing and has no other route: that is the air gap.
 func (l *Lab) createNetwork(ctx context.Context) error {
@@ -58,26 +29,23 @@ func (l *Lab) createNetwork(ctx context.Context) error {
 	if err := run(ctx, "ip", "netns", "add", ns); err != nil {
 		return err
 	}
-	// A new namespace inherits this setting from the machine.
-	if err := run(ctx, "ip", "netns", "exec", ns, "sh", "-c", "echo 0 >/proc/sys/net/ipv4/ip_forward"); err != nil {
+	// A new namespace inherits these settings from the machine.
+	const off = `for file in ipv4/ip_forward ipv6/conf/all/forwarding; do [ ! -e /proc/sys/net/$file ] || echo 0 >/proc/sys/net/$file; done`
+	if err := run(ctx, "ip", "netns", "exec", ns, "sh", "-c", off); err != nil {
 		return err
 	}
 	link, err := l.claimSubnet(ctx)
 	if err != nil {
 		return err
 	}
-	if err := ipBatch(ctx, ns,
-		"link add br0 address "+macAddress(l.address(gatewayByte))+" type bridge",
-		fmt.Sprintf("address add %s/24 dev br0", l.address(gatewayByte)),
-		"link set br0 up",
-		"link set uplink master br0 up",
-	); err != nil {
+	if err := ipBatch(ctx, ns, slices.Concat(
+		[]string{"link add br0 address " + macAddress(l.Subnet, gatewayByte) + " type bridge mcast_snooping 0"},
+		l.bringUp("br0", l.Subnet, gatewayByte),
+		[]string{"link set uplink master br0 up", "link add br1 up type bridge mcast_snooping 0"},
+	)...); err != nil {
 		return err
 	}
-	return ipBatch(ctx, "",
-		fmt.Sprintf("address add %s/24 dev %s", l.address(machineByte), link),
-		"link set "+link+" up",
-	)
+	return ipBatch(ctx, "", l.bringUp(link, l.Subnet, machineByte)...)
 }
 
 // claimSubnet picks a subnet and returns the machine's link to it. The link is named after the subnet and the kernel
@@ -144,18 +112,28 @@ func (l *Lab) plug(ctx context.Context, host string, addr netip.Addr) error {
 	if err := run(ctx, "ip", "netns", "add", ns); err != nil {
 		return err
 	}
-	if err := ipBatch(ctx, l.netns(switchName),
-		fmt.Sprintf("link add to-%s type veth peer name eth0 address %s netns %s", host, macAddress(addr), ns),
-		fmt.Sprintf("link set to-%s master br0 up", host),
-	); err != nil {
+	last := lastByte(addr)
+	cable := func(port, bridge, link string, subnet netip.Prefix) []string {
+		return []string{
+			fmt.Sprintf("link add %s type veth peer name %s address %s netns %s", port, link, macAddress(subnet, last), ns),
+			fmt.Sprintf("link set %s master %s up", port, bridge),
+		}
+	}
+	outside, inside := cable("to-"+host, "br0", "eth0", l.Subnet), append(l.bringUp("eth0", l.Subnet, last), "link set lo up")
+	for _, gateway := range l.addresses(l.Subnet, gatewayByte) {
+		inside = append(inside, fmt.Sprintf("route add default via %s", gateway.Addr()))
+	}
+	if l.SecondNetwork {
+		outside, inside = append(outside, cable("2nd-"+host, "br1", "eth1", secondSubnet)...), append(inside, l.bringUp("eth1", secondSubnet, last)...)
+	}
+	// The hosts then reach each other by the second network only.
+	if l.SecondNetwork && host != balancerHost {
+		outside = append(outside, "link set to-"+host+" type bridge_slave isolated on")
+	}
+	if err := ipBatch(ctx, l.netns(switchName), outside...); err != nil {
 		return err
 	}
-	return ipBatch(ctx, ns,
-		"link set lo up",
-		fmt.Sprintf("address add %s/24 dev eth0", addr),
-		"link set eth0 up",
-		fmt.Sprintf("route add default via %s", l.address(gatewayByte)),
-	)
+	return ipBatch(ctx, ns, inside...)
 }
 
 // unplug removes a host's network namespace, if it has one.
@@ -163,7 +141,7 @@ func (l *Lab) unplug(ctx context.Context, host string) error {
 	if !exists(l.Namespace(host)) {
 		return nil
 	}
-	if err := l.removePort(ctx, "to-"+host); err != nil {
+	if err := errors.Join(l.removePort(ctx, "to-"+host), l.removePort(ctx, "2nd-"+host)); err != nil {
 		return err
 	}
 	return run(ctx, "ip", "netns", "delete", l.netns(host))
@@ -192,12 +170,6 @@ func (l *Lab) removeNetwork(ctx context.Context) error {
 		commands = append(commands, "netns delete "+filepath.Base(path))
 	}
 	return ipBatch(ctx, "", commands...)
-}
-
-// macAddress follows from the IP address, so that neighbours' ARP entries stay right when a host is restarted.
-func macAddress(addr netip.Addr) string {
-	b := addr.As4()
-	return fmt.Sprintf("02:00:%02x:%02x:%02x:%02x", b[0], b[1], b[2], b[3])
 }
 
 // ipBatch runs ip commands in a namespace, or on the machine when ns is empty.

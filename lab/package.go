@@ -27,6 +27,8 @@ const (
 	NewVersion = "1.34.3"
 	// PauseImage is in both packages and runs until it is stopped, so it serves as a test workload.
 	PauseImage = imageRegistry + "/pause:3.10"
+	// Lean stands for the upstream package without CoreDNS, kube-proxy or traffic between nodes, for tests that need none.
+	Lean = "upstream-lean"
 )
 
 //go:embed distro/upstream
@@ -52,14 +54,14 @@ func versionOf(age string) string {
 }
 
 // Package returns the path of an offline package, built with the product's own builder.
-// The distro is "upstream", or "k3s" or "rke2" for the stand-in engine; age is "old" or "new".
+// The distro is "upstream" or Lean, or "k3s" or "rke2" for the stand-in engine; age is "old" or "new".
 func Package(ctx context.Context, distro, age string) (string, error) {
 	source, err := sourceOf(ctx, distro, age)
 	if err != nil {
 		return "", err
 	}
 	return source.build(ctx, "package", func(ctx context.Context, src, out, registry string) error {
-		_, err := build.Create(ctx, build.Options{Dir: src, Output: out, RegistryOverrides: map[string]string{imageRegistry: registry}})
+		_, err := build.Create(ctx, build.Options{Dir: src, Output: out, RegistryOverrides: map[string]string{imageRegistry: registry, labRegistry: registry}})
 		return err
 	})
 }
@@ -75,17 +77,23 @@ type packageSource struct {
 
 func sourceOf(ctx context.Context, distro, age string) (packageSource, error) {
 	version := versionOf(age)
-	if version == "" || !slices.Contains(Distros(), distro) {
+	if version == "" || distro != Lean && !slices.Contains(Distros(), distro) {
 		return packageSource{}, fmt.Errorf("the lab has no package %q %q: choose upstream, k3s or rke2, and old or new", distro, age)
 	}
-	if distro != "upstream" {
+	if distro != "upstream" && distro != Lean {
 		return standinSource(ctx, distro, age)
 	}
 	p, err := gatherParts(ctx, version)
 	if err != nil {
 		return packageSource{}, err
 	}
-	images, err := kubernetesImages(ctx, version, p)
+	var addOns map[string]image
+	if distro != Lean {
+		if addOns, err = addOnImages(ctx, p); err != nil {
+			return packageSource{}, err
+		}
+	}
+	images, err := kubernetesImages(ctx, version, p, addOns)
 	if err != nil {
 		return packageSource{}, err
 	}
@@ -93,7 +101,7 @@ func sourceOf(ctx context.Context, distro, age string) (packageSource, error) {
 	if err != nil {
 		return packageSource{}, fmt.Errorf("writing the package definition: %w", err)
 	}
-	return packageSource{distro, version, definition, images, []string{fmt.Sprint(definition), fmt.Sprint(p), imageCode}}, nil
+	return packageSource{"upstream", version, definition, images, []string{fmt.Sprint(definition, p, addOns), imageCode}}, nil
 }
 
 func gatherParts(ctx context.Context, version string) (parts, error) {
@@ -137,7 +145,8 @@ func renderDefinition(version string, p parts, images []string) (map[string]stri
 		Pause    string
 		Images   []string
 		Binaries map[string]string
-	}{Version: version, Images: images, Binaries: p.binaries()}
+		AddOns   bool
+	}{Version: version, Images: images, AddOns: slices.Contains(images, routesImage), Binaries: p.binaries()}
 	// Where kubeadm wants a newer pause than PauseImage, that one sorts last.
 	for _, ref := range images {
 		if strings.HasPrefix(ref, imageRegistry+"/pause:") {

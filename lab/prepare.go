@@ -22,7 +22,7 @@ func Prepare(ctx context.Context) error {
 	})
 	for _, age := range []string{"old", "new"} {
 		g.Go(func() error {
-			for _, distro := range Distros() {
+			for _, distro := range append(Distros(), Lean) {
 				if _, err := Package(ctx, distro, age); err != nil {
 					return err
 				}

@@ -25,6 +25,7 @@ func knownTools() map[string]tool {
 		"golangci-lint": {golangciLintRelease("2.12.2"), "--version", `version v?2\.12\.2\s`},
 		"goreleaser":    {goreleaserRelease("2.11.2"), "--version", `GitVersion:\s+v?2\.11\.2\s`},
 		"actionlint":    {actionlintRelease("1.7.12"), "--version", `^v?1\.7\.12\s`},
+		"coredns":       {corednsRelease("1.8.4"), "-version", `^CoreDNS-1\.8\.4\s`},
 		"etcd":          {etcd, "--version", `etcd Version: 3\.4\.16\s`},
 		"etcdctl":       {etcd, "version", `etcdctl version: 3\.4\.16\s`},
 		"kubectl":       kubernetesTool(kubernetesRelease("kubernetes-client", OldVersion, "kubectl"), "kubectl"),
@@ -76,6 +77,11 @@ func goreleaserRelease(version string) release {
 func actionlintRelease(version string) release {
 	return archived("actionlint", version, gitHub("rhysd/actionlint"),
 		"actionlint_{v}_{os}_{arch}.tar.gz", "actionlint_{v}_checksums.txt", "actionlint")
+}
+
+func corednsRelease(version string) release {
+	const archive = "coredns_{v}_{os}_{arch}.tgz"
+	return archived("coredns", version, gitHub("coredns/coredns"), archive, archive+".sha256", "coredns")
 }
 
 func etcdRelease(version string) release {

@@ -36,7 +36,7 @@ type standin struct {
 // Definition writes the source of a package into dir, for a test to edit and build.
 // That of "k3s" or "rke2" names no images, so building it needs no registry.
 func Definition(ctx context.Context, distro, age, dir string) error {
-	if distro == "upstream" {
+	if distro == "upstream" || distro == Lean {
 		source, err := sourceOf(ctx, distro, age)
 		if err != nil {
 			return err

@@ -15,5 +15,5 @@ variable "load_balancer" {
 
 variable "hosts" {
   description = "The machines, by a name of your choice."
-  type        = map(object({ address = string, role = string }))
+  type        = map(object({ address = string, role = string, private_address = optional(string) }))
 }

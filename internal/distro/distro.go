@@ -59,6 +59,8 @@ type Judge interface {
 	// Unapplied names declared keys that are not in effect on a joined host,
 	// although its rendered files are as they should be.
 	Unapplied(n Node) []string
+	// EditsAddOns reports whether the new files of a joined host change what the engine itself puts in the cluster.
+	EditsAddOns(n Node) bool
 	// OwnServer says how a joined host depends on a server of its own, where it could use the load balancer.
 	OwnServer(n Node) OwnServer
 }
@@ -126,6 +128,8 @@ type Node struct {
 	Host    cluster.Host
 	Name    string
 	Address string
+	// SecondAddress is that of the other family, in a dual-stack cluster.
+	SecondAddress string
 	// JoinAddress is the address of another controller that serves the cluster, or
 	// will. It is empty if there is none.
 	JoinAddress string

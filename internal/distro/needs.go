@@ -27,6 +27,10 @@ type Needs struct {
 	// cluster was made by other means, and no controller told of them.
 	Ranges        []cluster.Addresses
 	RangesUnknown bool
+	// Services are the service ranges of an engine that takes its nodes' families from them.
+	Services []netip.Prefix
+	// AddOns is set when the engine itself puts DNS or a proxy in the cluster, and moves them at an upgrade.
+	AddOns bool
 	// Units are the names of its systemd services.
 	Units []string
 	// ProgramDirs are where it and its network plugins unpack programs and run them.
@@ -59,6 +63,12 @@ func (needs *Needs) Open(ports ...string) {
 		needs.Ports = append(needs.Ports, cluster.Port{Ports: parsed, Protocol: "tcp"})
 		needs.Listens = append(needs.Listens, parsed.Low)
 	}
+}
+
+// Reached are those of Listens that other nodes connect to.
+func (needs Needs) Reached() []uint16 {
+	local := []uint16{2381, 6444, 10257, 10259}
+	return slices.DeleteFunc(slices.Sorted(slices.Values(needs.Listens)), func(port uint16) bool { return slices.Contains(local, port) })
 }
 
 // AddRanges adds CIDRs as the engines take them, joined by commas.

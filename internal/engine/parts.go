@@ -22,6 +22,7 @@ func tasks() []prepare.Task {
 		prepare.Kernel(),
 		prepare.Environment(),
 		prepare.Account(),
+		prepare.NetworkManager(),
 		selinux.Task(),
 		fapolicyd.Task(),
 		prepare.HostsFile(),

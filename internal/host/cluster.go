@@ -33,7 +33,7 @@ type Cluster struct {
 	Engine  Engine
 	Prober  survey.Prober
 
-	nodeList singleflight.Group
+	lists singleflight.Group
 }
 
 // Machine returns a host of the cluster, starting from a copy of its record.
@@ -48,19 +48,25 @@ func (c *Cluster) Await(ctx context.Context, try func(context.Context) error) er
 
 var errNoNode = errors.New("the cluster has no Node")
 
-// Node finds a Node in a list that all hosts waiting at that moment share.
-func (c *Cluster) Node(ctx context.Context, name string) (*survey.Node, error) {
-	list, err, _ := c.nodeList.Do("", func() (any, error) {
+// nodes gives a list that all hosts waiting at that moment share.
+func (c *Cluster) nodes(ctx context.Context) ([]survey.Node, error) {
+	list, err, _ := c.lists.Do("nodes", func() (any, error) {
 		out, err := c.Leader.Output(ctx, "list_nodes")
 		if err != nil {
 			return nil, fmt.Errorf("listing nodes on %s: %w", c.Leader.Key, err)
 		}
 		return survey.ParseNodes(out)
 	})
+	nodes, _ := list.([]survey.Node)
+	return nodes, err
+}
+
+// Node finds a Node.
+func (c *Cluster) Node(ctx context.Context, name string) (*survey.Node, error) {
+	nodes, err := c.nodes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	nodes := list.([]survey.Node)
 	if i := slices.IndexFunc(nodes, func(n survey.Node) bool { return n.Name == name }); i >= 0 {
 		return &nodes[i], nil
 	}

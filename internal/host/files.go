@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/record"
 )
@@ -123,6 +124,15 @@ func (m *Machine) InstallPackages(ctx context.Context, method string, files []st
 // LoadImages gives placed image archives to the container runtime.
 func (m *Machine) LoadImages(ctx context.Context, archives []string) error {
 	return m.doEach(ctx, "loading images", job("load_images"), archives)
+}
+
+// PreloadImages gives staged image archives to the container runtime. Unless they are to be placed later, they are then deleted.
+func (m *Machine) PreloadImages(ctx context.Context, archives []File, keep bool) error {
+	names := collection.Map(archives, File.stagingName)
+	if err := m.doEach(ctx, "loading images", job("preload_images"), names); err != nil || keep {
+		return err
+	}
+	return m.doEach(ctx, "deleting image archives", plain("unstage"), names)
 }
 
 // ShareUploads keeps the cargoship CLI's list of uploaded files true, on a host that has one.

@@ -34,6 +34,8 @@ unstaged() {
 	done
 }
 
+unstage() { for name; do rm -f "$staging/$name" "$staging/$name.sum"; done; }
+
 # receive takes a staging name, and on stdin a file followed by its SHA-256.
 # The file gets that name only once it has been read back whole and flushed.
 receive() {

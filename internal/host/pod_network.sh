@@ -58,3 +58,18 @@ pod_chain_patterns() {
 	JUMPS
 	[ -n "$shared" ] || echo 'CNI-HOSTPORT-(DNAT|SNAT|SETMARK|MASQ)'
 }
+
+# release_addresses ends kube-vip so that it gives up the addresses that it holds,
+# and takes the API's away in case it does not. A killed one leaves them all.
+release_addresses() {
+	for process in /proc/[0-9]*; do
+		read -r name 2>/dev/null <"$process/comm" && [ "$name" = kube-vip ] || continue
+		held=$(tr '\0' '\n' <"$process/environ" | sed -nE 's/^(vip_)?address=//p' | tr , ' ') || :
+		kill "${process#/proc/}" 2>/dev/null || :
+		for _ in 1 2 3 4 5 6 7 8 9 10; do [ ! -e "$process" ] || sleep 0.5; done
+		kill -9 "${process#/proc/}" 2>/dev/null || :
+		for address in $held; do
+			ip -o address show to "$address" 2>/dev/null | while read -r _ link _ prefix _; do ip address delete "$prefix" dev "$link"; done
+		done
+	done
+}

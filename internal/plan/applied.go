@@ -21,6 +21,7 @@ type Applied struct {
 	OS        string               `json:"os"`
 	Version   string               `json:"version"`
 	Cluster   string               `json:"cluster"`
+	Second    string               `json:"secondAddress,omitempty"`
 	Declared  string               `json:"declared,omitempty"`
 	Files     []AppliedFile        `json:"files,omitempty"`
 	Manifests []record.Manifest    `json:"manifests,omitempty"`
@@ -59,7 +60,7 @@ func (f *Fleet) Applied(prior map[string]Applied) map[string]Applied {
 		}
 		a := was
 		a.Arch, a.OS, a.Version = h.Facts.Arch, strings.TrimSpace(h.Facts.OS+" "+h.Facts.OSLike), h.Facts.Engine.Version.String()
-		a.Cluster, a.Labels, a.Taints = f.Spec.Name, h.Labels, h.Taints
+		a.Cluster, a.Labels, a.Taints, a.Second = f.Spec.Name, h.Labels, h.Taints, h.SecondAddress
 		n := public.NodeOf(h)
 		n.Facts = a.machine()
 		want, err := distro.Desire(f.Distro, n)

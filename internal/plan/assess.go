@@ -18,7 +18,7 @@ func Assess(f *Fleet) *Fleet {
 		return f
 	}
 	f.assessed = true
-	return f.withHosts(setAsideLeftover).withHosts(assessHost).withPreparations()
+	return f.withHosts(setAsideLeftover).withHosts(matchFamilies).withHosts(assessHost).withPreloads().withPreparations()
 }
 
 // withPackage is f with its package's version read and its values filled in.

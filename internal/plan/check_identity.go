@@ -91,7 +91,10 @@ func checkJoined(f *Fleet) (found problem.List) {
 		}
 		want := h.PrivateAddress
 		if want == "" && h.PrivateInterface != "" && h.Facts != nil && !f.ManifestMode {
-			want = h.Facts.PrivateAddress(h.PrivateInterface, h.Address)
+			there := func(a survey.Address) bool { return a.Interface == h.PrivateInterface && a.IP.String() == h.Address }
+			if !slices.ContainsFunc(h.Facts.Addresses, there) {
+				want = f.networks.pick(h)
+			}
 		}
 		if want != "" && h.Address != "" && want != h.Address {
 			found.Add(problem.PrivateAddressChanged.On(h.Key, "it joined at %s, not %s.", h.Address, want))

@@ -14,10 +14,10 @@ var (
 	entryChecks   = []check{checkAnswers, checkOwnership, checkContinuity, checkDistinct}
 	memberChecks  = []check{checkRemoved, checkReplaced, checkLeaving}
 	packageChecks = []check{checkPackage}
-	hostChecks    = []check{checkEngineConfig, checkProfiles, checkMachines, checkClocks, checkJoined, checkJoining, checkFixed, checkSuited}
+	hostChecks    = []check{checkEngineConfig, checkProfiles, checkMachines, checkAddresses, checkClocks, checkJoined, checkJoining, checkFixed, checkSuited}
 	workChecks    = []check{
 		checkEngineWhole, checkAdopted, checkUnfollowed, checkCertificates, checkMigrations, checkPreparation, checkVersions, checkRepairable,
-		checkDisks, checkPorts, checkTargets, checkManifests, checkObjects, checkVolumes, checkPods,
+		checkImages, checkDisks, checkPorts, checkTargets, checkManifests, checkObjects, checkVolumes, checkPods,
 	}
 	// stepChecks judge the steps as a whole.
 	stepChecks = []func(*Fleet, step.Plan) problem.List{checkQuorum, checkAccess, checkBudgets, checkReviewed}

@@ -56,6 +56,7 @@ type Fleet struct {
 	// leaving are the addresses of the controllers that are being removed.
 	leaving  []string
 	shared   *distro.Shared
+	networks networks
 	assessed bool
 	// badVersion and unrendered say why the package cannot be used.
 	badVersion, unrendered error
@@ -118,7 +119,7 @@ func (f *Fleet) compared(h *Host) bool { return managed(h) && (f.Creating() || !
 // NodeOf gathers what the engine needs to set up h.
 func (f *Fleet) NodeOf(h *Host) distro.Node {
 	n := distro.Node{
-		Leaving: f.leaving, Spec: f.Spec, Host: h.Host, Name: h.NodeName, Address: h.Address,
+		Leaving: f.leaving, Spec: f.Spec, Host: h.Host, Name: h.NodeName, Address: h.Address, SecondAddress: h.SecondAddress,
 		Package: f.Package, Version: f.Version, Facts: h.Facts, Shared: f.shared,
 	}
 	leader := f.Leader()

@@ -25,8 +25,10 @@ type Host struct {
 	// NodeName and Address are empty where only facts could tell them.
 	NodeName string
 	Address  string
-	Node     *survey.Node
-	Member   *survey.Member
+	// SecondAddress is that of the other family, in a dual-stack cluster.
+	SecondAddress string
+	Node          *survey.Node
+	Member        *survey.Member
 	// Joined is set when the host is a node, of this cluster if no check refuses.
 	Joined bool
 

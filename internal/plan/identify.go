@@ -31,8 +31,9 @@ func Identify(in Input) *Fleet {
 		}
 	}
 	index := indexNodes(f.Cluster.Nodes)
+	f.networks = networksOf(f.Hosts, in.Spec.LoadBalancer)
 	for _, h := range f.Hosts.Where(func(h *Host) bool { return !h.Removed }) {
-		h.identify(index)
+		h.identify(index, f.networks)
 		name, address := h.NodeName, h.Address
 		if h.succeeds() {
 			name, address = h.Known.NodeName, h.Known.PrivateAddress
@@ -71,12 +72,12 @@ func (h *Host) succeeds() bool {
 
 // identify settles which node the host is, or will be. What the machine proves
 // comes before what state recalls, and that before any likeness of names.
-func (h *Host) identify(index nodeIndex) {
+func (h *Host) identify(index nodeIndex, networks networks) {
 	switch r := h.Record(); {
 	case h.Facts == nil && h.Known != nil:
 		h.NodeName, h.Address, h.Joined = h.Known.NodeName, h.Known.PrivateAddress, !h.Replaced
 	case r != nil && r.State != record.Installing:
-		h.NodeName, h.Address = r.NodeName, r.PrivateAddress
+		h.NodeName, h.Address, h.SecondAddress = r.NodeName, r.PrivateAddress, r.SecondAddress
 		h.Joined = r.State == record.Joined && h.Facts.Engine.Joined
 	case h.Facts != nil && h.Facts.Engine.Joined:
 		h.NodeName, h.Joined = h.Facts.Engine.NodeName, true
@@ -85,11 +86,16 @@ func (h *Host) identify(index nodeIndex) {
 		if h.Node = index.named(h.NodeName); h.Node != nil {
 			h.Address = cmp.Or(h.Address, h.Node.InternalIP)
 		}
+		if h.Node != nil && h.Facts == nil && h.Joined {
+			h.SecondAddress = h.Node.SecondIP
+		}
 	}
 	name, address := h.Hostname, h.PrivateAddress
 	if h.Facts != nil {
 		name = cmp.Or(name, h.Facts.Hostname)
-		address = cmp.Or(address, h.Facts.PrivateAddress(h.PrivateInterface, h.Target.Address))
+	}
+	if h.Facts != nil && h.Address+address == "" {
+		address = networks.pick(h)
 	}
 	if h.NodeName == "" {
 		if h.State == cluster.Lost { // it need have no address

@@ -45,10 +45,16 @@ func join(f *Fleet, h *Host) step.Step {
 }
 
 func awaitNode(f *Fleet, h *Host) step.Step {
-	if !f.Spec.WaitForNodeReady || h.Joined && !f.Creating() {
+	arrives := !h.Joined || f.Creating()
+	if !f.Spec.WaitForNodeReady || !arrives && !h.Work.Install {
 		return nil
 	}
-	return step.Await{Target: f.target(h)}
+	n := f.NodeOf(h)
+	addOns := f.Distro.Needs(n).AddOns
+	if !arrives && (!addOns || !h.Work.Upgrade && !f.Distro.EditsAddOns(n)) {
+		return nil
+	}
+	return step.Await{Target: f.target(h), AddOns: addOns}
 }
 
 func (f *Fleet) arrivals() map[string]step.Arrival {

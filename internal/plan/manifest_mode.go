@@ -73,7 +73,7 @@ func (a Applied) facts(memory cluster.Memory, r cluster.Remembered) *survey.Host
 	h.Record = &record.Record{
 		ClusterName: a.Cluster, ClusterUID: memory.UID, Created: true, State: record.Joined,
 		NodeName: r.NodeName, PrivateAddress: r.PrivateAddress, Role: r.Role, Declared: a.Declared, Fixed: a.Fixed, Manifests: a.Manifests,
-		Prepared: a.Prepared,
+		Prepared: a.Prepared, SecondAddress: a.Second,
 	}
 	for _, f := range a.Files {
 		h.Files[f.Path] = survey.File{Mode: f.Mode, SHA256: f.Source, Keys: f.Keys}
@@ -84,7 +84,7 @@ func (a Applied) facts(memory cluster.Memory, r cluster.Remembered) *survey.Host
 
 func (a Applied) node(r cluster.Remembered, ready bool) survey.Node {
 	n := survey.Node{
-		Name: r.NodeName, InternalIP: r.PrivateAddress, Addresses: []string{r.PrivateAddress}, Ready: ready,
+		Name: r.NodeName, InternalIP: r.PrivateAddress, SecondIP: a.Second, Addresses: []string{r.PrivateAddress}, Ready: ready,
 		Labels: map[string]string{}, Taints: a.Taints,
 		Annotations: survey.Owning(a.Labels, a.Taints),
 	}

@@ -19,6 +19,7 @@ var applyPhases = []phase{
 	// None is ready without quorum, which the snapshot and all else need too.
 	{"start_controllers", "Start controllers", step.AllAtOnce, each(start, controller, managed)},
 	{"snapshot", "Snapshot", step.OneAtATime, snapshot},
+	{"images", "Load images", step.Together, each(preloadImages)},
 	{"update_files", "Update files", step.Together, each(updateFiles)},
 	{"forget", "Forget lost hosts", step.OneAtATime, each(forget)},
 	// It takes quorum, and its wipe would take staged files along.

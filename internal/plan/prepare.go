@@ -13,16 +13,19 @@ import (
 // peers are the hosts that others must know and trust. Those that are leaving
 // count until they have left.
 func (f *Fleet) peers(withLeaving bool) prepare.Peers {
-	peers := map[string]netip.Addr{}
+	peers, seconds := map[string]netip.Addr{}, []netip.Addr{}
 	for _, h := range f.Hosts {
 		address, err := netip.ParseAddr(h.Address)
 		goes := f.wipes(h) || f.forgets(h)
 		lingers := !goes && h.Known != nil && h.Facts == nil && h.State == cluster.Absent
 		if err == nil && h.NodeName != "" && !h.Removed && (!h.Leaving() || goes && withLeaving || lingers) {
 			peers[h.NodeName] = address
+			if second, err := netip.ParseAddr(h.SecondAddress); err == nil {
+				seconds = append(seconds, second)
+			}
 		}
 	}
-	return prepare.NewPeers(peers)
+	return prepare.NewPeers(peers, seconds...)
 }
 
 func (f *Fleet) toPrepare(n distro.Node, peers prepare.Peers) prepare.Target {

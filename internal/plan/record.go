@@ -24,6 +24,7 @@ func (f *Fleet) target(h *Host) step.Target {
 		}
 	}
 	t.Record.ClusterName, t.Record.NodeName, t.Record.PrivateAddress, t.Record.Role = f.Spec.Name, h.NodeName, h.Address, h.Role
+	t.Record.SecondAddress = h.SecondAddress
 	return t
 }
 

@@ -16,7 +16,8 @@ func (h *Host) uploads() []*distro.File {
 	files := make([]*distro.File, 0, len(h.Files))
 	for i := range h.Files {
 		f := &h.Files[i]
-		if f.Reason != record.Stale && f.Reason != record.WrongMode && (!h.Joined || h.Work.Install || f.Want.Kind == record.KindManifest) {
+		wanted := !h.Joined || h.Work.Install || f.Want.Kind == record.KindManifest || h.Work.Preload && f.Want.Kind == record.KindImage
+		if f.Reason != record.Stale && f.Reason != record.WrongMode && wanted {
 			files = append(files, &f.Want)
 		}
 	}

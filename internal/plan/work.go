@@ -29,6 +29,8 @@ type Work struct {
 	step.Reasons
 	// OwnServer is to be given up.
 	OwnServer distro.OwnServer
+	// Preload is set when it gets the new images ahead of its turn, or although it has none.
+	Preload bool
 	// Backup is set when the datastore must be saved first.
 	Backup bool
 	// Stopped and Disabled name the engine's units that are so.

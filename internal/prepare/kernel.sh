@@ -16,6 +16,7 @@ apply_kernel() {
 		[ ! -d "/sys/module/$loaded" ] || echo "$loaded" >>"$state/modules.new"
 	done
 	wanted=
+	case " $* " in *" net.ipv6.conf.all.forwarding "*) keep_advertised_routes ;; esac
 	while [ $# -gt 0 ]; do
 		wanted="$wanted $2 "
 		if [ -f "$2" ] && { true >>"$2"; } 2>/dev/null; then
@@ -37,12 +38,21 @@ apply_kernel() {
 	mv "$state/modules.new" "$state/modules" && mv "$state/sysctls.new" "$state/sysctls"
 }
 
+# keep_advertised_routes lets each interface that has a route from a router's
+# advertisement go on taking those. By default it stops once the host forwards.
+keep_advertised_routes() {
+	ip -6 -o route show proto ra 2>/dev/null | sed -n 's/.* dev \([^ ]*\).*/\1/p' | sort -u | while read -r link; do
+		file=/proc/sys/net/ipv6/conf/$link/accept_ra
+		[ "$(cat "$file")" = 0 ] || { echo 2 >"$file" && echo "net/ipv6/conf/$link/accept_ra = 2" >>"$state/sysctls.boot"; }
+	done
+}
+
 # restore_sysctls puts back the earlier values of all but the given files.
 # Forwarding and bridging stay, since other programs may have come to need them.
 restore_sysctls() {
 	while read -r file value; do
 		case $1 in *" $file "*) printf '%s %s\n' "$file" "$value" && continue ;; esac
-		case $file in */ip_forward | */net/bridge/*) ;; *) { printf '%s\n' "$value" >"$file"; } 2>/dev/null || : ;; esac
+		case $file in */ip_forward | */forwarding | */net/bridge/*) ;; *) { printf '%s\n' "$value" >"$file"; } 2>/dev/null || : ;; esac
 	done <"$state/before" >"$state/before.new"
 	mv "$state/before.new" "$state/before"
 }

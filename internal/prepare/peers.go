@@ -19,14 +19,15 @@ type Peers struct {
 	hostsLines, hostsDigest string
 }
 
-// NewPeers takes addresses by node name.
-func NewPeers(addresses map[string]netip.Addr) Peers {
+// NewPeers takes addresses by node name, and the further ones of dual-stack nodes.
+func NewPeers(addresses map[string]netip.Addr, further ...netip.Addr) Peers {
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(addresses)) {
 		short, _, _ := strings.Cut(name, ".")
 		lines.WriteString(strings.Join(slices.Compact([]string{addresses[name].String(), name, short}), " ") + "\n")
 	}
-	sorted := slices.SortedFunc(maps.Values(addresses), netip.Addr.Compare)
+	sorted := slices.AppendSeq(slices.Clone(further), maps.Values(addresses))
+	slices.SortFunc(sorted, netip.Addr.Compare)
 	spelled := make([]string, len(sorted))
 	for i, address := range sorted {
 		spelled[i] = address.String()

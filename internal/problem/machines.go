@@ -8,6 +8,25 @@ var (
 		"Set private_address, or correct private_interface.")
 	WrongPrivateAddress = refusal("wrong_private_address", "Host does not have its private address", "hosts.private_address",
 		"Correct private_address.")
+	AddressAmbiguous = refusal("address_ambiguous", "Host has several private addresses", "hosts.private_address",
+		"Set private_address or private_interface.")
+	AddressGuessed = warning("address_guessed", "Host is on several networks", "hosts.private_address",
+		"Set private_address or private_interface to say which is the cluster's. It cannot change once the host has joined.").passing()
+	WrongFamily = refusal("wrong_family", "Host's addresses do not suit the cluster's ranges", "hosts.private_address",
+		"Give it such an address, or set networking.podSubnet and networking.serviceSubnet in engine_config to ranges of the families that it has.")
+	NoRoute = refusal("no_route", "Host has no route to Services", "hosts",
+		"Add a default route, or one for the service range. In an air gap its gateway need not exist.")
+	NoBridgeFilter = refusal("no_bridge_filter", "Kernel lacks br_netfilter", "hosts",
+		"Install the modules of the running kernel, such as linux-modules-extra or kernel-modules-extra, or boot the kernel that has them.")
+	CgroupV1 = refusal("cgroup_v1", "Host uses cgroup v1", "hosts",
+		"Boot it with systemd.unified_cgroup_hierarchy=1. Or set kubelet: {failCgroupV1: false} in engine_config, "+
+			"with SystemVerification in the package's ignorePreflightErrors.")
+	KubeletFlagGone = refusal("kubelet_flag_gone", "Kubelet has a flag that the new version rejects", "hosts", "Take it out of that file.")
+	EtcdJump        = refusal("etcd_jump", "etcd cannot make that move", "package",
+		"First apply a package of the running Kubernetes minor version with a later etcd.")
+	ImagesOutOfReach = refusal("images_out_of_reach", "Paused host would miss the new images", "hosts.state",
+		"Use hold_version = true in place of paused, which sends it the images and restarts nothing, or upgrade when it is back.")
+	AddOnRemoved   = warning("add_on_removed", "An add-on will be deleted", "engine_config", "Have its replacement running first.").static()
 	WrongClock     = refusal("wrong_clock", "Host's clock is wrong", "hosts", "Synchronise them, with NTP for example.").passing()
 	NoExec         = refusal("no_exec", "Filesystem is mounted noexec", "hosts", "Mount it without noexec.")
 	ReadOnly       = refusal("read_only", "Filesystem is read-only", "hosts", "Make it writable, or build the package with other targets.")

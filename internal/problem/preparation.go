@@ -29,6 +29,8 @@ var (
 		"Add those that you serve, such as an ingress controller's, first.")
 	FirewallNotRunning = warning("firewall_not_running", "Firewall rules are not in force", "hosts.firewall_rules",
 		"Start nftables, ufw or firewalld there, and apply.")
+	FirewallInTheWay = warning("firewall_in_the_way", "A firewall may be in the way", "modify_firewall",
+		"Set modify_firewall = true, or open those yourself.").passing()
 	FirewallMayDrop = warning("firewall_may_drop", "Firewall may still drop cluster traffic", "hosts",
 		"Accept the nodes and the pod and service ranges there, or move the rules to an input, forward or output chain that nftables.service loads.")
 )

@@ -46,10 +46,12 @@ type Record struct {
 	Adopted        bool `json:"adopted,omitempty"`
 	ClusterAdopted bool `json:"inherited,omitempty"`
 
-	State          State        `json:"state"`
-	NodeName       string       `json:"nodeName"`
-	PrivateAddress string       `json:"privateAddress,omitempty"`
-	Role           cluster.Role `json:"role"`
+	State          State  `json:"state"`
+	NodeName       string `json:"nodeName"`
+	PrivateAddress string `json:"privateAddress,omitempty"`
+	// SecondAddress is the node's address of the other family, in a dual-stack cluster.
+	SecondAddress string       `json:"secondAddress,omitempty"`
+	Role          cluster.Role `json:"role"`
 
 	Distro string `json:"distro"`
 	// EngineVersion is that of the files installed.

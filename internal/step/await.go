@@ -9,12 +9,22 @@ import (
 )
 
 // Await waits for a host's Node to be Ready.
-type Await struct{ Target }
+type Await struct {
+	Target
+	// AddOns is set when it also waits for the cluster's DNS, and for the network's daemons on the node.
+	AddOns bool
+}
 
 func (Await) Kind() Kind       { return "await" }
 func (Await) Traits() Traits   { return Traits{Waits: true, Gives: GivesNothing} }
 func (Await) Effects() Effects { return nil }
-func (Await) Note() string     { return "wait for the Node" }
+
+func (a Await) Note() string {
+	if a.AddOns {
+		return "wait for the Node and the add-ons"
+	}
+	return "wait for the Node"
+}
 
 func (a Await) Run(ctx context.Context, s Session) error {
 	return s.Cluster.Await(ctx, func(ctx context.Context) error {
@@ -22,6 +32,9 @@ func (a Await) Run(ctx context.Context, s Session) error {
 		if err == nil && !node.Ready {
 			return errors.New("its Node is not Ready. A node needs a network plugin: bring one in the package or in manifests, " +
 				"or set wait_for_node_ready = false if a later resource installs it")
+		}
+		if err == nil && a.AddOns {
+			return s.Cluster.AddOnsWork(ctx, a.Node)
 		}
 		return err
 	})
@@ -71,6 +84,6 @@ func (c Comeback) awaited(s Session, t Target) func(context.Context) error {
 		if err != nil || !c.Ready {
 			return err
 		}
-		return Await{t}.Run(ctx, s)
+		return Await{Target: t}.Run(ctx, s)
 	}
 }

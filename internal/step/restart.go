@@ -99,7 +99,7 @@ func (r Restart) Run(ctx context.Context, s Session) error {
 		return r.rollBack(ctx, s, back, err)
 	}
 	if back != r.Comeback {
-		if err := (Await{r.Target}).Run(ctx, s); err != nil {
+		if err := (Await{Target: r.Target}).Run(ctx, s); err != nil {
 			return err
 		}
 	}

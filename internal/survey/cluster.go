@@ -1,8 +1,10 @@
 package survey
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
 )
@@ -38,8 +40,10 @@ type Node struct {
 	// Addresses are all the names and addresses that the node reports.
 	Addresses  []string
 	InternalIP string
-	Version    cluster.Version
-	Ready      bool
+	// SecondIP is the other internal address of a dual-stack node.
+	SecondIP string
+	Version  cluster.Version
+	Ready    bool
 }
 
 // ControlPlaneLabel is on every Node that runs an API server.
@@ -116,6 +120,8 @@ func ParseNodes(data []byte) ([]Node, error) {
 			n.Addresses = append(n.Addresses, a.Address)
 			if a.Type == "InternalIP" && n.InternalIP == "" {
 				n.InternalIP = a.Address
+			} else if a.Type == "InternalIP" && strings.Contains(a.Address, ":") != strings.Contains(n.InternalIP, ":") {
+				n.SecondIP = cmp.Or(n.SecondIP, a.Address)
 			}
 		}
 		for _, c := range item.Status.Conditions {

@@ -26,7 +26,10 @@ type Host struct {
 	Skew             time.Duration
 	Addresses        []Address
 	DefaultInterface string
-	Disks            []Disk
+	// Routes are the networks that a machine that is no node can send to. They are nil where it has no ip to ask.
+	Routes []netip.Prefix
+	Kernel Kernel
+	Disks  []Disk
 	// Listeners are the TCP sockets of a machine that is no node.
 	Listeners []netip.AddrPort
 	// ReadOnly maps each examined path that could not be written to the directory that is the cause.

@@ -61,7 +61,7 @@ ok`), time.Unix(1000, 0), time.Unix(1010, 0))
 	must(t, err)
 	disk, _ := h.DiskOf("/var/lib")
 	root, _ := h.DiskOf("/various")
-	got := fmt.Sprintln(h.Hostname, h.OS, h.Arch, h.Skew, h.PrivateAddress("", ""), disk, root, h.Engine.Version, h.Engine.Services, h.Engine.APIReady)
+	got := fmt.Sprintln(h.Hostname, h.OS, h.Arch, h.Skew, h.Addresses[1].IP, disk, root, h.Engine.Version, h.Engine.Services, h.Engine.APIReady)
 	if got != "c1 debian arm64 1m30s 127.0.1.1 {/var 2048 true} {/ 8192 false} v1.33.4 [{kubelet false true false} {containerd true false false}] true\n" {
 		t.Error(got)
 	}

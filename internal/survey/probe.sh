@@ -334,4 +334,4 @@ probe_members() {
 
 # http_client is kubectl as a plain TLS client, since hosts need not have curl.
 http_client() { run_kubectl --kubeconfig /dev/null --request-timeout=4s "$@"; }
-etcd_local() { http_client --server http://127.0.0.1:2381 get --raw "$1"; }
+etcd_local() { http_client --server "http://${etcd_host:-127.0.0.1}:2381" get --raw "$1"; }

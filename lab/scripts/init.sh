@@ -7,6 +7,7 @@ mount --bind /proc/sys /proc/sys
 mount --bind /proc/sys/net /proc/sys/net
 mount -o remount,bind,ro /proc/sys
 echo 0 >/proc/sys/net/ipv4/ip_forward
+echo 0 >/proc/sys/net/ipv6/conf/all/forwarding
 
 # The kubelet insists on setting the first six, so it gets plain files to write to.
 mkdir /run/sysctl

@@ -33,12 +33,32 @@ prepare() {
 	load_images "$@"
 }
 
+# load_images takes placed archives. An image whose archive has gone may be collected again.
 load_images() {
+	import_images "$@"
+	[ $# != 0 ] || return 0
+	packaged=$(sed -n 's/.*"path": "\(.*\.tar\)".*/\1/p' $home/record.json | while read -r archive; do [ ! -f "$archive" ] || images_in "$archive"; done)
+	for image in $(ctr -n k8s.io images ls -q 'labels.cargoship==packaged'); do
+		printf '%s\n' "$packaged" | grep -qxF "$image" || ctr -n k8s.io images label "$image" cargoship= $pin= >/dev/null
+	done
+}
+
+# preload_images takes staging names. A controller that was down has been given its files already.
+preload_images() { for name; do [ ! -f "$staging/$name" ] || import_images "$staging/$name"; done; }
+
+# The kubelet never collects an image with this label.
+pin=io.cri-containerd.pinned
+
+import_images() {
 	[ $# = 0 ] || systemctl start containerd
 	for archive; do
 		ctr -n k8s.io images import "$archive"
+		for image in $(images_in "$archive"); do ctr -n k8s.io images label "$image" cargoship=packaged $pin=pinned >/dev/null; done
 	done
 }
+
+# images_in reads the names from the index that an archive begins with.
+images_in() { head -c 16384 "$1" | grep -ao '"io.containerd.image.name":"[^"]*' | cut -d'"' -f4; }
 
 point_at() {
 	server=$1 && shift
@@ -100,6 +120,7 @@ join() {
 
 stop_pods() {
 	systemctl stop kubelet || :
+	release_addresses
 	kill_containers $socket
 	if systemctl -q is-active containerd; then
 		for id in $(ctr -n k8s.io containers ls -q); do

@@ -53,6 +53,8 @@ func (Distro) Check(n distro.Node) (problems problem.List) {
 	}
 	problems.Add(checkFields(n)...)
 	problems.Add(checkLeftovers(n)...)
+	problems.Add(checkHost(n)...)
+	problems.Add(checkAddOns(n)...)
 	for _, r := range n.Spec.Registries {
 		if len(r.Rewrite) > 0 {
 			problems.Add(problem.RegistryUnsupported.New("%q has rewrite, which only k3s and RKE2 carry out.", r.Name))

@@ -3,7 +3,6 @@ package kubeadm
 import (
 	_ "embed"
 	"maps"
-	"slices"
 	"strings"
 
 	"terraform-provider-cargoship/internal/distro"
@@ -20,8 +19,10 @@ var (
 	clusterTable string
 	//go:embed kubelet_fields.txt
 	kubeletTable string
+	//go:embed proxy_fields.txt
+	proxyTable string
 
-	clusterFields, kubeletFields = fields.Parse(clusterTable), fields.Parse(kubeletTable)
+	clusterFields, kubeletFields, proxyFields = fields.Parse(clusterTable), fields.Parse(kubeletTable), fields.Parse(proxyTable)
 )
 
 // faultsOf judges one layer of the engine's configuration.
@@ -30,16 +31,22 @@ func faultsOf(layer yamldoc.Map) []fields.Fault {
 		return nil
 	}
 	rest := maps.Clone(layer)
-	if _, isMap := layer[kubeletKey].(yamldoc.Map); isMap || layer[kubeletKey] == nil {
-		delete(rest, kubeletKey)
-	}
+	delete(rest, kubeletKey) // Check says what that takes
+	delete(rest, proxyKey)
 	_, faults := clusterFields.Read(rest)
-	_, kubelet := kubeletFields.Read(section(layer, kubeletKey))
-	for _, f := range kubelet {
-		f.Path = kubeletKey + "." + f.Path
-		faults = append(faults, f)
+	under := func(key string, table *fields.Field) {
+		_, found := table.Read(section(layer, key))
+		for _, f := range found {
+			f.Path = key + "." + f.Path
+			faults = append(faults, f)
+		}
 	}
-	return slices.DeleteFunc(faults, func(f fields.Fault) bool { return f.Path == kubeletKey }) // Check says what that takes
+	under(kubeletKey, kubeletFields)
+	under(proxyKey, proxyFields)
+	if layer[proxyKey] != nil && section(layer, proxyKey) == nil {
+		faults = append(faults, fields.Fault{Path: proxyKey, Wants: proxyFields.Type})
+	}
+	return faults
 }
 
 // packageFaults are those in a package's own settings.

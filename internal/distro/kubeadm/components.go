@@ -46,21 +46,25 @@ func serverFlag(config yamldoc.Map, name string) string {
 
 type staticPod struct {
 	command, volumes []string
+	image            string
 	exists           bool
 }
 
 func podOf(n distro.Node, program string) (pod staticPod) {
 	var manifest struct {
 		Spec struct {
-			Containers []struct{ Command []string }
-			Volumes    []struct{ Name string }
+			Containers []struct {
+				Image   string
+				Command []string
+			}
+			Volumes []struct{ Name string }
 		}
 	}
 	if yamldoc.Decode(n.Facts.Files[etc+"/manifests/"+program+".yaml"].Content, &manifest) != nil {
 		return pod
 	}
 	if pod.exists = len(manifest.Spec.Containers) > 0; pod.exists {
-		pod.command = manifest.Spec.Containers[0].Command
+		pod.image, pod.command = manifest.Spec.Containers[0].Image, manifest.Spec.Containers[0].Command
 	}
 	for _, v := range manifest.Spec.Volumes {
 		pod.volumes = append(pod.volumes, v.Name)

@@ -13,11 +13,12 @@ use_upstream() {
 	peer=$pki/etcd/peer peer_ca=$pki/etcd/ca.crt
 	read_unit kubelet
 	joining=$etc/cargoship-joining
-	controller='' datastore='' joined='' etcd_dir=/var/lib/etcd
+	controller='' datastore='' joined='' etcd_dir=/var/lib/etcd etcd_host=127.0.0.1
 	[ ! -f $etc/manifests/kube-apiserver.yaml ] || controller=yes
 	if [ -f $etc/manifests/etcd.yaml ]; then
 		controller=yes
-		etcd_dir=$(sed -n 's/^ *- --data-dir=//p' $etc/manifests/etcd.yaml)
+		etcd_dir=$(sed -n -e 's/^ *- --data-dir=//p' -e 's/^ *- --listen-client-urls=.*\[::1\].*/::1/p' $etc/manifests/etcd.yaml)
+		case $etcd_dir in *::1*) etcd_host='[::1]' etcd_dir=$(printf '%s\n' "$etcd_dir" | grep -vx ::1) ;; esac
 	fi
 	# A node without kubeadm's etcd authority may host some other etcd.
 	if [ -d "$etcd_dir/member" ] && { [ -f $pki/etcd/ca.crt ] || [ ! -f $etc/kubelet.conf ]; }; then
@@ -32,7 +33,7 @@ use_upstream() {
 			--tls-server-name kubernetes "$@"
 	}
 	etcd_call() {
-		printf '%s' "$2" | http_client --server https://127.0.0.1:2379 --certificate-authority $pki/etcd/ca.crt \
+		printf '%s' "$2" | http_client --server "https://$etcd_host:2379" --certificate-authority $pki/etcd/ca.crt \
 			--client-certificate $pki/etcd/healthcheck-client.crt --client-key $pki/etcd/healthcheck-client.key \
 			create --raw "/v3/$1" -f -
 	}

@@ -67,7 +67,7 @@ type arg struct {
 func newNodeConfiguration(kind string, n distro.Node) nodeConfiguration {
 	c := nodeConfiguration{APIVersion: apiVersion, Kind: kind, NodeRegistration: nodeRegistration{
 		Name: n.Name, CRISocket: criSocket, Taints: []cluster.Taint{},
-		KubeletExtraArgs:      []arg{{"node-ip", n.Address}},
+		KubeletExtraArgs:      []arg{{"node-ip", strings.TrimSuffix(n.Address+","+n.SecondAddress, ",")}},
 		IgnorePreflightErrors: n.Package.Engine.Kubeadm.IgnorePreflightErrors,
 	}}
 	c.Patches.Directory = patchDir
@@ -113,6 +113,7 @@ func clusterFragment(n distro.Node) yamldoc.Map { return originalsOf(n).over(dec
 func declaredFragment(n distro.Node) yamldoc.Map {
 	fragment := n.Declared(nil)
 	delete(fragment, kubeletKey)
+	delete(fragment, proxyKey)
 	fragment, _ = clusterFields.Read(fragment) // Check reports its faults
 	return fragment
 }

@@ -49,7 +49,9 @@ var (
 )
 
 // Leftovers implements distro.Distro.
-func (Distro) Leftovers(distro.Node) []string { return slices.Concat(remains, kubeletSettings) }
+func (Distro) Leftovers(distro.Node) []string {
+	return slices.Concat(remains, kubeletSettings, []string{flexProbe})
+}
 
 func checkLeftovers(n distro.Node) (problems problem.List) {
 	if !n.Facts.Bare() {

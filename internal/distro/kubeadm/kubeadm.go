@@ -19,6 +19,8 @@ var (
 	actions string
 	//go:embed live.sh
 	liveActions string
+	//go:embed addons.sh
+	addOnActions string
 )
 
 const (
@@ -39,7 +41,7 @@ func (Distro) Name() string { return "upstream" }
 func (Distro) Detection() string { return detection }
 
 // Actions implements distro.Distro.
-func (Distro) Actions() string { return actions + liveActions }
+func (Distro) Actions() string { return actions + liveActions + addOnActions }
 
 // ManifestPath implements distro.Distro.
 func (Distro) ManifestPath(_ distro.Node, name string) string {

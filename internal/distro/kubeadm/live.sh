@@ -4,8 +4,13 @@
 patches=/etc/kubernetes/cargoship-patches
 components='etcd kube-apiserver kube-controller-manager kube-scheduler'
 
-# The kubelet must run while kubeadm replaces the control plane.
-pause_engine() { :; }
+# The kubelet must run while kubeadm replaces the control plane. Anything may restart
+# it once its program is new, so a flag that 1.35 rejects goes first. The file
+# must keep one, or kubeadm cannot read it.
+pause_engine() {
+	! grep -qs -e --pod-infra-container-image $data_dir/kubeadm-flags.env ||
+		sed -i -E -e 's/ ?--pod-infra-container-image=[^ "]*//' -e "s|=\" *\"|=\"--root-dir=$data_dir\"|" -e 's/=" /="/' $data_dir/kubeadm-flags.env
+}
 
 journal() {
 	unit_journal

@@ -45,10 +45,14 @@ func (Distro) Render(n distro.Node) ([]distro.File, error) {
 	text := func(path, content string) distro.File {
 		return distro.Rendered(path, record.KindConfig, 0o644, []byte(content))
 	}
+	logins := runtimeLogins(n.Spec.Registries)
 	out := distro.Rendering{Files: []distro.File{
-		text(containerdFile, fmt.Sprintf(containerdConfig, sandbox)),
+		text(containerdFile, fmt.Sprintf(containerdConfig, sandbox)+logins),
 		text("/etc/crictl.yaml", "runtime-endpoint: "+criSocket+"\n"),
 	}}
+	if logins != "" {
+		out.Files[0].Mode = 0o600
+	}
 	for _, r := range n.Spec.Registries {
 		out.Files = append(out.Files, hostsFile(r))
 	}
@@ -77,7 +81,11 @@ func kubeadmFiles(out *distro.Rendering, n distro.Node) {
 		return
 	}
 	config := clusterConfiguration(n)
-	out.YAML(configFileOf(n), initConfiguration(n), config, restating(original.kubelet, kubeletConfiguration(n, nil)))
+	documents := []any{initConfiguration(n), config, restating(original.kubelet, kubeletConfiguration(n, nil))}
+	if proxy := proxyConfiguration(n); proxy != nil {
+		documents = append(documents, proxy)
+	}
+	out.YAML(configFileOf(n), documents...)
 	if original.cluster != nil {
 		out.YAML(originalClusterFile, original.cluster, original.kubelet)
 	}

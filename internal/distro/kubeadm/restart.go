@@ -22,6 +22,8 @@ type restart struct {
 	Ignored []string
 	// Configure puts our files into effect, Etcd writes its manifest anew as well, and Renew renews the certificates.
 	Configure, Etcd, Renew bool
+	// AddOns are the edits to carry out once it is back.
+	AddOns []addOnEdit
 	// Resumes is set when an earlier run may have got through kubeadm's upgrade.
 	Resumes bool
 	// Server is where the kubelet is to be pointed, if anywhere. A load balancer must answer
@@ -41,6 +43,9 @@ func (Distro) Restart(n distro.Node, change distro.Change) host.Action {
 	}
 	r.Resumes = n.Facts.Record != nil && n.Facts.Record.Pending == record.Upgrading
 	r.Etcd = !change.Upgrade && change.Configure && r.Controller && etcdChanged(n)
+	if change.Configure {
+		r.AddOns = addOnEdits(n)
+	}
 	if change.Repoint {
 		r.Server = kubeletServer(n)
 		r.Balanced = r.Server == balancedURL(n)
@@ -63,7 +68,11 @@ func (r restart) Run(ctx context.Context, m *host.Machine) (err error) {
 		function = "restart_controller"
 	}
 	extras := when(r.Etcd, "etcd ") + when(r.Configure, "configure ") + when(r.Renew, "renew ") + when(r.Resumes, "resume")
-	return m.Job(ctx, function, r.Node, r.Version, strings.Join(r.Ignored, ","), strings.TrimSpace(extras), m.Patience())
+	err = m.Job(ctx, function, r.Node, r.Version, strings.Join(r.Ignored, ","), strings.TrimSpace(extras), m.Patience())
+	if err != nil || len(r.AddOns) == 0 {
+		return err
+	}
+	return m.Job(ctx, "edit_add_ons", append([]string{r.Version}, collection.Map(r.AddOns, func(e addOnEdit) string { return string(e) })...)...)
 }
 
 // RollBack implements distro.Distro. kubeadm takes back an upgrade of its own that fails,
@@ -97,8 +106,12 @@ func writtenConfiguration(n distro.Node) yamldoc.Map {
 	if n.Facts.Unpackaged() {
 		return originalsOf(n).cluster
 	}
+	return writtenDocument(n, "ClusterConfiguration")
+}
+
+func writtenDocument(n distro.Node, kind string) yamldoc.Map {
 	docs, _ := yamldoc.ParseAll(n.Facts.Files[configFileOf(n)].Content) // unreadable is as good as missing
-	if doc := collection.Find(docs, func(doc yamldoc.Map) bool { return doc["kind"] == "ClusterConfiguration" }); doc != nil {
+	if doc := collection.Find(docs, func(doc yamldoc.Map) bool { return doc["kind"] == kind }); doc != nil {
 		return *doc
 	}
 	return nil

@@ -87,6 +87,7 @@ join() {
 }
 
 stop_pods() {
+	release_addresses
 	for script in "${binary%/*}/$product-killall.sh" "/usr/local/bin/$product-killall.sh"; do
 		[ -x "$script" ] || continue
 		K3S_DATA_DIR=$data_dir RKE2_DATA_DIR=$data_dir "$script" || :

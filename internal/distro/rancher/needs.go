@@ -57,3 +57,6 @@ func (d Distro) units(n distro.Node) []string {
 	}
 	return packaged
 }
+
+// EditsAddOns implements distro.Distro. The engine's own controller applies them.
+func (Distro) EditsAddOns(distro.Node) bool { return false }

@@ -11,8 +11,10 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/prepare"
 	"terraform-provider-cargoship/internal/problem"
@@ -55,10 +57,14 @@ func probe() string {
 
 func plan(t prepare.Target) prepare.Need {
 	need := prepare.Need{Title: "firewall rules"}
+	s := parseSurvey(t.Report(taskName).Text)
 	if !t.Spec.ModifyFirewall {
+		if len(s.running) > 0 && t.Facts.Bare() {
+			need.Problems.Add(problem.FirewallInTheWay.On(t.Host.Key, "%s runs there. The engine needs TCP %s, and the network plugin's traffic, from the other nodes.",
+				strings.Join(s.running, " and "), strings.Join(collection.Map(t.Needs.Reached(), func(port uint16) string { return fmt.Sprint(port) }), ", ")))
+		}
 		return need
 	}
-	s := parseSurvey(t.Report(taskName).Text)
 	c := changeOf(t)
 	// The host keeps the ranges that it was given, for when the configuration cannot tell them. They never change.
 	if t.Needs.RangesUnknown || t.Package == nil && !t.ClusterAdopted() {

@@ -27,7 +27,7 @@ func measureCreate(b *bench) error {
 	if err := lab.Install(b.ctx, map[string]string{"ssh": "openssh-client"}); err != nil {
 		return err
 	}
-	pkg, err := lab.Package(b.ctx, "upstream", "old")
+	pkg, err := lab.Package(b.ctx, lab.Lean, "old")
 	if err != nil {
 		return err
 	}

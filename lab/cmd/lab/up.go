@@ -50,6 +50,8 @@ func upCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.IntVar(&opts.hosts.Controllers, "controllers", 1, "hosts named c1, c2...")
 	flags.IntVar(&opts.hosts.Workers, "workers", 1, "hosts named w1, w2...")
+	flags.BoolVar(&opts.hosts.SecondNetwork, "second-network", false, "give each host a private_address, the only one at which other hosts reach it")
+	flags.StringVar((*string)(&opts.hosts.Family), "ip-family", string(lab.IPv4), "ipv4, dual or ipv6")
 	flags.StringSliceVar(&opts.distros, "distros", lab.Distros(), "engines to have packages of")
 	flags.StringSliceVar(&opts.packages, "packages", []string{"old", "new"}, "packages to have ready")
 	flags.StringSliceVar(&opts.tools, "tools", []string{"tofu", "terraform", "kubectl"}, "tools to put on PATH")
@@ -120,7 +122,11 @@ func (d description) writeTo(dir string, distros, packages []string) error {
 	}
 	fmt.Fprintf(&vars, "key_path      = %q\nload_balancer = %q\nhosts = {\n", d.KeyPath, d.LoadBalancer)
 	for _, name := range slices.Sorted(maps.Keys(d.Hosts)) {
-		fmt.Fprintf(&vars, "  %s = { address = %q, role = %q }\n", name, d.Hosts[name].Address, d.Hosts[name].Role)
+		h, private := d.Hosts[name], ""
+		if h.PrivateAddress != "" {
+			private = fmt.Sprintf(", private_address = %q", h.PrivateAddress)
+		}
+		fmt.Fprintf(&vars, "  %s = { address = %q, role = %q%s }\n", name, h.Address, h.Role, private)
 	}
 	vars.WriteString("}\n")
 	if err := os.WriteFile(filepath.Join(dir, "lab.auto.tfvars"), []byte(vars.String()), 0o644); err != nil {

@@ -3,7 +3,7 @@ kind: Distro
 metadata:
   name: lab-upstream
   version: "{{.Version}}"
-  description: Kubernetes for lab hosts, without CoreDNS or kube-proxy
+  description: Kubernetes for lab hosts{{if not .AddOns}}, without CoreDNS or kube-proxy{{end}}
   architecture: amd64
 spec:
   type: upstream
@@ -20,8 +20,14 @@ spec:
         # This check reads the real machine's kernel configuration, which a lab host often cannot see.
         ignorePreflightErrors: [SystemVerification]
       config:
+{{- if .AddOns}}
+        networking: {podSubnet: 10.244.0.0/16}
+        # The size of the connection table is the real machine's.
+        kubeProxy: {conntrack: {maxPerCore: 0, min: 0}}
+{{- else}}
         dns: {disabled: true}
         proxy: {disabled: true}
+{{- end}}
         # Several control planes share a few cores. These timings keep a stall from costing a leader.
         etcd:
           local:
@@ -52,7 +58,12 @@ spec:
           imagefs.inodesFree: 0%
     files:
       - {source: config.toml, target: /etc/containerd/config.toml}
+{{- if .AddOns}}
+      - {source: network.yaml, target: /etc/kubernetes/addons/network.yaml, selector: {profile: controller}}
+    manifests: [/etc/kubernetes/addons/network.yaml]
+{{- else}}
       - {source: 10-bridge.conflist, target: /etc/cni/net.d/10-bridge.conflist}
+{{- end}}
     os:
       files:
 {{- range $target, $source := .Binaries}}

@@ -1,0 +1,89 @@
+package kubeadm
+
+import (
+	"reflect"
+	"strings"
+
+	"terraform-provider-cargoship/internal/distro"
+	"terraform-provider-cargoship/internal/problem"
+	"terraform-provider-cargoship/internal/yamldoc"
+)
+
+const (
+	// proxyKey, in engine_config, holds a KubeProxyConfiguration fragment.
+	proxyKey  = "kubeProxy"
+	proxyKind = "KubeProxyConfiguration"
+)
+
+// proxyConfiguration is nil where kubeadm's default, or an adopted cluster's own, stands.
+func proxyConfiguration(n distro.Node) yamldoc.Map {
+	declared := section(n.Declared(nil), proxyKey)
+	if len(declared) == 0 || n.ClusterAdopted() {
+		return nil
+	}
+	c, _ := proxyFields.Read(declared) // Check reports its faults
+	c["apiVersion"], c["kind"] = "kubeproxy.config.k8s.io/v1alpha1", proxyKind
+	return c
+}
+
+// An addOnEdit names the shell function that puts a setting of an add-on into effect.
+type addOnEdit string
+
+const (
+	applyDNS   addOnEdit = "apply_dns"
+	dropDNS    addOnEdit = "drop_dns"
+	applyProxy addOnEdit = "apply_proxy"
+	dropProxy  addOnEdit = "drop_proxy"
+	moveProxy  addOnEdit = "move_proxy"
+)
+
+// addOnEdits compares a controller's configuration with the one that it has. kubeadm by itself
+// reads these settings only as it creates or upgrades a cluster.
+func addOnEdits(n distro.Node) (edits []addOnEdit) {
+	if n.Package == nil || n.Facts == nil || !n.Facts.Engine.Joined || !n.Host.Role.IsController() {
+		return nil
+	}
+	was, now := writtenConfiguration(n), clusterConfiguration(n)
+	// After an interruption, the file may be new already.
+	resumed := n.Facts.Record != nil && n.Facts.Record.Pending != ""
+	edited := func(key string) bool {
+		asked := n.Asked()[key] != nil
+		differs := was != nil && !reflect.DeepEqual(was[key], now[key]) && (asked || !n.Facts.Unpackaged())
+		return differs || resumed && asked
+	}
+	switch {
+	case disabled(now, "dns") && edited("dns"):
+		edits = append(edits, dropDNS)
+	case !disabled(now, "dns") && (edited("dns") || edited("imageRepository")):
+		edits = append(edits, applyDNS)
+	}
+	wanted, written := proxyConfiguration(n), writtenDocument(n, proxyKind)
+	reconfigured := was != nil && (!satisfies(written, wanted) || !satisfies(wanted, written)) || resumed && n.Asked()[proxyKey] != nil
+	switch {
+	case disabled(now, "proxy") && edited("proxy"):
+		edits = append(edits, dropProxy)
+	case disabled(now, "proxy"):
+	case disabled(was, "proxy") || reconfigured:
+		edits = append(edits, applyProxy)
+	case edited("imageRepository"):
+		edits = append(edits, moveProxy)
+	}
+	return edits
+}
+
+// EditsAddOns implements distro.Distro.
+func (Distro) EditsAddOns(n distro.Node) bool { return len(addOnEdits(n)) > 0 }
+
+func checkAddOns(n distro.Node) (problems problem.List) {
+	if n.ClusterAdopted() && n.Spec.EngineConfig[proxyKey] != nil {
+		problems.Add(problem.EngineConfigUnusable.New("%s would replace the settings that this imported cluster's kube-proxy has.", proxyKey).
+			Advising("Edit the ConfigMap kube-system/kube-proxy, which upgrades keep, and take the key out."))
+	}
+	for _, edit := range addOnEdits(n) {
+		if name, drops := strings.CutPrefix(string(edit), "drop_"); drops && !disabled(writtenConfiguration(n), name) {
+			problems.Add(problem.AddOnRemoved.New("%s.disabled deletes kubeadm's own %s from the cluster.", name,
+				map[string]string{"dns": "CoreDNS", "proxy": "kube-proxy"}[name]))
+		}
+	}
+	return problems
+}

@@ -1,0 +1,52 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/survey"
+)
+
+// uninitialised is on a Node until a cloud's controller, which a later resource may install, has seen it.
+const uninitialised = "node.cloudprovider.kubernetes.io/uninitialized"
+
+// AddOnsWork fails unless DNS serves, and the network's daemons run on a node.
+func (c *Cluster) AddOnsWork(ctx context.Context, name string) error {
+	nodes, err := c.nodes(ctx)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(nodes, func(n survey.Node) bool {
+		return slices.ContainsFunc(n.Taints, func(t cluster.Taint) bool { return t.Key == uninitialised })
+	}) {
+		return nil
+	}
+	shared, err, _ := c.lists.Do("add-ons", func() (any, error) {
+		out, err := c.Leader.Output(ctx, "list_add_ons")
+		if err != nil {
+			return nil, fmt.Errorf("listing the add-ons on %s: %w", c.Leader.Key, err)
+		}
+		return survey.ParseAddOns(out)
+	})
+	if err != nil {
+		return err
+	}
+	addOns := shared.(survey.AddOns)
+	if pod := addOns.Unready(name); pod != nil {
+		said, _ := c.Leader.Output(ctx, "kube", "--request-timeout=5s", "-n", pod.Namespace, "logs", "--tail=1", pod.Name) // one that never started has no log
+		return fmt.Errorf("the cluster's own pod %s/%s is not Ready (%s), so pods would lack DNS or a network. Mend that and apply again",
+			pod.Namespace, pod.Name, cmp.Or(strings.Trim(pod.Why+": "+strings.TrimSpace(string(said)), ": "), "starting"))
+	}
+	// A node that is down holds a rollout up for as long as it is.
+	whole := !slices.ContainsFunc(nodes, func(n survey.Node) bool { return !n.Ready })
+	for _, r := range addOns.Rollouts {
+		if !r.Serves || whole && !r.Done {
+			return fmt.Errorf("%s has not finished rolling out; see its pods in kube-system", r.Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,17 @@
+package survey
+
+import "strings"
+
+// Kernel is what an engine needs of a host's kernel, and may not find.
+type Kernel struct {
+	CgroupV1 bool
+	// NoBridgeFilter is set when a host that has yet to join has no br_netfilter to load.
+	NoBridgeFilter bool
+}
+
+var _ = fact(`section kernel
+[ -e /sys/fs/cgroup/cgroup.controllers ] || echo cgroup-v1
+[ -n "$joined" ] || [ -d /proc/sys/net/bridge ] || modprobe -n br_netfilter >/dev/null || echo no-bridge-filter`, func(h *Host, s sections) {
+	text := string(s["kernel"])
+	h.Kernel = Kernel{CgroupV1: strings.Contains(text, "cgroup-v1"), NoBridgeFilter: strings.Contains(text, "no-bridge-filter")}
+})
