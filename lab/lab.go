@@ -208,7 +208,7 @@ func (l *Lab) remove(ctx context.Context) error {
 	for _, c := range containers {
 		g.Go(func() error { return l.kill(ctx, c.Name()) })
 	}
-	if err := g.Wait(); err != nil {
+	if err := errors.Join(g.Wait(), l.killVM()); err != nil {
 		return err
 	}
 	if err := l.removeNetwork(ctx); err != nil {

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -127,17 +126,6 @@ func newMirror(t *testing.T, images []string) mirror {
 	return m
 }
 
-// repinFlannel makes the one literal digest that of the mirror's file.
-func repinFlannel(t *testing.T, definition string) {
-	t.Helper()
-	text, err := os.ReadFile(definition)
-	must(t, err)
-	if m := regexp.MustCompile(`https://(\S+kube-flannel.yml)\s+shasum: (\w{64})`).FindSubmatch(text); m != nil {
-		text = bytes.Replace(text, m[2], fmt.Appendf(nil, "%x", sha256.Sum256(released(string(m[1])))), 1)
-		must(t, os.WriteFile(definition, text, 0o644))
-	}
-}
-
 func TestWhatInitWritesBuildsWithoutAWarning(t *testing.T) {
 	for _, c := range []struct {
 		distro, version, file string
@@ -171,7 +159,6 @@ func TestWhatInitWritesBuildsWithoutAWarning(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), "new")
 			_, err := Init(Options{Distro: c.distro, Version: c.version, Architectures: []string{"arm64", "amd64"}, Dir: dir})
 			must(t, err)
-			repinFlannel(t, filepath.Join(dir, "distro.yaml"))
 			var progress strings.Builder
 			built, err := build.Create(t.Context(), build.Options{Dir: dir, Output: dir, Progress: &progress, Client: source.Client{Transport: newMirror(t, c.images)}})
 			must(t, err)

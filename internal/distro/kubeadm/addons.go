@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strings"
 
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/yamldoc"
@@ -58,7 +59,7 @@ func addOnEdits(n distro.Node) (edits []addOnEdit) {
 		edits = append(edits, applyDNS)
 	}
 	wanted, written := proxyConfiguration(n), writtenDocument(n, proxyKind)
-	reconfigured := was != nil && (!satisfies(written, wanted) || !satisfies(wanted, written)) || resumed && n.Asked()[proxyKey] != nil
+	reconfigured := was != nil && digest.Of(written) != digest.Of(wanted) || resumed && n.Asked()[proxyKey] != nil
 	switch {
 	case disabled(now, "proxy") && edited("proxy"):
 		edits = append(edits, dropProxy)

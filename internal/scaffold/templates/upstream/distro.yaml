@@ -36,9 +36,7 @@ spec:
         - ghcr.io/flannel-io/flannel:v0.27.4
         - ghcr.io/flannel-io/flannel-cni-plugin:v1.8.0-flannel1
     files:
-      # flannel publishes no checksums. This is the file at the commit of v0.27.4.
-      - source: https://raw.githubusercontent.com/flannel-io/flannel/20bdda0b238784fbfa623a1cf4c469645f531efa/Documentation/kube-flannel.yml
-        shasum: 2242ee218f3c3e724e4efe5f31826a3e38cfdabf334de41aee2b12b48fd4818d
+      - source: kube-flannel.yml
         target: /etc/kubernetes/manifests-cni/kube-flannel.yml
         selector: {profile: controller}
     manifests:
