@@ -44,7 +44,7 @@ func ParsePublicKey(text string) (*ecdsa.PublicKey, error) {
 	return nil, errors.New("the public key is not an ECDSA P-256 key, as `cosign generate-key-pair` makes")
 }
 
-// signatureBundle is the part of a Sigstore bundle that a key can verify.
+// signatureBundle is the part of a bundle that a key can verify, in either of the forms that cosign writes.
 type signatureBundle struct {
 	VerificationMaterial struct {
 		Certificate      *struct{} `json:"certificate"`
@@ -53,6 +53,23 @@ type signatureBundle struct {
 	MessageSignature struct {
 		Signature []byte `json:"signature"`
 	} `json:"messageSignature"`
+
+	// The form that cosign 2 writes by default.
+	Base64Signature []byte `json:"base64Signature"`
+	Cert            []byte `json:"cert"`
+}
+
+func (b signatureBundle) signature() []byte {
+	if len(b.MessageSignature.Signature) > 0 {
+		return b.MessageSignature.Signature
+	}
+	return b.Base64Signature
+}
+
+func (b signatureBundle) keyless() bool {
+	// Cert is PEM, and only a certificate there makes a signature keyless.
+	block, _ := pem.Decode(b.Cert)
+	return b.VerificationMaterial.Certificate != nil || b.VerificationMaterial.CertificateChain != nil || block != nil && block.Type == "CERTIFICATE"
 }
 
 // CheckSignature needs only the package's digest, since that is the hash of
@@ -66,13 +83,13 @@ func (p *Package) CheckSignature(key *ecdsa.PublicKey) error {
 		return tarfile.Damaged("%s is not a Sigstore bundle: %w", signatureName, err)
 	}
 	hash, err := hex.DecodeString(strings.TrimPrefix(p.Digest, "sha256:"))
-	switch material, signature := parsed.VerificationMaterial, parsed.MessageSignature.Signature; {
+	switch signature := parsed.signature(); {
 	case err != nil:
 		return err
-	case material.Certificate != nil, material.CertificateChain != nil:
+	case parsed.keyless():
 		return errors.New("the package has a keyless signature, which a public key cannot verify; sign it with the key")
 	case len(signature) == 0:
-		return fmt.Errorf("%s holds no messageSignature; sign the package again with the key", signatureName)
+		return fmt.Errorf("%s holds no messageSignature or base64Signature; sign the package again with the key", signatureName)
 	case !ecdsa.VerifyASN1(key, hash, signature):
 		return errors.New("the signature does not match the public key: the package was signed with another key, or was altered")
 	}

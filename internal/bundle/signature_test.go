@@ -26,21 +26,37 @@ func signingKey(t *testing.T, curve elliptic.Curve) (*ecdsa.PrivateKey, string) 
 	return key, string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}))
 }
 
-// signatureOf signs the last member, which is distro.yaml.
-func signatureOf(t *testing.T, key *ecdsa.PrivateKey, material string, members []member) member {
+// sign signs the last member, which is distro.yaml.
+func sign(t *testing.T, key *ecdsa.PrivateKey, members []member) string {
 	t.Helper()
 	hash := sha256.Sum256([]byte(members[len(members)-1].body))
 	signature, err := ecdsa.SignASN1(rand.Reader, key, hash[:])
 	must(t, err)
+	return base64.StdEncoding.EncodeToString(signature)
+}
+
+func signatureOf(t *testing.T, key *ecdsa.PrivateKey, material string, members []member) member {
+	t.Helper()
 	return member{name: "distro.bundle.sig", body: fmt.Sprintf(
 		`{"mediaType":"application/vnd.dev.sigstore.bundle.v0.3+json","verificationMaterial":{%q:{}},"messageSignature":{"signature":%q}}`,
-		material, base64.StdEncoding.EncodeToString(signature))}
+		material, sign(t, key, members))}
+}
+
+// cosign2SignatureOf has the form that cosign 2 writes by default, with cert in PEM.
+func cosign2SignatureOf(t *testing.T, key *ecdsa.PrivateKey, cert string, members []member) member {
+	t.Helper()
+	body := fmt.Sprintf(`{"base64Signature":%q`, sign(t, key, members))
+	if cert != "" {
+		body += fmt.Sprintf(`,"cert":%q,"rekorBundle":{"Payload":{"logIndex":1}}`, base64.StdEncoding.EncodeToString([]byte(cert)))
+	}
+	return member{name: "distro.bundle.sig", body: body + "}"}
 }
 
 func TestAKeyAdmitsOnlyWhatItSignedEvenFromTheCache(t *testing.T) {
 	key, public := signingKey(t, elliptic.P256())
 	other, _ := signingKey(t, elliptic.P256())
 	members := plainMembers(plainDefinition)
+	certificate := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: []byte("of an identity")}))
 	for name, c := range map[string]struct {
 		extra []member
 		want  string
@@ -52,6 +68,12 @@ func TestAKeyAdmitsOnlyWhatItSignedEvenFromTheCache(t *testing.T) {
 		"keyless":   {[]member{signatureOf(t, key, "certificate", members)}, "keyless"},
 		"hollow":    {[]member{{name: "distro.bundle.sig", body: "{}"}}, "no messageSignature"},
 		"garbage":   {[]member{{name: "distro.bundle.sig", body: "<"}}, "not a Sigstore bundle"},
+
+		"cosign 2":               {[]member{cosign2SignatureOf(t, key, "", members)}, ""},
+		"cosign 2, with its key": {[]member{cosign2SignatureOf(t, key, public, members)}, ""},
+		"cosign 2, other key":    {[]member{cosign2SignatureOf(t, other, public, members)}, "does not match"},
+		"cosign 2, altered":      {[]member{cosign2SignatureOf(t, key, "", plainMembers(plainDefinition+"#"))}, "does not match"},
+		"cosign 2, keyless":      {[]member{cosign2SignatureOf(t, other, certificate, members)}, "keyless"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
