@@ -30,6 +30,7 @@ type Dialer struct {
 	ctx       context.Context
 	cancel    context.CancelFunc
 	dialing   sync.WaitGroup
+	turns     turns
 
 	mu       sync.Mutex
 	conns    map[*conn]struct{}
@@ -46,7 +47,7 @@ func NewDialer(opts Options) *Dialer {
 	opts.SudoPassword = strings.TrimRight(opts.SudoPassword, "\r\n")
 	ctx, cancel := context.WithCancel(context.Background())
 	return &Dialer{
-		opts: opts, keepalive: keepaliveInterval, ctx: ctx, cancel: cancel,
+		opts: opts, keepalive: keepaliveInterval, ctx: ctx, cancel: cancel, turns: newTurns(),
 		keys:  &keyring{privateKey: opts.PrivateKey, passphrase: opts.Passphrase},
 		conns: map[*conn]struct{}{}, bastions: map[bastionID]*bastion{},
 	}
@@ -141,19 +142,28 @@ func (d *Dialer) connect(ctx context.Context, t Target, sameKey string) (link, e
 	return d.logIn(ctx, t, want)
 }
 
-// logIn opens a link over SSH, within the connect timeout.
-func (d *Dialer) logIn(ctx context.Context, t Target, want trust) (l link, err error) {
-	timeout := fmt.Errorf("%w: no SSH login within %s; check the address, port and firewall, or raise connect_timeout", ErrUnreachable, d.opts.ConnectTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, d.opts.ConnectTimeout, timeout)
+// logIn opens a link over SSH.
+func (d *Dialer) logIn(ctx context.Context, t Target, want trust) (link, error) {
+	if t.Transport == OpenSSH {
+		return d.logInOpenSSH(ctx, t, want)
+	}
+	return d.persist(ctx, func(ctx context.Context) (link, error) { return d.dialNative(ctx, t, want) })
+}
+
+// persist gives dial all its tries within one connect timeout.
+func (d *Dialer) persist(ctx context.Context, dial func(context.Context) (link, error)) (link, error) {
+	return inTime(ctx, d.opts.ConnectTimeout, func(ctx context.Context) (link, error) { return redial(ctx, dial) })
+}
+
+// inTime bounds a part of a login, and calls the host unreachable when time runs out.
+func inTime[T any](ctx context.Context, limit time.Duration, call func(context.Context) (T, error)) (T, error) {
+	timeout := fmt.Errorf("%w: no SSH login within %s; check the address, port and firewall, or raise connect_timeout", ErrUnreachable, limit)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeout)
 	defer cancel()
 
-	if t.Transport == OpenSSH {
-		l, err = d.dialOpenSSH(ctx, t, want)
-	} else {
-		l, err = d.dialNative(ctx, t, want)
-	}
+	value, err := call(ctx)
 	if err == nil {
-		return l, nil
+		return value, nil
 	}
 	var jump *bastionError
 	if ctx.Err() != nil && !errors.As(err, &jump) {
@@ -162,7 +172,7 @@ func (d *Dialer) logIn(ctx context.Context, t Target, want trust) (l link, err e
 	if errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, ErrUnreachable) {
 		err = fmt.Errorf("%w: no SSH login in time: %w", ErrUnreachable, err)
 	}
-	return nil, err
+	return value, err
 }
 
 // A memo computes each value once, without making other keys wait.

@@ -30,6 +30,8 @@ var (
 	// safe to try on another connection.
 	errNoSession = fmt.Errorf("%w: the host logged the user in but opened no session; check MaxSessions in its sshd_config", ErrUnreachable)
 	errHungUp    = fmt.Errorf("%w: the connection was closed during the SSH handshake; sshd may be starting, or over its MaxStartups", ErrUnreachable)
+	// errDropped is a hang-up before the host has shown its key.
+	errDropped   = fmt.Errorf("%w", errHungUp)
 	errRefused   = fmt.Errorf("%w: connection refused; check the port, and that sshd is running", ErrUnreachable)
 	errNoName    = fmt.Errorf("%w: its name does not resolve; check the address", ErrUnreachable)
 	errNoForward = fmt.Errorf("%w: the bastion cannot connect to it; check the address and port, and that sshd is running", ErrUnreachable)

@@ -112,7 +112,10 @@ func (l *nativeLink) handshake(ctx context.Context, address string, want *trust,
 	case containsAny(text, "agent:", "no common algorithm"):
 		return fmt.Errorf(`%w: %w; transport = "openssh" may work`, ErrAuth, err)
 	}
-	return unreachable(err)
+	if err = unreachable(err); l.key == nil && errors.Is(err, errHungUp) {
+		return errDropped
+	}
+	return err
 }
 
 // await stops waiting for call when ctx ends. It is for calls that can block

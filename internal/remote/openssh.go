@@ -30,18 +30,37 @@ type opensshLink struct {
 	stop context.CancelFunc
 }
 
-func (d *Dialer) dialOpenSSH(ctx context.Context, t Target, want trust) (_ link, err error) {
+func findOpenSSH() error {
 	if runtime.GOOS == "windows" {
-		return nil, errors.New(`transport "openssh" needs connection sharing, which ssh lacks on Windows; use "native"`)
+		return errors.New(`transport "openssh" needs connection sharing, which ssh lacks on Windows; use "native"`)
 	}
 	if _, err := exec.LookPath("ssh"); err != nil {
-		return nil, fmt.Errorf(`transport "openssh" needs the ssh program; install it, or use "native": %w`, err)
+		return fmt.Errorf(`transport "openssh" needs the ssh program; install it, or use "native": %w`, err)
+	}
+	return nil
+}
+
+func (d *Dialer) logInOpenSSH(ctx context.Context, t Target, want trust) (link, error) {
+	if err := findOpenSSH(); err != nil {
+		return nil, err
 	}
 	args := destinationArgs(t.Endpoint)
-	config, err := resolveConfig(ctx, args)
+	config, err := inTime(ctx, d.opts.ConnectTimeout, func(ctx context.Context) (sshConfig, error) { return resolveConfig(ctx, args) })
 	if err != nil {
 		return nil, err
 	}
+	// A bastion takes the place of the jump host in ssh_config. The wait for a turn is not the host's fault, so it is not timed.
+	if config.jumps && t.Bastion == (Endpoint{}) {
+		end, err := d.turns.take(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer end()
+	}
+	return d.persist(ctx, func(ctx context.Context) (link, error) { return d.dialOpenSSH(ctx, t, want, config, args) })
+}
+
+func (d *Dialer) dialOpenSSH(ctx context.Context, t Target, want trust, config sshConfig, args []string) (_ link, err error) {
 	known, err := d.knownHostsFor(config.knownHostsFiles)
 	if err != nil {
 		return nil, err
@@ -91,7 +110,10 @@ func (d *Dialer) dialOpenSSH(ctx context.Context, t Target, want trust) (_ link,
 		}
 		switch {
 		case !up:
-			return nil, opensshError(said, config.user)
+			if err = opensshError(said, config.user); shown == nil && errors.Is(err, errHungUp) {
+				err = errDropped
+			}
+			return nil, err
 		case shown == nil:
 			return nil, fmt.Errorf("%w: ssh logged in without checking a host key; turn off GSSAPIKeyExchange for this host", ErrHostKey)
 		}

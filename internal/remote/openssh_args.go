@@ -52,10 +52,14 @@ type sshConfig struct {
 	host, port, user, alias string
 	knownHostsFiles         []string
 	forks                   bool
+	// jumps is whether each connection logs in to a jump host first.
+	jumps bool
 }
 
 // ssh -G separates paths by spaces, and does not quote the spaces in them.
 var nextPath = regexp.MustCompile(` ([/~])`)
+
+var runsSSH = regexp.MustCompile(`(^|[\s/"'])ssh\s`)
 
 func resolveConfig(ctx context.Context, destination []string) (sshConfig, error) {
 	cmd := command(ctx, "ssh", append([]string{"-G"}, destination...)...)
@@ -76,6 +80,10 @@ func resolveConfig(ctx context.Context, destination []string) (sshConfig, error)
 			c.user = value
 		case "forkafterauthentication":
 			c.forks = value == "yes"
+		case "proxyjump":
+			c.jumps = value != "none"
+		case "proxycommand":
+			c.jumps = runsSSH.MatchString(value)
 		case "hostkeyalias":
 			c.alias = value
 		case "userknownhostsfile", "globalknownhostsfile":

@@ -19,6 +19,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 )
@@ -140,9 +141,15 @@ type server struct {
 	maxSessions int32
 	noForward   bool
 	userCA      ssh.PublicKey
+	// dropFirst connections are closed unanswered, as beyond sshd's MaxStartups. The rest are greeted after delay.
+	dropFirst int32
+	delay     time.Duration
 
 	logins, open atomic.Int32
-	frozen       atomic.Bool
+	// starting counts the connections that have yet to log in; crowded is set when they pass sshd's default limit.
+	connections, starting atomic.Int32
+	crowded               atomic.Bool
+	frozen                atomic.Bool
 
 	mu       sync.Mutex
 	hostKeys []ssh.Signer
@@ -206,6 +213,14 @@ func (f freezable) Write(p []byte) (int, error) {
 func (s *server) handle(socket net.Conn, user ssh.PublicKey) {
 	s.open.Add(1)
 	defer s.open.Add(-1)
+	if s.connections.Add(1) <= s.dropFirst {
+		_ = socket.Close()
+		return
+	}
+	if s.starting.Add(1) > 10 {
+		s.crowded.Store(true)
+	}
+	time.Sleep(s.delay)
 	checker := &ssh.CertChecker{
 		IsUserAuthority: func(ca ssh.PublicKey) bool { return s.userCA != nil && keyText(ca) == keyText(s.userCA) },
 		UserKeyFallback: func(_ ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
@@ -223,6 +238,7 @@ func (s *server) handle(socket net.Conn, user ssh.PublicKey) {
 		}
 	})
 	c, channels, requests, err := ssh.NewServerConn(freezable{socket, &s.frozen}, config)
+	s.starting.Add(-1)
 	if err != nil {
 		return
 	}
