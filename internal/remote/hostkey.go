@@ -49,6 +49,9 @@ type trust struct {
 
 	host                       string
 	keys, authorities, revoked []ssh.PublicKey
+	// portless are the keys listed for the host without its port. As in ssh, they count only if it has no
+	// others, and only in its favour: they may be those of another server, on port 22.
+	portless []ssh.PublicKey
 }
 
 // expectation is the trust that follows from the configuration alone.
@@ -89,6 +92,8 @@ func (t *trust) consult(known knownHosts, host, name string) {
 		case t.pinned():
 		case entry.marker == "" && entry.matches(name):
 			t.keys = append(t.keys, entry.key)
+		case entry.marker == "" && entry.matches(host):
+			t.portless = append(t.portless, entry.key)
 		// As in ssh, a host's authority also vouches for it on other ports.
 		case entry.marker == "cert-authority" && (entry.matches(name) || entry.matches(host)):
 			t.authorities = append(t.authorities, entry.key)
@@ -101,6 +106,9 @@ func (t *trust) consult(known knownHosts, host, name string) {
 		t.fallback = nil
 	case t.fallback != nil:
 		t.keys = []ssh.PublicKey{t.fallback}
+	}
+	if len(t.keys) > 0 {
+		t.portless = nil
 	}
 }
 
@@ -121,7 +129,7 @@ func (t *trust) verify(shown ssh.PublicKey) error {
 			return nil
 		}
 		cause = t.mismatch
-	case hasKey(t.keys, key):
+	case hasKey(t.keys, key), hasKey(t.portless, key):
 		return nil
 	case isCert && hasKey(t.authorities, cert.SignatureKey):
 		if cert.CertType == ssh.HostCert && new(ssh.CertChecker).CheckCert(t.host, cert) == nil {

@@ -13,6 +13,7 @@ import (
 )
 
 func TestHostKeyPolicy(t *testing.T) {
+	const portless = "127.0.0.1 "
 	ed, ec, other, ca := newKey(), newECDSAKey(), newKey(), newKey()
 	rs := testKey{Signer: must(ssh.NewSignerFromKey(must(rsa.GenerateKey(rand.Reader, 2048))))}
 	overSSH(t, func(o *operator) {
@@ -35,7 +36,15 @@ func TestHostKeyPolicy(t *testing.T) {
 			{name: "also through a bastion", policy: Strict, known: name + ec.text() + "\n" + jump.name() + " " + ec.text(), via: jump.endpoint(), want: ec},
 			{name: "hashed entry among junk", policy: Strict, known: "junk\n\n" + knownhosts.HashHostname(plain.name()) + " " + ec.text() + " a long comment",
 				want: ec},
-			{name: "negated pattern", policy: Strict, known: "*,!" + name + ed.text(), refusal: "strict"},
+			{name: "negated pattern", policy: Strict, known: "*,!127.0.0.1,!" + name + ed.text(), refusal: "strict"},
+			{name: "a line without the port", policy: Strict, known: portless + other.text() + "\n" + portless + ed.text(), want: ed},
+			{name: "hashed without the port", policy: Strict, known: knownhosts.HashHostname("127.0.0.1") + " " + ed.text(), want: ed},
+			{name: "negated only with the port", policy: Strict, known: "*,!" + name + ed.text(), want: ed},
+			{name: "a line with the port outranks it", known: portless + ed.text() + "\n" + name + other.text(), refusal: "differs"},
+			{name: "another key without the port is no mismatch", known: portless + other.text(), want: ed},
+			{name: "nor does it vouch", policy: Strict, known: portless + other.text(), refusal: "strict"},
+			{name: "nor choose the type", policy: Strict, known: portless + ec.text(), refusal: "strict"},
+			{name: "a line with another port", policy: Strict, known: "[127.0.0.1]:1 " + ed.text(), refusal: "strict"},
 			{name: "known_hosts mismatch", known: name + other.text(), refusal: "differs"},
 			{name: "pin outranks the rest", known: name + other.text(), seen: other.text(), pin: ec.text() + " root@host", want: ec},
 			{name: "wrong pin", known: name + ed.text(), pin: other.text(), refusal: "does not match host_key"},

@@ -131,6 +131,7 @@ func trustArgs(dir string, want *trust, algorithms []string) ([]string, error) {
 	add("@revoked * ", want.revoked)
 	add("@cert-authority * ", want.authorities)
 	add("* ", want.keys)
+	add(want.host+" ", want.portless)
 	knownHosts, script := filepath.Join(dir, "known_hosts"), filepath.Join(dir, "shownkey.sh")
 	if err := errors.Join(
 		os.WriteFile(knownHosts, []byte(lines.String()), 0o600),
