@@ -40,10 +40,11 @@ func (k BastionKey) Fits(bastion Endpoint) bool {
 // and may be several machines under one name, so known_hosts outranks its recorded key.
 func (d *Dialer) bastionExpectation(id bastionID, sameKey string) (trust, error) {
 	want, err := d.expectation(Target{Endpoint: id.Endpoint}, sameKey, "bastion.host_key")
+	_, key, _ := strings.Cut(string(id.seen), " ")
+	want.recall(key)
 	if err != nil || want.strict || want.pinned() || !id.seen.Fits(id.Endpoint) {
 		return want, err
 	}
-	_, key, _ := strings.Cut(string(id.seen), " ")
 	seen, err := recordedPin(key)
 	want.fallback = seen.key
 	return want, err

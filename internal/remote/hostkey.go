@@ -71,7 +71,21 @@ func (d *Dialer) expectation(t Target, sameKey, setting string) (trust, error) {
 	}
 	var err error
 	want.pin, err = recordedPin(pinned)
+	want.recall(t.SeenKey)
 	return want, err
+}
+
+// recognise completes a pin that is only a fingerprint, which spares negotiate its search.
+func (p *pin) recognise(key ssh.PublicKey) {
+	if p.key == nil && p.fingerprint != "" && key != nil && ssh.FingerprintSHA256(plainKey(key)) == p.fingerprint {
+		p.key = plainKey(key)
+	}
+}
+
+// recall is recognise for a recorded key. One that does not parse is no help, and no harm.
+func (p *pin) recall(text string) {
+	seen, _ := parsePin(text)
+	p.recognise(seen.key)
 }
 
 func recordedPin(text string) (pin, error) {
@@ -90,6 +104,7 @@ func (t *trust) consult(known knownHosts, host, name string) {
 		case entry.marker == "revoked":
 			t.revoked = append(t.revoked, plainKey(entry.key))
 		case t.pinned():
+			t.recognise(entry.key)
 		case entry.marker == "" && entry.matches(name):
 			t.keys = append(t.keys, entry.key)
 		case entry.marker == "" && entry.matches(host):
@@ -177,6 +192,7 @@ func (t *trust) algorithms() []string {
 
 // negotiate calls handshake, which returns the key that the host showed. A
 // fingerprint does not tell its key's type, so each type is then tried in turn.
+// That is a last resort: sshd's PerSourcePenalties counts every miss against us.
 func (t *trust) negotiate(handshake func(algorithms []string) (ssh.PublicKey, error)) error {
 	algorithms := t.algorithms()
 	var tried []string

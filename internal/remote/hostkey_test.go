@@ -50,6 +50,8 @@ func TestHostKeyPolicy(t *testing.T) {
 			{name: "wrong pin", known: name + ed.text(), pin: other.text(), refusal: "does not match host_key"},
 			{name: "fingerprint of the last type", policy: Strict, pin: ssh.FingerprintSHA256(rs.PublicKey()), want: rs},
 			{name: "wrong fingerprint", pin: ssh.FingerprintSHA256(other.PublicKey()), refusal: "does not match host_key"},
+			{name: "a known key is not the fingerprint's", pin: ssh.FingerprintSHA256(other.PublicKey()), seen: ed.text(), known: name + ed.text(),
+				refusal: "does not match host_key"},
 			{name: "seen key is negotiated", seen: ec.text(), want: ec},
 			{name: "changed key", known: name + ed.text(), seen: other.text(), refusal: "instance_id"},
 			{name: "revocation outranks a pin", known: "@revoked * " + ed.text(), pin: ed.text(), refusal: "revoked"},
@@ -86,5 +88,27 @@ func TestConfiguredKnownHostsFileIsUsedAndMustExist(t *testing.T) {
 		wantError(o.T, err, ErrHostKey, "known_hosts_file")
 		o.file("my hosts", s.name()+" "+keyText(s.hostKeys[0].PublicKey()))
 		o.connect(opts, o.target(s))
+	})
+}
+
+func TestAFingerprintWhoseKeyIsKnownCostsNoConnectionThatDoesNotLogIn(t *testing.T) {
+	ed, ec := newKey(), newECDSAKey()
+	overSSH(t, func(o *operator) {
+		for name, tell := range map[string]func(target *Target){
+			"from state": func(target *Target) {
+				target.SeenKey, target.SeenBastionKey = ec.text(), bastionKeyOf(target.Bastion, ec.text())
+			},
+			"from known_hosts": func(*Target) { o.file("known_hosts", "another.name "+ec.text()) },
+		} {
+			o.file("known_hosts", "")
+			s, jump := o.serve(&server{hostKeys: []ssh.Signer{ed, ec}}), o.serve(&server{hostKeys: []ssh.Signer{ed, ec}})
+			target := o.target(s)
+			target.Bastion = jump.endpoint()
+			target.HostKey, target.Bastion.HostKey = ssh.FingerprintSHA256(ec.PublicKey()), ssh.FingerprintSHA256(ec.PublicKey())
+			tell(&target)
+			if o.connect(Options{Policy: Strict}, target); s.connections.Load() != 1 || jump.connections.Load() != 1 {
+				o.Errorf("%s: %d connections to the host, and %d to the bastion", name, s.connections.Load(), jump.connections.Load())
+			}
+		}
 	})
 }

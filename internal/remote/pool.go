@@ -13,6 +13,10 @@ import (
 // does while it is still setting up its users.
 const bootGrace = 30 * time.Second
 
+// refusalPenalty is what sshd's PerSourcePenalties charges by default for a refused login.
+// It bans a client whose charges outrun the clock by 15 seconds.
+const refusalPenalty = 5 * time.Second
+
 // Pool holds one connection to each host, by its key, for the length of a call.
 type Pool struct {
 	options Options
@@ -60,13 +64,24 @@ func (p *Pool) Get(ctx context.Context, key string, t Target) (Conn, error) {
 
 // Await connects to a host that may still be booting.
 func (p *Pool) Await(ctx context.Context, key string, t Target, timeout time.Duration) error {
+	return awaitLogin(ctx, timeout, func(ctx context.Context) error {
+		_, err := p.Get(ctx, key, t)
+		return err
+	})
+}
+
+func awaitLogin(ctx context.Context, timeout time.Duration, logIn func(context.Context) error) error {
 	var lastSilent time.Time
 	return wait.Until(ctx, timeout, func(ctx context.Context) error {
-		_, err := p.Get(ctx, key, t)
+		err := logIn(ctx)
 		switch {
 		case errors.Is(err, ErrUnreachable):
 			lastSilent = time.Now()
 		case errors.Is(err, ErrAuth) && time.Since(lastSilent) < bootGrace:
+			select {
+			case <-time.After(refusalPenalty):
+			case <-ctx.Done():
+			}
 		case err != nil && ctx.Err() == nil:
 			return wait.Final(err)
 		}
