@@ -16,7 +16,7 @@ const (
 )
 
 // slowUploads makes each upload take a while to be put on disk, so that a run can be stopped between two.
-const slowUploads = `printf '#!/bin/sh\ncase $1 in */staging/*) sleep 2 ;; esac\nexec /usr/bin/sync "$@"\n' >/usr/local/bin/sync; chmod +x /usr/local/bin/sync`
+const slowUploads = `printf '#!/bin/sh\ncase $* in */staging/*) sleep 2 ;; esac\nexec /usr/bin/sync "$@"\n' >/usr/local/bin/sync; chmod +x /usr/local/bin/sync`
 
 // swapBinary changes a byte of the engine, and keeps its size, time and inode.
 const swapBinary = `systemctl stop k3s-agent; file=/usr/local/bin/k3s; touch -r $file /run/time

@@ -41,10 +41,11 @@ unstage() { for name; do rm -f "$staging/$name" "$staging/$name.sum"; done; }
 receive() {
 	part=$staging/$1.part
 	trap 'rm -f "$part"' EXIT
-	(umask 077 && cat >"$part") && seal=$(tail -c 64 "$part") && truncate -s -64 "$part" && has_sum "$part" "$seal" ||
+	(umask 077 && cat >"$part") && seal=$(tail -c 64 "$part") && size=$(stat -c %s "$part") && [ "$size" -ge 64 ] &&
+		truncate -s $((size - 64)) "$part" && has_sum "$part" "$seal" ||
 		fail "the upload arrived incomplete or damaged; is the disk full?"
 	echo "$seal" >"$staging/$1.sum"
-	sync "$part" "$staging/$1.sum"
+	sync -d "$part" "$staging/$1.sum"
 	mv "$part" "$staging/$1"
 }
 
@@ -79,7 +80,7 @@ displace() {
 }
 
 # mark makes empty files.
-mark() { for path; do make_dir "${path%/*}" && : >"$path" && sync "$path"; done; }
+mark() { for path; do make_dir "${path%/*}" && : >"$path" && sync -d "$path"; done; }
 
 absent() { for path; do [ -e "$path" ] || echo "$path"; done; }
 
@@ -92,7 +93,7 @@ place() {
 			make_dir "${2%/*}"
 			beside=${2%/*}/.cargoship-part
 			chmod "$3" "$staging/$1"
-			mv -fT "$staging/$1" "$beside" && sync "$beside" && mv -fT "$beside" "$2" || { rm -f "$beside" && exit 1; }
+			mv -fT "$staging/$1" "$beside" && sync -d "$beside" && mv -fT "$beside" "$2" || { rm -f "$beside" && exit 1; }
 			! command -v restorecon >/dev/null || restorecon "$2" || :
 		else
 			sum=$(sha256sum <"$2")

@@ -43,9 +43,13 @@ make_dir() {
 
 private_dir() { mkdir -p "$1" && chmod 700 "$1"; }
 
-# write_private replaces a file with stdin, whole or not at all.
+# same_content compares two files. Not every system has cmp, and not every BusyBox has cksum.
+same_content() { cmp -s "$1" "$2" 2>/dev/null || { [ -f "$1" ] && [ "$(sha256sum <"$1")" = "$(sha256sum <"$2")" ]; }; }
+
+# write_private replaces a file with stdin, whole or not at all. Without -d or -f, the sync
+# of uutils flushes every file system, waits for any that hangs, and reports no failed write.
 write_private() {
-	(umask 077 && cat >"$1.new") && sync "$1.new" && mv -f "$1.new" "$1" && return
+	(umask 077 && cat >"$1.new") && sync -d "$1.new" && mv -f "$1.new" "$1" && return
 	rm -f "$1.new"
 	return 1
 }
@@ -75,7 +79,7 @@ unit_journal() {
 # recent_logs prints the logs that the control plane's pods have written to since the record was, oldest first.
 recent_logs() {
 	find /var/log/pods/kube-system_etcd-* /var/log/pods/kube-system_kube-apiserver-* /var/log/pods/kube-system_kube-controller-manager-* \
-		/var/log/pods/kube-system_kube-scheduler-* -name '*.log' -newer $home/record.json -printf '%T@ %p\n' 2>/dev/null | sort -n | cut -d' ' -f2-
+		/var/log/pods/kube-system_kube-scheduler-* -name '*.log' -newer $home/record.json -exec ls -1dtr {} + 2>/dev/null || :
 }
 
 fatal='level=fatal|(^| F )(Error|error|panic): |unknown flag|flag provided but not defined|invalid (argument|value|boolean)|"command failed"|Failed at step'
@@ -184,7 +188,8 @@ started_at() {
 		[ "$(systemctl show -p NRestarts --value "$unit")" -lt 5 ] || { echo "$unit keeps failing" >&2 && exit 3; }
 		fail "$unit is not active"
 	fi
-	date -d "$(TZ=UTC systemctl show -p ExecMainStartTimestamp --value "$unit")" +%s
+	# The date of BusyBox reads neither the weekday nor the zone.
+	TZ=UTC date -d "$(TZ=UTC systemctl show -p ExecMainStartTimestamp --value "$unit" | cut -d' ' -f2,3)" +%s
 }
 
 # hold_engine keeps a leaving engine from coming back, and joining again, once it exits.

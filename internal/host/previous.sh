@@ -25,7 +25,7 @@ keep_previous() {
 		fi
 		printf '%s\n' "$path" >>$previous/paths.new
 	done
-	find $previous -type f -exec sync {} +
+	find $previous -type f -exec sync -d {} +
 	mv $previous/paths.new $previous/paths
 }
 

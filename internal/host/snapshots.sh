@@ -20,7 +20,7 @@ keep_snapshot() {
 	private_dir "$snapshots"
 	name=$snapshots/$(date -u +%Y%m%dT%H%M%SZ)$1
 	mv -T "$unchecked" "$name"
-	sync "$snapshots"
+	sync -f "$snapshots"
 	printf '%s\n' "$snapshots"/[0-9]* | grep -vxF "$name" | sort -r | tail -n +$snapshots_kept | while read -r old; do rm -rf "$old"; done
 }
 
@@ -74,7 +74,7 @@ receive_snapshot() {
 	trap 'rm -f "$part"' EXIT
 	cat >"$part"
 	holds "$part" "$1" || fail "it arrived incomplete or damaged"
-	sync "$part"
+	sync -d "$part"
 	mv -fT "$part" "$3"
-	sync "$dir" "${dir%/*}" "$snapshots" "$home"
+	sync -f "$dir"
 }

@@ -8,7 +8,7 @@ use_state() { state=$home/prepared/$1 && private_dir "$home/prepared" && private
 drop_state() { rm -rf "$state" && { rmdir "$home/prepared" 2>/dev/null || :; }; }
 
 # fill_part writes stdin to $part, or leaves nothing, as on a full disk.
-fill_part() { { cat >"$part" && sync "$part"; } || { rm -f "$part" && exit 1; }; }
+fill_part() { { cat >"$part" && sync -d "$part"; } || { rm -f "$part" && exit 1; }; }
 
 # write_file takes a path and a mode, and replaces the file with stdin, whole or not at all.
 write_file() {

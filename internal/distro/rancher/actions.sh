@@ -181,11 +181,11 @@ copy_database() {
 	systemctl kill --kill-who=main -s STOP "$units"
 	for file in "$data_dir"/server/db/state.db* "$data_dir/server/token"; do
 		cp -pL "$file" $unchecked
-		[ "$(cksum <"$file")" = "$(cksum <"$unchecked/${file##*/}")" ] || no_snapshot "the copy of $file in $home is incomplete"
+		same_content "$file" "$unchecked/${file##*/}" || no_snapshot "the copy of $file in $home is incomplete"
 	done
 	systemctl kill --kill-who=main -s CONT "$units"
 	[ "$(head -c 15 $unchecked/state.db)" = 'SQLite format 3' ] || no_snapshot "$data_dir/server/db/state.db is not a database"
-	sync $unchecked/*
+	sync -d $unchecked/*
 	keep_snapshot ''
 }
 

@@ -21,7 +21,7 @@ holds_block() {
 survey_login() {
 	connection=${SSH_CONNECTION-} pid=$PPID
 	while [ -z "$connection" ] && [ "${pid:-0}" -gt 1 ] && [ -r "/proc/$pid/status" ]; do
-		connection=$(sed -zn 's/^SSH_CONNECTION=//p' "/proc/$pid/environ" | tr -d '\0')
+		connection=$(tr '\n\0' ' \n' <"/proc/$pid/environ" | sed -n 's/^SSH_CONNECTION=//p')
 		parent=
 		while read -r key value; do [ "$key" != PPid: ] || parent=$value; done <"/proc/$pid/status"
 		pid=$parent

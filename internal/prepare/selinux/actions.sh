@@ -37,7 +37,7 @@ keep_module() {
 	use_held
 	rm -rf "$held/before/$1/$2" && private_dir "$held/before/$1/$2" && cd "$held/before/$1/$2" || exit
 	semodule -n -X "$1" --hll -E "$2" >&2
-	sync ./* && cd "$held" && echo "before/$1/$2/"*
+	sync -d ./* && cd "$held" && echo "before/$1/$2/"*
 }
 
 # change_modules takes semodule's arguments, which make one transaction.
