@@ -27,7 +27,7 @@ snapshot() {
 		--key $pki/etcd/healthcheck-client.key snapshot save "$saved"
 	[ -f "$saved" ] || no_snapshot "etcdctl wrote nothing to $etcd_dir"
 	mv "$saved" $unchecked
-	sync $unchecked
+	sync -d $unchecked
 	is_whole $unchecked || no_snapshot "the file that etcdctl wrote to $etcd_dir is incomplete"
 	keep_snapshot .db
 }
@@ -134,7 +134,7 @@ restart_controller() {
 	await_kubelet
 	for component in $components; do
 		was=$(cat "$run_dir/$component.was")
-		if [ "$(cksum <$etc/manifests/$component.yaml)" = "$(cksum <"$run_dir/$component.yaml")" ]; then
+		if same_content $etc/manifests/$component.yaml "$run_dir/$component.yaml"; then
 			asked renew "$4" || continue
 			pod_runtime tasks kill -s KILL "$was" || :
 		fi
@@ -245,7 +245,7 @@ watching() {
 	[ -n "$log" ] && [ -z "$(running_container "$watched")" ] || return 1
 	attempt=${log##*/}
 	if head -n 5 "$log" | grep -qE ' F (Error: (unknown|invalid|bad flag)|flag provided but not defined|invalid value)' ||
-		{ [ "${attempt%.log}" -ge 3 ] && [ "$(cksum <"$etc/manifests/$watched.yaml")" != "$(cksum <"$run_dir/$watched.yaml")" ]; }; then
+		{ [ "${attempt%.log}" -ge 3 ] && ! same_content "$etc/manifests/$watched.yaml" "$run_dir/$watched.yaml"; }; then
 		hopeless="$watched keeps failing"
 	fi
 	return 1
