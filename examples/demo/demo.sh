@@ -58,6 +58,15 @@ say 'The cluster answers through its load balancer'
 tofu output -raw kubeconfig >"$KUBECONFIG"
 show kubectl get nodes -o wide
 
+say 'A pod on the controller asks for a Service by its DNS name, and a pod on the worker answers'
+show kubectl create deployment web --image lab.local/web:1
+show kubectl expose deployment web --port 80 --target-port 8080
+kubectl rollout status deployment/web --timeout 2m >/dev/null
+show kubectl run client --image lab.local/web:1 --restart OnFailure --overrides '{"spec": {"nodeName": "c1"}}' -- get http://web
+kubectl wait pod/client --for 'jsonpath={.status.phase}=Succeeded' --timeout 2m >/dev/null
+show kubectl logs client
+show kubectl get pods -o 'custom-columns=POD:.metadata.name,NODE:.spec.nodeName'
+
 say 'A second plan checks the hosts again and finds nothing to do'
 show tofu plan -detailed-exitcode || fail 'the second plan was not empty'
 
