@@ -75,8 +75,8 @@ func (n *networked) upgrades(t *testing.T) {
 	})
 	total, failed := n.requests(t, seen)
 	t.Logf("%d of %d requests failed during the upgrade\n%s", len(failed), total, strings.Join(failed, "\n"))
-	if len(failed) > total/100 {
-		t.Error("that is more than one in a hundred")
+	if len(failed) > len(seen) {
+		t.Error("that is more than one for each client")
 	}
 	n.mustCarryTraffic(t)
 

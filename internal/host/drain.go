@@ -22,6 +22,7 @@ func (c *Cluster) Drain(ctx context.Context, node string, d cluster.Drain) error
 	if err != nil || !ready {
 		return err
 	}
+	c.moveDNS(ctx, node, d.Timeout)
 	args := []string{
 		"drain", node, "--ignore-daemonsets", "--timeout=" + d.Timeout.String(),
 		fmt.Sprint("--delete-emptydir-data=", d.DeleteEmptyDirData), fmt.Sprint("--force=", d.Force),
@@ -35,6 +36,38 @@ func (c *Cluster) Drain(ctx context.Context, node string, d cluster.Drain) error
 		return err
 	}
 	return errors.Join(c.explainDrain(ctx, err), c.Uncordon(ctx, node))
+}
+
+// moveDNS has a DNS pod serve elsewhere before a drain takes them all at once. They have no
+// disruption budget, and a new cluster starts them all on its first node. Where it cannot, the drain goes on.
+func (c *Cluster) moveDNS(ctx context.Context, node string, patience time.Duration) {
+	serving := func(ctx context.Context) (here []string, elsewhere bool, err error) {
+		out, err := c.Leader.Output(ctx, "kube", "--request-timeout=10s", "get", "--raw", "/api/v1/namespaces/kube-system/pods?labelSelector=k8s-app%3Dkube-dns")
+		addOns, _ := survey.ParseAddOns(out)
+		for _, pod := range addOns.Pods {
+			if elsewhere = elsewhere || pod.Ready && pod.Node != node; pod.Ready && pod.Node == node {
+				here = append(here, pod.Name)
+			}
+		}
+		return here, elsewhere, err
+	}
+	here, elsewhere, _ := serving(ctx)
+	if elsewhere || len(here) < 2 {
+		return
+	}
+	if nodes, _ := c.nodes(ctx); !slices.ContainsFunc(nodes, func(n survey.Node) bool { return n.Ready && !n.Cordoned }) {
+		return
+	}
+	eviction := fmt.Appendf(nil, `{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": %q}}`, here[0])
+	if c.Leader.Feed(ctx, eviction, "kube", "create", "--raw", "/api/v1/namespaces/kube-system/pods/"+here[0]+"/eviction", "-f", "-") != nil {
+		return
+	}
+	_ = wait.Until(ctx, min(patience, time.Minute), func(ctx context.Context) error {
+		if _, elsewhere, err := serving(ctx); err != nil || !elsewhere {
+			return errors.New("no DNS pod serves on another node")
+		}
+		return nil
+	})
 }
 
 // explainDrain names the budgets in the way, which kubectl does not, and says each line once.

@@ -3,6 +3,7 @@ package run
 import (
 	"testing"
 
+	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
 	"terraform-provider-cargoship/internal/survey"
@@ -42,6 +43,24 @@ func memberCases() []stepCase {
 	}, {
 		name: "gives up", step: step.Await{Target: target()}, given: func(w *world) { w.ready = false },
 		calls: "c1:list_nodes ... diagnose", fails: "after 1m0s: its Node is not Ready",
+	}, {
+		name: "names a network daemon that fails on a Ready Node", step: step.Await{Target: target(), AddOns: true},
+		given: answering("list_add_ons", says(`{"items": [{
+			"metadata": {"name": "flannel-a", "namespace": "net", "ownerReferences": [{"kind": "DaemonSet"}]},
+			"spec": {"nodeName": "web", "priorityClassName": "system-node-critical"},
+			"status": {"containerStatuses": [{"state": {"waiting": {"reason": "CrashLoopBackOff"}}}]}}]}`)),
+		calls: "c1:list_nodes c1:list_nodes c1:list_add_ons c1:logs ... diagnose", fails: "net/flannel-a is not Ready (CrashLoopBackOff",
+	}, {
+		name: "waits for a rollout", step: step.Await{Target: target(), AddOns: true},
+		given: answering("list_add_ons", says(`{"kind": "DaemonSet", "metadata": {"name": "kube-proxy"},
+			"status": {"desiredNumberScheduled": 2, "updatedNumberScheduled": 1, "numberAvailable": 2}}`)),
+		calls: "c1:list_nodes c1:list_nodes c1:list_add_ons ... diagnose", fails: "kube-proxy has not finished rolling out",
+	}, {
+		name: "keeps archives that will be placed", step: step.Images{Target: target(), Archives: []host.File{{Path: "/a.tar"}}, Placed: true},
+		calls: "preload_images",
+	}, {
+		name: "deletes those of a held host", step: step.Images{Target: target(), Archives: []host.File{{Path: "/a.tar"}}},
+		calls: "preload_images unstage",
 	}, {
 		name:  "sets ours and removes only ours",
 		step:  step.Label{Target: target(), Labels: map[string]string{"tier": "web"}},

@@ -77,7 +77,7 @@ func follows(trace, want []string) bool {
 	}
 	repeats := trace[i : len(trace)-len(after)]
 	return slices.Equal(trace[:i], before) && slices.Equal(trace[len(trace)-len(after):], after) &&
-		!slices.ContainsFunc(repeats, func(name string) bool { return !slices.Contains(before[max(0, i-2):], name) })
+		!slices.ContainsFunc(repeats, func(name string) bool { return !slices.Contains(before[max(0, i-3):], name) })
 }
 
 func TestSteps(t *testing.T) {

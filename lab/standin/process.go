@@ -130,7 +130,7 @@ func (c *config) removePods() (err error) {
 
 // runPod adopts or starts the component under a shim, and leaves it running when ctx ends.
 func (c *config) runPod(ctx context.Context, m component) error {
-	id, logPath := c.podID(m), "/var/log/pods/"+m.Name+".log"
+	id, logPath := c.podID(m), "/var/log/pods/kube-system_"+m.Name+"-standin/"+m.Name+"/0.log"
 	if err := writeJSON(c.podManifest(m.Name), m); err != nil {
 		return err
 	}

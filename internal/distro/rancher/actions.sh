@@ -130,6 +130,41 @@ restart() {
 	prepare "$2"
 	[ "$2" = agent ] || restore_tokens
 	start_engine "$1"
+	[ "$2" = agent ] || [ "$product" = k3s ] || await_pods
+}
+
+# await_pods waits for RKE2's scheduler and controller manager, which can fail while its unit and the API look well.
+await_pods() {
+	steady=0 failing=0 before=
+	while [ $steady -lt 3 ]; do
+		sleep 1
+		now=$(pod_process kube-scheduler && pod_process kube-controller-manager) || now=
+		if [ -n "$now" ] && [ "$now" = "${before:-$now}" ]; then steady=$((steady + 1)); else steady=0; fi
+		before=$now
+		if [ -z "$now" ] && rejects_flags; then failing=$((failing + 1)); fi
+		[ $failing -lt 8 ] || fail "its scheduler or controller manager keeps failing"
+		[ "$(date +%s)" -lt $deadline ] || fail "timed out: its scheduler or controller manager does not stay up. Raise timeout if the host is just slow"
+	done
+}
+
+# pod_process prints the process that runs a static pod with the flags of its manifest. A disabled one has no manifest.
+pod_process() {
+	[ -f "$data_dir/agent/pod-manifests/$1.yaml" ] || { echo none && return; }
+	wanted=$(grep -oE -e "--[a-z][a-z0-9-]*=[^ \"'\\]*" "$data_dir/agent/pod-manifests/$1.yaml")
+	# shellcheck disable=SC2013
+	for process in $(grep -slx "$(printf %.15s "$1")" /proc/[0-9]*/comm); do
+		flags=$(tr '\0' ' ' <"${process%/*}/cmdline") || continue
+		printf '%s\n' "$wanted" | while read -r flag; do case $flags in *"$flag"*) ;; *) exit 1 ;; esac done && echo "$process" && return
+	done
+	return 1
+}
+
+rejects_flags() {
+	for pod in kube-scheduler kube-controller-manager; do
+		log=$(recent_logs | grep -F "/$pod/" | tail -n 1)
+		[ -z "$log" ] || ! head -n 5 "$log" | grep -qE 'Error: (unknown|invalid|bad flag)' || return 0
+	done
+	return 1
 }
 
 # restore_tokens puts back a server's token files from the engine's own copies, in their short form.
