@@ -66,7 +66,7 @@ func TestNetworks(t *testing.T) {
 			n.deploy(t)
 			n.mustCarryTraffic(t)
 			n.ws.emptyPlan(t, n.applied)
-			n.ws.emptyPlan(t, n.applied.with(t, func(c *config) { c.Provider.DriftDetection = "manifest" }))
+			n.ws.tryPlan(t, n.applied.with(t, func(c *config) { c.Provider.DriftDetection = "manifest" }), "-detailed-exitcode").mustSucceed(t)
 		})
 	}
 }

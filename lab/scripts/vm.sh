@@ -43,7 +43,12 @@ chroot "$root" systemctl enable lab-boot.service fapolicyd.service
 chroot "$root" systemctl mask apt-daily.timer apt-daily-upgrade.timer
 
 sed -i 's/^SELINUX=.*/SELINUX=enforcing/' "$root/etc/selinux/config"
-chroot "$root" setfiles -m -F /etc/selinux/default/contexts/files/file_contexts /
+# Debian's policy has no module for fapolicyd, and would not let it watch.
+echo '(allow initrc_t file_type (dir (watch_mount watch_with_perm watch_sb)))' >"$root/fapolicyd.cil"
+chroot "$root" semodule -n -i /fapolicyd.cil
+rm "$root/fapolicyd.cil"
+# setfiles labels through /proc.
+unshare --mount chroot "$root" sh -ec 'mount -t proc proc /proc; setfiles -m -F -e /proc /etc/selinux/default/contexts/files/file_contexts /'
 
 cp "$root"/boot/vmlinuz-* "$dir/kernel"
 cp "$root"/boot/initrd.img-* "$dir/initrd"

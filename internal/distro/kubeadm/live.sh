@@ -244,7 +244,7 @@ watching() {
 	log=$(recent_logs | grep -F "/$watched/" | grep -vxF "$earlier_logs" | tail -n 1)
 	[ -n "$log" ] && [ -z "$(running_container "$watched")" ] || return 1
 	attempt=${log##*/}
-	if head -n 5 "$log" | grep -qE ' F (Error: (unknown|invalid|bad flag)|flag provided but not defined|invalid value)' ||
+	if { head -n 5 "$log" && tail -n 5 "$log"; } | grep -qE ' F (Error: (unknown|invalid|bad flag)|flag provided but not defined|invalid value)' ||
 		{ [ "${attempt%.log}" -ge 3 ] && ! same_content "$etc/manifests/$watched.yaml" "$run_dir/$watched.yaml"; }; then
 		hopeless="$watched keeps failing"
 	fi

@@ -162,7 +162,7 @@ pod_process() {
 rejects_flags() {
 	for pod in kube-scheduler kube-controller-manager; do
 		log=$(recent_logs | grep -F "/$pod/" | tail -n 1)
-		[ -z "$log" ] || ! head -n 5 "$log" | grep -qE 'Error: (unknown|invalid|bad flag)' || return 0
+		[ -z "$log" ] || ! tail -n 5 "$log" | grep -qE 'Error: (unknown|invalid|bad flag)' || return 0
 	done
 	return 1
 }
