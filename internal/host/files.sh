@@ -95,6 +95,8 @@ place() {
 			chmod "$3" "$staging/$1"
 			mv -fT "$staging/$1" "$beside" && sync -d "$beside" && mv -fT "$beside" "$2" || { rm -f "$beside" && exit 1; }
 			! command -v restorecon >/dev/null || restorecon "$2" || :
+			# fapolicyd would judge it by the name that it first saw, until its time changes.
+			touch "$2"
 		else
 			sum=$(sha256sum <"$2")
 			chmod "$3" "$2"
