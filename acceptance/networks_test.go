@@ -23,6 +23,8 @@ func TestNetworks(t *testing.T) {
 		ranges    string
 		firewalls []string
 		soakOnly  bool
+		// upgrades, and removes a host in the same apply.
+		upgrades bool
 	}{
 		{name: "dual-second", network: lab.Network{Family: lab.Dual, SecondNetwork: true}, ranges: dual, firewalls: []string{"firewalld", "ufw", "nftables"}},
 		{name: "ipv6", network: lab.Network{Family: lab.IPv6}, ranges: six},
@@ -32,7 +34,7 @@ func TestNetworks(t *testing.T) {
 			ranges: `networking: {podSubnet: "fd00:244::/56,10.244.0.0/16", serviceSubnet: "fd00:96::/112,10.96.0.0/16"}`,
 		},
 		{name: "ufw", firewalls: []string{"ufw", "nftables", "firewalld"}, soakOnly: true},
-		{name: "ipv6-nftables", network: lab.Network{Family: lab.IPv6}, ranges: six, firewalls: []string{"nftables", "firewalld", "ufw"}, soakOnly: true},
+		{name: "ipv6-nftables", network: lab.Network{Family: lab.IPv6}, ranges: six, firewalls: []string{"nftables", "firewalld", "ufw"}, soakOnly: true, upgrades: true},
 	} {
 		t.Run(shape.name, func(t *testing.T) {
 			t.Parallel()
@@ -67,6 +69,11 @@ func TestNetworks(t *testing.T) {
 			n.mustCarryTraffic(t)
 			n.ws.emptyPlan(t, n.applied)
 			n.ws.tryPlan(t, n.applied.with(t, func(c *config) { c.Provider.DriftDetection = "manifest" }), "-detailed-exitcode").mustSucceed(t)
+			if shape.upgrades {
+				n.change(t, func(c *clusterBlock) { c.Package, c.Hosts["w2"].State = n.release(t, "new"), "absent" })
+				n.mustHaveNodes(t, "c1", "w1")
+				n.mustCarryTraffic(t)
+			}
 		})
 	}
 }

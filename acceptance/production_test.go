@@ -111,7 +111,8 @@ func (n *networked) editsAddOns(t *testing.T) {
 	n.ws.tryApply(t, n.applied.with(t, func(c *config) {
 		c.Cluster.EngineConfig, c.Cluster.Timeout = c.Cluster.EngineConfig+"\ndns: {imageTag: v1.12.0-missing}", "60s"
 	})).mustRefuse(t, "coredns")
-	n.change(t, func(c *clusterBlock) { c.EngineConfig += "\ndns: {disabled: true}" }).mustWarn(t, "deletes kubeadm's own CoreDNS")
+	equal(t, "the wait is owed", n.sh(t, "c1", "grep -c awaitsAddOns /var/lib/cargoship/record.json"), "1")
+	n.change(t, func(c *clusterBlock) { c.EngineConfig += "\ndns: {disabled: true}" }).mustWarn(t, "deletes kubeadm's own Deployment")
 	equal(t, "CoreDNS", n.kubectl(t, "-n", "kube-system", "get", "deployment/coredns", "--ignore-not-found"), "")
 	n.change(t, func(c *clusterBlock) { c.EngineConfig = "" })
 	n.mustCarryTraffic(t)

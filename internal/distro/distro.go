@@ -59,8 +59,8 @@ type Judge interface {
 	// Unapplied names declared keys that are not in effect on a joined host,
 	// although its rendered files are as they should be.
 	Unapplied(n Node) []string
-	// EditsAddOns reports whether the new files of a joined host change what the engine itself puts in the cluster.
-	EditsAddOns(n Node) bool
+	// AddOns says how the new files of a joined host change what the engine itself puts in the cluster.
+	AddOns(n Node) AddOnChange
 	// OwnServer says how a joined host depends on a server of its own, where it could use the load balancer.
 	OwnServer(n Node) OwnServer
 }
@@ -110,6 +110,12 @@ type Change struct {
 	Upgrade, Renew bool
 	// Repoint moves the host from its OwnServer to the load balancer.
 	Repoint bool
+}
+
+// AddOnChange is what a restart does to the engine's add-ons.
+type AddOnChange struct {
+	Edited  bool
+	Deletes []cluster.Object
 }
 
 // OwnServer is the one server that a host depends on. It is zero if there is none.

@@ -37,7 +37,7 @@ func (c *Cluster) AddOnsWork(ctx context.Context, name string) error {
 	}
 	addOns := shared.(survey.AddOns)
 	if pod := addOns.Unready(name); pod != nil {
-		said, _ := c.Leader.Output(ctx, "kube", "--request-timeout=5s", "logs", "--namespace="+pod.Namespace, "--tail=1", pod.Name) // one that never started has no log
+		said, _ := c.Leader.Output(ctx, "kube", "--request-timeout=5s", "logs", "--namespace="+pod.Namespace, "--tail=1", pod.Name)
 		return fmt.Errorf("the cluster's own pod %s/%s is not Ready (%s), so pods would lack DNS or a network. Mend that and apply again",
 			pod.Namespace, pod.Name, cmp.Or(strings.Trim(pod.Why+": "+strings.TrimSpace(string(said)), ": "), "starting"))
 	}

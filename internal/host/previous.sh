@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2086
 # The files that a host had before a restart, kept until it is back.
 
 # It holds the record, a list of paths, and under files/ those of them that existed. Only the list makes it count.

@@ -22,19 +22,22 @@ type networks struct {
 	balancer string
 }
 
-func networksOf(hosts Hosts, balancer string) networks {
+func networksOf(hosts Hosts, nodes []survey.Node, balancer string) networks {
 	n := networks{map[netip.Addr]int{}, map[netip.Prefix]int{}, map[netip.Prefix]bool{}, balancer}
+	settled := map[string]bool{}
+	for _, node := range nodes {
+		settled[node.InternalIP] = true
+	}
 	for _, h := range hosts.Where(observed) {
-		settled := h.PrivateAddress
-		if h.Record() != nil && h.Facts.Engine.Joined {
-			settled = h.Record().PrivateAddress
+		if settled[h.PrivateAddress] = true; h.Record() != nil && h.Facts.Engine.Joined {
+			settled[h.Record().PrivateAddress] = true
 		}
 		own := map[netip.Prefix]bool{{}: true}
 		for _, a := range h.Facts.Addresses {
 			if n.holders[a.IP]++; n.holders[a.IP] == 1 && !own[a.Network] {
 				own[a.Network], n.sizes[a.Network] = true, n.sizes[a.Network]+1
 			}
-			n.inUse[a.Network] = n.inUse[a.Network] || a.Network.IsValid() && a.IP.String() == settled
+			n.inUse[a.Network] = n.inUse[a.Network] || a.Network.IsValid() && settled[a.IP.String()]
 		}
 	}
 	return n
@@ -83,20 +86,21 @@ func (n networks) tierOf(h *Host, a survey.Address) tier {
 
 type candidate struct {
 	survey.Address
-	tier  tier
-	merit []int
+	tier tier
+	// anchor is set on a private address beside a public one. In some clouds it leads nowhere.
+	anchor bool
+	merit  []int
 }
 
 // candidates are the addresses at which other nodes may reach h, the best first.
 func (n networks) candidates(h *Host) (all []candidate) {
 	one := func(holds bool) int { return map[bool]int{true: 1}[holds] }
 	for _, a := range h.Facts.Addresses {
-		// Clouds put an address that leads nowhere beside the public one.
 		anchor := a.IP.IsPrivate() && slices.ContainsFunc(h.Facts.Addresses, func(o survey.Address) bool {
 			return o.Interface == a.Interface && o.IP.Is4() == a.IP.Is4() && !o.IP.IsPrivate()
 		})
 		if t := n.tierOf(h, a); t != unusable {
-			all = append(all, candidate{a, t, []int{
+			all = append(all, candidate{a, t, anchor, []int{
 				one(t > lastResort && n.inUse[a.Network]), one(t >= private && !anchor), int(t), n.sizes[a.Network],
 				one(a.IP.String() == h.Target.Address), one(a.IP.Is4()), one(a.Interface == h.Facts.DefaultInterface),
 			}})
@@ -141,13 +145,16 @@ func checkAddresses(f *Fleet) (found problem.List) {
 		}
 		best := all[0]
 		rivals := slices.DeleteFunc(all[1:], func(c candidate) bool {
-			return c.Interface == best.Interface || c.tier != best.tier && (c.tier != sharedVirtual || best.tier != private)
+			if c.Interface == best.Interface {
+				return !best.anchor || c.IP.IsPrivate() || c.IP.Is4() != best.IP.Is4()
+			}
+			return c.tier != best.tier && (!c.Virtual || best.tier != private)
 		})
 		if len(rivals) == 0 {
 			continue
 		}
 		names := collection.Map(append([]candidate{best}, rivals...), func(c candidate) string { return fmt.Sprintf("%s on %s", c.IP, c.Interface) })
-		if rivals[0].tier != best.tier || slices.Equal(rivals[0].merit, best.merit) {
+		if rivals[0].Virtual && !best.Virtual || slices.Equal(rivals[0].merit, best.merit) {
 			found.Add(problem.AddressAmbiguous.On(h.Key, "other nodes might reach it at %s.", strings.Join(names, " or ")))
 		} else {
 			found.Add(problem.AddressGuessed.On(h.Key, "it will join at %s, and also has %s.", names[0], list(names[1:])))

@@ -34,6 +34,8 @@ func TestANewHostJoinsOnTheNetworkThatTheHostsShare(t *testing.T) {
 		{name: "a VPN that is all that they share", links: "eth0=203.0.N.1/24 ~wg0=10.8.0.N/24", want: "10.8.0.2"},
 		{name: "a VPN over routed networks", links: "eth0=10.0.N.1/24 ~wg0=10.8.0.N/24", refusal: "10.0.2.1 on eth0 or 10.8.0.2 on wg0"},
 		{name: "an anchor address", links: "eth0=203.0.113.N/24 eth0=10.10.0.N/16 eth1=10.114.0.N/20", want: "10.114.0.2", warning: "also has 10.10.0.2 on eth0"},
+		{name: "an anchor address alone", links: "eth0=203.0.113.N/24 eth0=10.10.0.N/16", want: "10.10.0.2", warning: "also has 203.0.113.2 on eth0"},
+		{name: "dialled through a tunnel, on networks of their own", links: "eth0=10.0.N.1/24 ~tailscale0=127.0.1.N/32", refusal: "on tailscale0"},
 		{name: "the same address behind NAT", links: "eth0=10.0.2.15/24 eth1=192.168.56.N/24", want: "192.168.56.2"},
 		{name: "private addresses that stand alone", links: "eth0=203.0.113.N/24 eth1=10.0.0.N/32", want: "10.0.0.2"},
 		{name: "two networks", links: "eth1=10.1.0.N/24 eth0=10.0.0.N/24", want: "10.0.0.2", warning: "also has 10.1.0.2 on eth1"},

@@ -25,6 +25,9 @@ func (p Plan) deferring() Plan {
 		if s.Traits().Gives == step.GivesSnapshot { // on whichever controller leads
 			return slices.ContainsFunc(f.Review.Steps, func(r step.Reviewed) bool { return r.Kind == now.Kind })
 		}
+		if s.Traits().Waits && len(reviewed[now.Host]) > 0 {
+			return true
+		}
 		return hosts[now.Host].IsNew() && len(now.Deletes) == 0 || slices.ContainsFunc(reviewed[now.Host], func(r step.Reviewed) bool { return r.Covers(now) })
 	}
 	kept := slices.DeleteFunc(whole.Steps(), func(s step.Step) bool { return !covered(s) })

@@ -31,9 +31,13 @@ func Identify(in Input) *Fleet {
 		}
 	}
 	index := indexNodes(f.Cluster.Nodes)
-	f.networks = networksOf(f.Hosts, in.Spec.LoadBalancer)
+	dualStack := slices.ContainsFunc(f.Hosts, func(h *Host) bool { return h.Record() != nil && h.Record().SecondAddress != "" })
+	f.networks = networksOf(f.Hosts, f.Cluster.Nodes, in.Spec.LoadBalancer)
 	for _, h := range f.Hosts.Where(func(h *Host) bool { return !h.Removed }) {
 		h.identify(index, f.networks)
+		if dualStack && h.Facts == nil && h.Joined && h.Node != nil {
+			h.SecondAddress = h.Node.SecondIP
+		}
 		name, address := h.NodeName, h.Address
 		if h.succeeds() {
 			name, address = h.Known.NodeName, h.Known.PrivateAddress
@@ -85,9 +89,6 @@ func (h *Host) identify(index nodeIndex, networks networks) {
 	if h.NodeName != "" {
 		if h.Node = index.named(h.NodeName); h.Node != nil {
 			h.Address = cmp.Or(h.Address, h.Node.InternalIP)
-		}
-		if h.Node != nil && h.Facts == nil && h.Joined {
-			h.SecondAddress = h.Node.SecondIP
 		}
 	}
 	name, address := h.Hostname, h.PrivateAddress

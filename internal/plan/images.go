@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/plan/drift"
 	"terraform-provider-cargoship/internal/problem"
@@ -27,7 +28,14 @@ func (f *Fleet) withPreloads() *Fleet {
 	if !f.movesDaemons() {
 		return f
 	}
-	return f.withHosts(func(f *Fleet, h *Host) { h.Work.Preload = f.compared(h) })
+	return f.withHosts(func(f *Fleet, h *Host) {
+		// One that leaves runs its pods until all others are upgraded.
+		leaves := f.wipes(h) && observed(h) && h.Joined && h.Node != nil && h.Node.Ready
+		if h.Work.Preload = f.compared(h) || leaves; leaves {
+			want, _ := distro.Desire(f.Distro, f.NodeOf(h)) // a package that does not suit it has no images for it
+			h.Files = drift.Files(slices.DeleteFunc(want.Files, func(file distro.File) bool { return file.Kind != record.KindImage }), h.Facts)
+		}
+	})
 }
 
 func preloadImages(f *Fleet, h *Host) step.Step {
@@ -48,8 +56,12 @@ func checkImages(f *Fleet) (found problem.List) {
 	if !f.movesDaemons() || f.ManifestMode {
 		return nil
 	}
-	for _, h := range f.Hosts.Where(not(observed), func(h *Host) bool { return h.State == cluster.Paused && h.Node != nil && h.Node.Ready }) {
-		found.Add(problem.ImagesOutOfReach.On(h.Key, "it is paused, and the upgrade would move its kube-proxy and DNS pods to images that it has not been sent."))
+	for _, h := range f.Hosts.Where(not(observed), not((*Host).IsNew), func(h *Host) bool { return h.Node != nil && h.Node.Ready }) {
+		why := "does not answer"
+		if h.State == cluster.Paused {
+			why = "is paused"
+		}
+		found.Add(problem.ImagesOutOfReach.On(h.Key, "it %s, and the upgrade would move its running kube-proxy and DNS pods to images that it lacks.", why))
 	}
 	return found
 }

@@ -45,13 +45,13 @@ func join(f *Fleet, h *Host) step.Step {
 }
 
 func awaitNode(f *Fleet, h *Host) step.Step {
-	arrives := !h.Joined || f.Creating()
-	if !f.Spec.WaitForNodeReady || !arrives && !h.Work.Install {
+	arrives, owed := !h.Joined || f.Creating(), h.Record() != nil && h.Record().AwaitsAddOns
+	if !f.Spec.WaitForNodeReady || !arrives && !owed && !h.Work.Install {
 		return nil
 	}
 	n := f.NodeOf(h)
 	addOns := f.Distro.Needs(n).AddOns
-	if !arrives && (!addOns || !h.Work.Upgrade && !f.Distro.EditsAddOns(n)) {
+	if !arrives && !owed && (!addOns || !h.Work.Upgrade && !f.Distro.AddOns(n).Edited) {
 		return nil
 	}
 	return step.Await{Target: f.target(h), AddOns: addOns}

@@ -94,6 +94,9 @@ func (f *Fleet) restart(h *Host) step.Restart {
 	s := step.Restart{Sync: f.sync(h), Reasons: w.Reasons, From: has, Vote: h.vote(), Comeback: f.comeback(has)}
 	change := distro.Change{Configure: f.follows(h), Upgrade: w.Upgrade, Renew: w.Renews, Repoint: w.Repoints != ""}
 	s.Start, s.Rollback = f.Distro.Restart(f.NodeOf(h), change), f.rollback(h, change)
+	if change.Configure {
+		s.Deletes = f.Distro.AddOns(f.NodeOf(h)).Deletes
+	}
 	if w.Install {
 		s.Comeback.Version = f.Version
 	}

@@ -27,7 +27,7 @@ func (h *Host) uploads() []*distro.File {
 // stageFiles sends and verifies every file before any is put to use.
 func stageFiles(f *Fleet, h *Host) step.Step {
 	uploads := h.uploads()
-	if !present(h) || len(uploads) == 0 && (observed(h) || h.Joined) {
+	if !present(h) && !h.Work.Preload || len(uploads) == 0 && (observed(h) || h.Joined) {
 		return nil
 	}
 	files := make([]host.File, len(uploads))

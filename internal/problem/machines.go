@@ -24,8 +24,8 @@ var (
 	KubeletFlagGone = refusal("kubelet_flag_gone", "Kubelet has a flag that the new version rejects", "hosts", "Take it out of that file.")
 	EtcdJump        = refusal("etcd_jump", "etcd cannot make that move", "package",
 		"First apply a package of the running Kubernetes minor version with a later etcd.")
-	ImagesOutOfReach = refusal("images_out_of_reach", "Paused host would miss the new images", "hosts.state",
-		"Use hold_version = true in place of paused, which sends it the images and restarts nothing, or upgrade when it is back.")
+	ImagesOutOfReach = refusal("images_out_of_reach", "Host would miss the new images", "hosts",
+		"Upgrade when it can be reached, or stop it. In place of paused, hold_version = true sends it the images and restarts nothing.")
 	AddOnRemoved   = warning("add_on_removed", "An add-on will be deleted", "engine_config", "Have its replacement running first.").static()
 	WrongClock     = refusal("wrong_clock", "Host's clock is wrong", "hosts", "Synchronise them, with NTP for example.").passing()
 	NoExec         = refusal("no_exec", "Filesystem is mounted noexec", "hosts", "Mount it without noexec.")

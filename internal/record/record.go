@@ -63,6 +63,8 @@ type Record struct {
 	Fixed []Setting `json:"fixed,omitempty"`
 	// Pending is set while the engine is owed a restart.
 	Pending Pending `json:"pending,omitempty"`
+	// AwaitsAddOns is set from a wait for the cluster's add-ons that failed until one succeeds.
+	AwaitsAddOns bool `json:"awaitsAddOns,omitempty"`
 
 	Files []File `json:"files,omitempty"`
 	// Originals are the files of an adopted engine, which an uninstall removes too.

@@ -26,7 +26,17 @@ func (a Await) Note() string {
 	return "wait for the Node"
 }
 
+// Run notes a failure in the record, or the next apply would find nothing to do and succeed.
 func (a Await) Run(ctx context.Context, s Session) error {
+	err := a.wait(ctx, s)
+	if owed := err != nil && a.AddOns; s.Machine != nil && owed != s.Record.AwaitsAddOns && (owed || err == nil) {
+		s.Record.AwaitsAddOns = owed
+		return errors.Join(err, s.Save(ctx))
+	}
+	return err
+}
+
+func (a Await) wait(ctx context.Context, s Session) error {
 	return s.Cluster.Await(ctx, func(ctx context.Context) error {
 		node, err := s.Cluster.Node(ctx, a.Node)
 		if err == nil && !node.Ready {
@@ -84,6 +94,6 @@ func (c Comeback) awaited(s Session, t Target) func(context.Context) error {
 		if err != nil || !c.Ready {
 			return err
 		}
-		return Await{Target: t}.Run(ctx, s)
+		return Await{Target: t}.wait(ctx, s)
 	}
 }

@@ -27,6 +27,8 @@ type Restart struct {
 	Vote     *Vote `json:"-"`
 	Start    host.Action
 	Comeback Comeback
+	// Deletes are the engine's add-ons that Start takes out of the cluster.
+	Deletes []cluster.Object `json:",omitempty"`
 	// Rollback is nil when there is no change that could be taken back.
 	Rollback *Rollback
 }
@@ -55,12 +57,14 @@ func (r Restart) Kind() Kind {
 	return r.Sync.Kind()
 }
 
-func (r Restart) Traits() Traits { return Traits{Files: r.files(), Gives: GivesService} }
+func (r Restart) Traits() Traits {
+	return Traits{Files: r.files(), Deletes: r.Deletes, Gives: GivesService}
+}
 
 func (r Restart) Effects() Effects {
 	configures := slices.ContainsFunc(r.files(), func(f FileChange) bool { return !f.Routine })
 	return Effects{EffectRestart}.with(EffectUpgrade, r.Upgrade).with(EffectStart, r.Down).with(EffectDrain, r.Drain != nil).
-		with(EffectConfigure, len(r.Restores) > 0 || r.Repoints != "" || r.Renews || configures)
+		with(EffectDeleteObjects, len(r.Deletes) > 0).with(EffectConfigure, len(r.Restores) > 0 || r.Repoints != "" || r.Renews || configures)
 }
 
 func (r Restart) Note() string {
@@ -71,6 +75,7 @@ func (r Restart) Note() string {
 	notes.add(r.Repoints != "", "restore the server in "+r.Repoints)
 	notes.add(r.Registers, "register its Node again")
 	notes.add(!r.Expiry.IsZero(), "renew certificates that expire on "+r.Expiry.UTC().Format(time.DateOnly))
+	notes.add(len(r.Deletes) > 0, "delete "+cluster.NamesOf(r.Deletes))
 	notes.add(r.Resumes, "finish an interrupted restart")
 	notes.add(r.Down, "start")
 	notes.add(r.Drain != nil, r.naming("drain")+", restart")
@@ -99,7 +104,7 @@ func (r Restart) Run(ctx context.Context, s Session) error {
 		return r.rollBack(ctx, s, back, err)
 	}
 	if back != r.Comeback {
-		if err := (Await{Target: r.Target}).Run(ctx, s); err != nil {
+		if err := (Await{Target: r.Target}).wait(ctx, s); err != nil {
 			return err
 		}
 	}

@@ -2,7 +2,7 @@
 # Has the API judge objects, and store none.
 
 dry_run() {
-	printf '%s\n' "$@" | kube --request-timeout=20s apply --server-side --force-conflicts --field-manager cargoship --dry-run=server -f - 2>&1 >/dev/null
+	{ printf '%s\n' "$@" | kube --request-timeout=20s apply --server-side --force-conflicts --field-manager cargoship --dry-run=server -f - >/dev/null; } 2>&1
 }
 
 # probe_drafts takes documents. kubectl does not always say which one it complains of, so

@@ -2,8 +2,8 @@ package kubeadm
 
 import (
 	"reflect"
-	"strings"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/problem"
@@ -52,8 +52,10 @@ func addOnEdits(n distro.Node) (edits []addOnEdit) {
 		differs := was != nil && !reflect.DeepEqual(was[key], now[key]) && (asked || !n.Facts.Unpackaged())
 		return differs || resumed && asked
 	}
+	// Only the edit that switches one off deletes it.
+	drops := func(key string) bool { return was != nil && disabled(now, key) && !disabled(was, key) && edited(key) }
 	switch {
-	case disabled(now, "dns") && edited("dns"):
+	case drops("dns"):
 		edits = append(edits, dropDNS)
 	case !disabled(now, "dns") && (edited("dns") || edited("imageRepository")):
 		edits = append(edits, applyDNS)
@@ -61,7 +63,7 @@ func addOnEdits(n distro.Node) (edits []addOnEdit) {
 	wanted, written := proxyConfiguration(n), writtenDocument(n, proxyKind)
 	reconfigured := was != nil && digest.Of(written) != digest.Of(wanted) || resumed && n.Asked()[proxyKey] != nil
 	switch {
-	case disabled(now, "proxy") && edited("proxy"):
+	case drops("proxy"):
 		edits = append(edits, dropProxy)
 	case disabled(now, "proxy"):
 	case disabled(was, "proxy") || reconfigured:
@@ -72,19 +74,28 @@ func addOnEdits(n distro.Node) (edits []addOnEdit) {
 	return edits
 }
 
-// EditsAddOns implements distro.Distro.
-func (Distro) EditsAddOns(n distro.Node) bool { return len(addOnEdits(n)) > 0 }
+// AddOns implements distro.Distro.
+func (Distro) AddOns(n distro.Node) (change distro.AddOnChange) {
+	objects := map[addOnEdit]cluster.Object{
+		dropDNS:   {APIVersion: "apps/v1", Kind: "Deployment", Namespace: "kube-system", Name: "coredns"},
+		dropProxy: {APIVersion: "apps/v1", Kind: "DaemonSet", Namespace: "kube-system", Name: "kube-proxy"},
+	}
+	for _, edit := range addOnEdits(n) {
+		if o, drops := objects[edit]; drops {
+			change.Deletes = append(change.Deletes, o)
+		}
+		change.Edited = true
+	}
+	return change
+}
 
 func checkAddOns(n distro.Node) (problems problem.List) {
 	if n.ClusterAdopted() && n.Spec.EngineConfig[proxyKey] != nil {
 		problems.Add(problem.EngineConfigUnusable.New("%s would replace the settings that this imported cluster's kube-proxy has.", proxyKey).
 			Advising("Edit the ConfigMap kube-system/kube-proxy, which upgrades keep, and take the key out."))
 	}
-	for _, edit := range addOnEdits(n) {
-		if name, drops := strings.CutPrefix(string(edit), "drop_"); drops && !disabled(writtenConfiguration(n), name) {
-			problems.Add(problem.AddOnRemoved.New("%s.disabled deletes kubeadm's own %s from the cluster.", name,
-				map[string]string{"dns": "CoreDNS", "proxy": "kube-proxy"}[name]))
-		}
+	for _, o := range (Distro{}).AddOns(n).Deletes {
+		problems.Add(problem.AddOnRemoved.New("Disabling it deletes kubeadm's own %s from the cluster.", o))
 	}
 	return problems
 }

@@ -44,5 +44,6 @@ drop_proxy() { drop_own daemonset/kube-proxy; }
 # drop_own deletes an object, unless something other than kubeadm has come to manage it.
 drop_own() {
 	managers=$(system get --ignore-not-found --show-managed-fields -o 'jsonpath={range .metadata.managedFields[*]}{.manager}{"\n"}{end}' "$1")
+	case $managers in *kubeadm*) ;; *) return 0 ;; esac
 	printf '%s\n' "$managers" | grep -qvxE 'kubeadm|kube-controller-manager|kubectl|kubectl-(rollout|scale)' || system delete "$1"
 }

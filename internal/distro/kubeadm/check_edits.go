@@ -28,7 +28,8 @@ func ownFlags() map[string]string {
 		"kube-scheduler": client,
 		"etcd": `advertise-client-urls=* cert-file=* client-cert-auth=true data-dir=* experimental-initial-corrupt-check=*
 			experimental-watch-progress-notify-interval=* watch-progress-notify-interval=* feature-gates=* initial-* key-file=*
-			listen-client-urls=* listen-peer-urls=* listen-metrics-urls=http://127.0.0.1:2381 name=* peer-* snapshot-count=10000 trusted-ca-file=*`,
+			listen-client-urls=* listen-peer-urls=* listen-metrics-urls=http://127.0.0.1:2381 listen-metrics-urls=http://[::1]:2381
+			name=* peer-* snapshot-count=10000 trusted-ca-file=*`,
 	}
 }
 

@@ -94,6 +94,7 @@ func TestAnEditOfAnAddOnIsCarriedOut(t *testing.T) {
 		{"{}", "imageRepository: other.test", "[apply_dns move_proxy]"},
 		{"{}", off, "[drop_dns drop_proxy]"},
 		{off, off, "[]"},
+		{off, "{dns: {disabled: true, imageTag: v2}, proxy: {disabled: true}}", "[]"},
 		{off, "{}", "[apply_dns apply_proxy]"},
 	} {
 		files, err := Distro{}.Render(joined(c[0]))

@@ -23,7 +23,7 @@ snapshot() {
 	saved=$etcd_dir/cargoship-snapshot.db
 	trap 'rm -rf "$saved" "$saved.part" $unchecked' EXIT
 	rm -rf "$saved" $unchecked
-	kube -n kube-system exec "etcd-$1" -- etcdctl --cacert $pki/etcd/ca.crt --cert $pki/etcd/healthcheck-client.crt \
+	kube -n kube-system exec "etcd-$1" -- etcdctl --endpoints "https://$etcd_host:2379" --cacert $pki/etcd/ca.crt --cert $pki/etcd/healthcheck-client.crt \
 		--key $pki/etcd/healthcheck-client.key snapshot save "$saved"
 	[ -f "$saved" ] || no_snapshot "etcdctl wrote nothing to $etcd_dir"
 	mv "$saved" $unchecked

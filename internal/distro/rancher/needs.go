@@ -58,5 +58,5 @@ func (d Distro) units(n distro.Node) []string {
 	return packaged
 }
 
-// EditsAddOns implements distro.Distro. The engine's own controller applies them.
-func (Distro) EditsAddOns(distro.Node) bool { return false }
+// AddOns implements distro.Distro. The engine's own controller applies them.
+func (Distro) AddOns(distro.Node) distro.AddOnChange { return distro.AddOnChange{} }
