@@ -97,7 +97,7 @@ func TestKubernetesComesFromPathOnlyIfEveryProgramSuits(t *testing.T) {
 		const server = "echo Kubernetes v1.2.3"
 		onlyOnPath(t, map[string]string{
 			"kubeadm": kubeadm, "kubectl": "echo Client Version: v1.2.3; echo Kustomize Version: v5.6.0",
-			"kubelet": server, "kube-apiserver": server, "kube-controller-manager": server,
+			"kubelet": server, "kube-apiserver": server, "kube-controller-manager": server, "kube-proxy": server,
 			"kube-scheduler": "echo Kubernetes " + scheduler,
 		})
 		prefix, err := kubernetesPrefix(t.Context(), servedRelease(t, kubernetesPrograms()...))
