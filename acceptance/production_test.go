@@ -76,7 +76,8 @@ func (n *networked) upgrades(t *testing.T) {
 	total, failed := n.requests(t, seen)
 	t.Logf("%d of %d requests failed during the upgrade\n%s", len(failed), total, strings.Join(failed, "\n"))
 	if len(failed) > len(seen) {
-		t.Error("that is more than one for each client")
+		t.Errorf("that is more than one for each client\n%s", n.kubectl(t, "get", "events", "-A", "--sort-by", ".lastTimestamp", "--field-selector", "reason!=Pulled",
+			"-o", "custom-columns=:.lastTimestamp,:.involvedObject.name,:.reason,:.source.host"))
 	}
 	n.mustCarryTraffic(t)
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -34,6 +35,8 @@ type Cluster struct {
 	Prober  survey.Prober
 
 	lists singleflight.Group
+	// managed is set once the controller manager is known to lead, until a controller restarts.
+	managed atomic.Bool
 }
 
 // Machine returns a host of the cluster, starting from a copy of its record.

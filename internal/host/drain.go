@@ -22,6 +22,9 @@ func (c *Cluster) Drain(ctx context.Context, node string, d cluster.Drain) error
 	if err != nil || !ready {
 		return err
 	}
+	if !c.managed.Load() {
+		c.managed.Store(c.Leader.run(ctx, call{runner: "attended", function: "await_manager"}) == nil)
+	}
 	c.moveDNS(ctx, node, d.Timeout)
 	args := []string{
 		"drain", node, "--ignore-daemonsets", "--timeout=" + d.Timeout.String(),
@@ -38,32 +41,34 @@ func (c *Cluster) Drain(ctx context.Context, node string, d cluster.Drain) error
 	return errors.Join(c.explainDrain(ctx, err), c.Uncordon(ctx, node))
 }
 
-// moveDNS has a DNS pod serve elsewhere before a drain takes them all at once. They have no
-// disruption budget, and a new cluster starts them all on its first node. Where it cannot, the drain goes on.
+// ControllerRestarts has the next drain wait for the controller manager.
+func (c *Cluster) ControllerRestarts() { c.managed.Store(false) }
+
+// moveDNS has a DNS pod serve elsewhere before a drain takes the last. They have no disruption
+// budget, and a new cluster starts them all on its first node. Where it cannot, the drain goes on.
 func (c *Cluster) moveDNS(ctx context.Context, node string, patience time.Duration) {
-	serving := func(ctx context.Context) (here []string, elsewhere bool, err error) {
-		out, err := c.Leader.Output(ctx, "kube", "--request-timeout=10s", "get", "--raw", "/api/v1/namespaces/kube-system/pods?labelSelector=k8s-app%3Dkube-dns")
+	list := func(ctx context.Context) []survey.AddOnPod {
+		out, _ := c.Leader.Output(ctx, "kube", "--request-timeout=10s", "get", "--raw", "/api/v1/namespaces/kube-system/pods?labelSelector=k8s-app%3Dkube-dns")
 		addOns, _ := survey.ParseAddOns(out)
-		for _, pod := range addOns.Pods {
-			if elsewhere = elsewhere || pod.Ready && pod.Node != node; pod.Ready && pod.Node == node {
-				here = append(here, pod.Name)
-			}
-		}
-		return here, elsewhere, err
+		return addOns.Pods
 	}
-	here, elsewhere, _ := serving(ctx)
-	if elsewhere || len(here) < 2 {
+	here := func(p survey.AddOnPod) bool { return p.Ready && p.Node == node }
+	elsewhere := func(p survey.AddOnPod) bool { return p.Ready && p.Node != node }
+	pods := list(ctx)
+	if len(pods) < 2 || !slices.ContainsFunc(pods, here) || slices.ContainsFunc(pods, elsewhere) {
 		return
 	}
 	if nodes, _ := c.nodes(ctx); !slices.ContainsFunc(nodes, func(n survey.Node) bool { return n.Ready && !n.Cordoned }) {
 		return
 	}
-	eviction := fmt.Appendf(nil, `{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": %q}}`, here[0])
-	if c.Leader.Feed(ctx, eviction, "kube", "create", "--raw", "/api/v1/namespaces/kube-system/pods/"+here[0]+"/eviction", "-f", "-") != nil {
-		return
+	if !slices.ContainsFunc(pods, func(p survey.AddOnPod) bool { return !here(p) }) {
+		eviction := fmt.Appendf(nil, `{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": %q}}`, pods[0].Name)
+		if c.Leader.Feed(ctx, eviction, "kube", "create", "--raw", "/api/v1/namespaces/kube-system/pods/"+pods[0].Name+"/eviction", "-f", "-") != nil {
+			return
+		}
 	}
 	_ = wait.Until(ctx, min(patience, time.Minute), func(ctx context.Context) error {
-		if _, elsewhere, err := serving(ctx); err != nil || !elsewhere {
+		if !slices.ContainsFunc(list(ctx), elsewhere) {
 			return errors.New("no DNS pod serves on another node")
 		}
 		return nil

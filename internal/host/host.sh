@@ -66,6 +66,18 @@ delete_object() {
 	[ -z "$id" ] || printf %s "$1" | kube delete --ignore-not-found --wait=false -f -
 }
 
+# await_manager gives the controller manager time to lead again after a restart, since until
+# then nothing replaces an evicted pod. One that holds no election has no lease to renew.
+await_manager() {
+	first=$(manager_renewed) && [ -n "$first" ] || return 0
+	deadline=$(($(date +%s) + 90))
+	while sleep 1 && [ "$(date +%s)" -lt $deadline ]; do
+		! now=$(manager_renewed) || [ "$now" = "$first" ] || return 0
+	done
+}
+
+manager_renewed() { kube --request-timeout=5s -n kube-system get lease kube-controller-manager --ignore-not-found -o 'jsonpath={.spec.renewTime}'; }
+
 delete_node() { kube delete node --ignore-not-found --timeout=30s -- "$1"; }
 
 # unit_journal puts first the latest fatal lines, which an engine's other logs soon bury.

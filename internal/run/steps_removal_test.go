@@ -13,7 +13,7 @@ import (
 
 func removalCases() []stepCase {
 	const (
-		drained = "c1:list_nodes c1:cordon c1:get c1:drain"
+		drained = "c1:list_nodes c1:cordon c1:await_manager c1:get c1:drain"
 		evicted = "c1:probe_members c1:remove_member c1:probe_members c1:probe_host"
 		wiped   = "save(removing) stop_engine wipe_sparing remove_files sweep"
 	)

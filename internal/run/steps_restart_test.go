@@ -14,7 +14,7 @@ import (
 func restartCases() []stepCase {
 	const (
 		back    = "started_at c1:get c1:list_nodes"
-		drained = "c1:list_nodes c1:cordon c1:get c1:drain"
+		drained = "c1:list_nodes c1:cordon c1:await_manager c1:get c1:drain"
 	)
 	comeback, drain := step.Comeback{Version: version(running)}, &cluster.Drain{Timeout: time.Minute, GracePeriod: time.Second}
 	plain := step.Restart{Sync: step.Sync{Target: target()}, Start: action("restart"), Comeback: comeback}

@@ -96,6 +96,9 @@ func (r Restart) Run(ctx context.Context, s Session) error {
 	if err := inOrder(ctx, r.keepPrevious(s), s.owing(pending)); err != nil {
 		return err
 	}
+	if s.Record.Role.IsController() {
+		defer s.Cluster.ControllerRestarts()
+	}
 	back := r.Comeback
 	back.Ready = back.Ready && (r.Rollback == nil || r.Rollback.WasReady)
 	err := inOrder(ctx, s.PauseEngine, func(ctx context.Context) error { return install.run(ctx, s) },

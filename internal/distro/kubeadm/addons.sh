@@ -9,6 +9,14 @@ list_add_ons() {
 	system get --raw '/api/v1/pods?fieldSelector=spec.hostNetwork%3Dtrue&labelSelector=pod-template-generation'
 }
 
+# settle_add_ons lets the rollouts that kubeadm has begun end before the API restarts again, or nodes would go on
+# sending to DNS pods that have gone. Whether they work is judged later, when no node is cordoned.
+settle_add_ons() {
+	system rollout status daemonset/kube-proxy --request-timeout=0 --timeout=90s || :
+	[ -z "$(system get nodes --field-selector spec.unschedulable=false -o name)" ] ||
+		system rollout status deployment/coredns --request-timeout=0 --timeout=90s || :
+}
+
 # edit_add_ons takes the version of an upgrade, if any, and the functions below. In an
 # upgrade they wait for the last controller, since no add-on may be newer than an API server.
 edit_add_ons() {

@@ -202,6 +202,7 @@ upgrade_control_plane() {
 	# Each upgrade leaves a whole copy of etcd's data here.
 	rm -rf $etc/tmp/kubeadm-backup-etcd-*
 	echo "$1" >$run_dir/upgraded
+	settle_add_ons
 }
 
 # A runtime that hangs must not outlast a wait.
