@@ -33,7 +33,8 @@ func (f *Fleet) withPreloads() *Fleet {
 		leaves := f.wipes(h) && observed(h) && h.Joined && h.Node != nil && h.Node.Ready
 		if h.Work.Preload = f.compared(h) || leaves; leaves {
 			want, _ := distro.Desire(f.Distro, f.NodeOf(h)) // a package that does not suit it has no images for it
-			h.Files = drift.Files(slices.DeleteFunc(want.Files, func(file distro.File) bool { return file.Kind != record.KindImage }), h.Facts)
+			h.Want.Files = slices.DeleteFunc(want.Files, func(file distro.File) bool { return file.Kind != record.KindImage })
+			h.Files = drift.Files(h.Want.Files, h.Facts)
 		}
 	})
 }
