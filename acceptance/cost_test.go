@@ -44,6 +44,11 @@ func TestCostsToHosts(t *testing.T) {
 		must(t, apply.Process.Signal(os.Interrupt))
 		equal(t, "the apply was stopped", apply.Wait() != nil, true)
 		s.sh(t, "w1", "rm /usr/local/bin/sync; while pgrep -x sleep; do /usr/bin/timeout 0.3 tail -f /dev/null || :; done")
+		// An upload that had all its bytes goes on to check them.
+		s.eventually(t, func() error {
+			_, err := s.lab.Exec(s.ctx, "w1", nil, "sh", "-c", `! pgrep -x 'sudo|sync|sha256sum|truncate|mv'`)
+			return err
+		})
 
 		staged, err := s.lab.Staged(s.ctx, "w1", payloadSize)
 		must(t, err)

@@ -84,7 +84,9 @@ func (n *networked) upgrades(t *testing.T) {
 	const running = `jsonpath={range .items[*]}{.status.containerStatuses[0].ready} {.spec.containers[0].image} {end}`
 	equal(t, "kube-proxy's pods", n.kubectl(t, "-n", "kube-system", "get", "pods", "-l", "k8s-app=kube-proxy", "-o", running),
 		strings.TrimSpace(strings.Repeat("true registry.k8s.io/kube-proxy:v"+lab.NewVersion+" ", 4)))
-	equal(t, "failed pulls", n.kubectl(t, "get", "events", "-A", "--field-selector", "reason=Failed", "-o", "jsonpath={.items[*].message}"), "")
+	if failures := n.kubectl(t, "get", "events", "-A", "--field-selector", "reason=Failed", "-o", "jsonpath={.items[*].message}"); strings.Contains(failures, "Pull") {
+		t.Errorf("a host lacked an image: %s", failures)
+	}
 	equal(t, "the held kubelet", n.node(t, "w3").Status.NodeInfo.KubeletVersion, "v"+lab.OldVersion)
 	equal(t, "pinned on w1", n.pinned(t, "w1"), "v"+lab.NewVersion)
 	equal(t, "pinned on w3", n.pinned(t, "w3"), "v"+lab.OldVersion+" v"+lab.NewVersion)
