@@ -26,6 +26,7 @@ func knownTools() map[string]tool {
 		"goreleaser":    {goreleaserRelease("2.11.2"), "--version", `GitVersion:\s+v?2\.11\.2\s`},
 		"actionlint":    {actionlintRelease("1.7.12"), "--version", `^v?1\.7\.12\s`},
 		"coredns":       {corednsRelease("1.8.4"), "-version", `^CoreDNS-1\.8\.4\s`},
+		"helm":          {helmRelease("3.19.0"), "version --short", `^v3\.19\.0\b`},
 		"etcd":          {etcd, "--version", `etcd Version: 3\.4\.16\s`},
 		"etcdctl":       {etcd, "version", `etcdctl version: 3\.4\.16\s`},
 		"kubectl":       kubernetesTool(kubernetesRelease("kubernetes-client", OldVersion, "kubectl"), "kubectl"),
@@ -82,6 +83,11 @@ func actionlintRelease(version string) release {
 func corednsRelease(version string) release {
 	const archive = "coredns_{v}_{os}_{arch}.tgz"
 	return archived("coredns", version, gitHub("coredns/coredns"), archive, archive+".sha256", "coredns")
+}
+
+func helmRelease(version string) release {
+	const archive = "helm-v{v}-{os}-{arch}.tar.gz"
+	return archived("kubernetes-helm", version, "https://get.helm.sh/", archive, archive+".sha256sum", "{os}-{arch}/helm")
 }
 
 func etcdRelease(version string) release {

@@ -81,6 +81,9 @@ func gatherStandin(ctx context.Context, distro, age string) (standin, error) {
 	for _, name := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"} {
 		s.ControlPlane[name] = filepath.Join(p.kubernetes, "bin", name)
 	}
+	if s.ControlPlane["helm"], err = Tool(ctx, "helm"); err != nil {
+		return standin{}, err
+	}
 	s.pause = filepath.Join(p.compiled, "pause")
 	s.Engine, err = compileStandin(ctx, version)
 	return s, err

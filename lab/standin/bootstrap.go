@@ -126,7 +126,7 @@ func (s *server) bootstrap(ctx context.Context) error {
 }
 
 func (s *server) connect() (err error) {
-	if s.etcd, err = certClient(s.tls("etcd/server-ca.crt"), s.tls("etcd/client"), https("127.0.0.1", s.etcdPort("2382"))); err != nil {
+	if s.etcd, err = certClient(s.tls("etcd/server-ca.crt"), s.tls("etcd/client"), https(s.loopback(), s.etcdPort("2382"))); err != nil {
 		return err
 	}
 	s.api, err = certClient(s.tls("server-ca.crt"), s.tls("client-admin"), s.apiURL())

@@ -180,11 +180,12 @@ users:
 `, embed("server-ca.crt"), url, embed(leaf+".crt"), embed(leaf+".key"))
 }
 
-// runCertificate rotates by removing every leaf and its key, for the next start to issue anew.
+// runCertificate rotates by moving every leaf and its key aside, for the next start to issue anew.
 func runCertificate(_ context.Context, c *config) error {
 	if !slices.Equal(c.words, []string{"rotate"}) || c.get("service") != "" {
 		return errors.New("the stand-in has only `certificate rotate`, for all services")
 	}
+	aside := c.data(fmt.Sprintf("%s/tls-%d/", map[bool]string{true: "server", false: "agent"}[exists(c.tls(""))], time.Now().Unix()))
 	for _, dir := range []string{"server/tls", "server/tls/etcd", "agent"} {
 		certs, err := filepath.Glob(c.data(dir + "/*.crt"))
 		if err != nil {
@@ -192,7 +193,7 @@ func runCertificate(_ context.Context, c *config) error {
 		}
 		for _, cert := range certs {
 			if base := strings.TrimSuffix(cert, ".crt"); !strings.HasSuffix(base, "-ca") {
-				if err := errors.Join(os.Remove(cert), os.RemoveAll(base+".key")); err != nil {
+				if err := errors.Join(write(filepath.Join(aside, filepath.Base(cert)), content(cert)), os.Remove(cert), os.RemoveAll(base+".key")); err != nil {
 					return err
 				}
 			}

@@ -160,24 +160,54 @@ func (c *client) remove(ctx context.Context, path string) error {
 	return unless(http.StatusNotFound, c.do(ctx, http.MethodDelete, path, nil, nil))
 }
 
-// resource holds the fields that are read from Nodes, Pods, Secrets and Addons.
+// watch acts on the objects of a query until the watch ends. Each new watch starts with those that exist.
+func (c *client) watch(ctx context.Context, query string, act func(resource) error) error {
+	ctx, cancel := context.WithTimeout(ctx, 40*time.Second)
+	defer cancel()
+	body, err := c.open(ctx, http.MethodGet, query+"&watch=1&timeoutSeconds=30", nil)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	for events := json.NewDecoder(body); ; {
+		var event struct {
+			Type   string
+			Object resource
+		}
+		if err := events.Decode(&event); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if event.Type == "ADDED" || event.Type == "MODIFIED" {
+			if err := act(event.Object); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// resource holds the fields that are read from objects of any kind.
 type resource struct {
 	Metadata struct {
 		Name, Namespace, UID, ResourceVersion string
 		CreationTimestamp                     time.Time
 		DeletionTimestamp                     *time.Time
-		Annotations                           map[string]string
+		Annotations, Labels                   map[string]string
 		Finalizers                            []string
-		OwnerReferences                       []struct{ Kind string }
+		OwnerReferences                       []struct{ Kind, UID string }
 	}
 	Spec struct {
 		Containers []struct{ Name, Image string }
+		NodeName   string
+		chartSpec
 	}
 	Data   map[string][]byte
 	Status struct {
-		Phase      string
-		Addresses  []struct{ Address string }
-		Conditions []struct{ Type, Status, Reason string }
+		Phase             string
+		Addresses         []struct{ Address string }
+		Conditions        []struct{ Type, Status, Reason string }
+		ContainerStatuses []struct{ RestartCount int }
 	}
 }
 

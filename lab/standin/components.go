@@ -56,9 +56,9 @@ func (s *server) peerURL() string { return https(s.ip, s.etcdPort("2380")) }
 
 func (s *server) etcdComponent() component {
 	both := func(port string) string {
-		return https("127.0.0.1", s.etcdPort(port)) + "," + https(s.ip, s.etcdPort(port))
+		return https(s.loopback(), s.etcdPort(port)) + "," + https(s.ip, s.etcdPort(port))
 	}
-	metrics := "http://127.0.0.1:" + s.etcdPort("2381")
+	metrics := "http://" + net.JoinHostPort(s.loopback(), s.etcdPort("2381"))
 	if s.on("etcd-expose-metrics") {
 		metrics += ",http://" + net.JoinHostPort(s.ip, s.etcdPort("2381"))
 	}
@@ -66,7 +66,7 @@ func (s *server) etcdComponent() component {
 		"name": s.member, "data-dir": s.etcdDir(), "log-level": "warn",
 		"listen-client-urls": both("2379"), "advertise-client-urls": https(s.ip, s.etcdPort("2379")),
 		"listen-peer-urls": both("2380"), "initial-advertise-peer-urls": s.peerURL(),
-		"listen-metrics-urls": metrics, "listen-client-http-urls": https("127.0.0.1", s.etcdPort("2382")),
+		"listen-metrics-urls": metrics, "listen-client-http-urls": https(s.loopback(), s.etcdPort("2382")),
 		"cert-file": s.tls("etcd/server-client.crt"), "key-file": s.tls("etcd/server-client.key"),
 		"trusted-ca-file": s.tls("etcd/server-ca.crt"), "client-cert-auth": "true",
 		"peer-cert-file": s.tls("etcd/peer-server-client.crt"), "peer-key-file": s.tls("etcd/peer-server-client.key"),
@@ -84,24 +84,24 @@ func (s *server) etcdComponent() component {
 }
 
 // apiURL is where the API server itself listens. On k3s the supervisor has 6443 and passes requests on.
-func (c *config) apiURL() string { return https("127.0.0.1", c.pick("6444", "6443")) }
+func (c *config) apiURL() string { return https(c.loopback(), c.pick("6444", "6443")) }
 
 func (s *server) apiComponent() (component, error) {
 	flags := map[string]string{
-		"secure-port": s.pick("6444", "6443"), "bind-address": s.pick("127.0.0.1", "0.0.0.0"),
+		"secure-port": s.pick("6444", "6443"), "bind-address": s.pick(s.loopback(), "::"),
 		"advertise-address": cmp.Or(s.get("advertise-address"), s.ip), "anonymous-auth": "false",
 		"authorization-mode": "Node,RBAC", "enable-admission-plugins": "NodeRestriction", "allow-privileged": "true",
 		"tls-cert-file": s.tls("serving-kube-apiserver.crt"), "tls-private-key-file": s.tls("serving-kube-apiserver.key"),
 		"client-ca-file": s.tls("client-ca.crt"), "requestheader-client-ca-file": s.tls("request-header-ca.crt"),
 		"requestheader-allowed-names": "system:auth-proxy", "requestheader-username-headers": "X-Remote-User",
 		"requestheader-group-headers": "X-Remote-Group",
-		"etcd-servers":                https("127.0.0.1", s.etcdPort("2379")), "etcd-cafile": s.tls("etcd/server-ca.crt"),
+		"etcd-servers":                https(s.loopback(), s.etcdPort("2379")), "etcd-cafile": s.tls("etcd/server-ca.crt"),
 		"etcd-certfile": s.tls("etcd/client.crt"), "etcd-keyfile": s.tls("etcd/client.key"),
 		"service-account-key-file": s.tls("service.key"), "service-account-signing-key-file": s.tls("service.key"),
-		"service-account-issuer":   "https://kubernetes.default.svc." + s.critical()["cluster-domain"],
-		"service-cluster-ip-range": s.critical()["service-cidr"],
-		"service-node-port-range":  cmp.Or(s.get("service-node-port-range"), "30000-32767"),
-		"profiling":                "false", "enable-priority-and-fairness": "false",
+		"service-account-issuer":          "https://kubernetes.default.svc." + s.critical()["cluster-domain"],
+		"service-cluster-ip-range":        s.critical()["service-cidr"],
+		"service-node-port-range":         cmp.Or(s.get("service-node-port-range"), "30000-32767"),
+		"kubelet-preferred-address-types": "InternalIP", "profiling": "false", "enable-priority-and-fairness": "false",
 	}
 	var err error
 	if s.product == rke2 {

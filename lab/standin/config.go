@@ -24,8 +24,9 @@ type config struct {
 	flags   map[string][]string
 	// words are the arguments that are not flags.
 	words []string
-	// name and ip are filled in by identify.
+	// name, ips and the first of those are filled in by identify.
 	name, ip string
+	ips      []string
 }
 
 func loadConfig(p product, command string, args []string) (*config, error) {
@@ -45,7 +46,7 @@ func loadConfig(p product, command string, args []string) (*config, error) {
 			c.flags[key] = append(fromFiles[key], c.flags[key]...)
 		case p == k3s && command == "agent":
 			return nil, fmt.Errorf("flag provided but not defined: -%s", key)
-		default:
+		case command == "server" || command == "agent":
 			log.Printf("Unknown flag --%s found in config.yaml, skipping", key)
 		}
 	}
@@ -154,7 +155,7 @@ func (c *config) tls(name string) string { return c.data("server/tls/" + name) }
 
 // serviceAddress returns the nth address of the first service range, or nothing if that is malformed.
 func (c *config) serviceAddress(n int) string {
-	prefix, err := netip.ParsePrefix(append(c.split("service-cidr"), "10.43.0.0/16")[0])
+	prefix, err := netip.ParsePrefix(c.ranges("service-cidr")[0])
 	if err != nil {
 		return ""
 	}

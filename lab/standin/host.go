@@ -6,9 +6,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/user"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -16,7 +16,6 @@ import (
 )
 
 var (
-	defaultRoute  = regexp.MustCompile(`(?m)^(\S+)\s+00000000\s`)
 	reservedLabel = regexp.MustCompile(`^([^/]*\.)?(kubernetes|k8s)\.io/`)
 	allowedLabel  = regexp.MustCompile(`^(([^/]*\.)?(kubelet|node)\.kubernetes\.io/.*|(beta\.)?kubernetes\.io/(arch|os)|` +
 		`kubernetes\.io/hostname|(topology|failure-domain\.beta)\.kubernetes\.io/(region|zone))$`)
@@ -45,6 +44,9 @@ func (c *config) identify() error {
 		return err
 	}
 	c.name = strings.ToLower(cmp.Or(c.get("node-name"), hostname))
+	if c.on("node-name-from-cloud-provider-metadata") || c.get("cloud-provider-name") == "aws" {
+		c.name = hostname // what the real one falls back to
+	}
 	if c.on("with-node-id") {
 		id, err := remembered("/etc/rancher/node/id", randomHex(4))
 		if err != nil {
@@ -52,26 +54,7 @@ func (c *config) identify() error {
 		}
 		c.name += "-" + id
 	}
-	if ips := c.split("node-ip"); len(ips) > 0 {
-		if c.ip = ips[0]; net.ParseIP(c.ip) == nil {
-			return fmt.Errorf("invalid node-ip: invalid ip format '%s'", c.ip)
-		}
-		return nil
-	}
-	route := defaultRoute.FindStringSubmatch(content("/proc/net/route"))
-	if route == nil {
-		return errors.New(`no default routes found in "/proc/net/route"`)
-	}
-	device, err := net.InterfaceByName(route[1])
-	if err != nil {
-		return err
-	}
-	addrs, err := device.Addrs()
-	if err != nil || len(addrs) == 0 {
-		return errors.Join(fmt.Errorf("no address on %s", device.Name), err)
-	}
-	c.ip, _, _ = strings.Cut(addrs[0].String(), "/")
-	return nil
+	return c.findAddresses()
 }
 
 // remembered returns the value kept in a file, first keeping fresh there if it has none.
@@ -147,15 +130,17 @@ func (c *config) checkProfile() error {
 
 // unpack fills the directory that the real engines extract their programs into.
 func (c *config) unpack() error {
-	if err := os.MkdirAll(c.binDir(), 0o755); err != nil || c.product == k3s {
-		return err
-	}
-	if shim := c.binDir() + "/" + shimName; c.command == "server" && !exists(shim) {
-		if err := errors.Join(write(shim, content("/proc/self/exe")), os.Chmod(shim, 0o755)); err != nil {
-			return err
+	err := os.MkdirAll(c.binDir()+"/aux", 0o755)
+	if c.product == k3s {
+		for tool := range strings.FieldsSeq("iptables iptables-save iptables-restore ip6tables ip6tables-save ip6tables-restore") {
+			err = errors.Join(err, link("/usr/sbin/xtables-nft-multi", c.binDir()+"/aux/"+tool))
 		}
+		return errors.Join(err, link(filepath.Dir(c.binDir()), c.data("data/current")))
 	}
-	return errors.Join(link(c.program("kubectl"), c.binDir()+"/kubectl"), link(c.binDir(), c.data("bin")))
+	if shim := c.binDir() + "/" + shimName; !exists(shim) {
+		err = errors.Join(err, write(shim, content("/proc/self/exe")), os.Chmod(shim, 0o755), os.Link(shim, c.binDir()+"/"+proxyName))
+	}
+	return errors.Join(err, link(c.program("kubectl"), c.binDir()+"/kubectl"), link(c.binDir(), c.data("bin")))
 }
 
 func (c *config) binDir() string {

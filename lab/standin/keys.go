@@ -23,17 +23,24 @@ const (
 		cluster-dns cluster-domain service-node-port-range disable disable-apiserver disable-controller-manager
 		disable-scheduler disable-etcd disable-kube-proxy disable-cloud-controller kube-apiserver-arg
 		kube-scheduler-arg kube-controller-manager-arg kube-cloud-controller-manager-arg egress-selector-mode
-		embedded-registry system-default-registry supervisor-metrics cluster-reset cluster-reset-restore-path`
+		embedded-registry system-default-registry supervisor-metrics cluster-reset cluster-reset-restore-path disable-agent
+		etcd-arg etcd-expose-metrics etcd-disable-snapshots etcd-snapshot-name etcd-snapshot-schedule-cron etcd-snapshot-reconcile-interval
+		datastore-endpoint datastore-cafile datastore-certfile datastore-keyfile write-kubeconfig write-kubeconfig-mode
+		write-kubeconfig-group secrets-encryption secrets-encryption-provider servicelb-namespace helm-job-image`
+	// snapshotKeys are those of a server that etcd-snapshot takes too.
+	snapshotKeys = `etcd-snapshot-dir etcd-snapshot-compress etcd-snapshot-retention etcd-s3 etcd-s3-endpoint etcd-s3-endpoint-ca
+		etcd-s3-skip-ssl-verify etcd-s3-access-key etcd-s3-secret-key etcd-s3-session-token etcd-s3-bucket etcd-s3-bucket-lookup-type
+		etcd-s3-region etcd-s3-retention etcd-s3-folder etcd-s3-proxy etcd-s3-config-secret etcd-s3-insecure etcd-s3-timeout`
 	k3sServerKeys = `cluster-init flannel-backend flannel-ipv6-masq flannel-external-ip https-listen-port
 		disable-network-policy disable-helm-controller default-local-storage-path`
 	rke2ServerKeys = `cni ingress-controller enable-servicelb`
-	toolKeys       = `name dir output service snapshot-retention`
+	toolKeys       = `config debug log alsologtostderr data-dir`
 
 	// switchKeys take no value on the command line.
 	switchKeys = `debug alsologtostderr with-node-id protect-kernel-defaults selinux docker rootless prefer-bundled-bin
 		nonroot-devices enable-pprof cluster-init cluster-reset secrets-encryption embedded-registry supervisor-metrics
 		tls-san-security flannel-ipv6-masq flannel-external-ip enable-servicelb etcd-expose-metrics etcd-s3
-		etcd-disable-snapshots etcd-snapshot-compress`
+		etcd-disable-snapshots etcd-snapshot-compress etcd-s3-insecure etcd-s3-skip-ssl-verify node-name-from-cloud-provider-metadata`
 
 	kubeletFlags = `max-pods v vmodule node-labels node-ip eviction-hard eviction-soft eviction-soft-grace-period
 		eviction-minimum-reclaim kube-reserved system-reserved image-gc-high-threshold image-gc-low-threshold config
@@ -44,11 +51,8 @@ const (
 		allowed-unsafe-sysctls kube-api-qps kube-api-burst registry-qps registry-burst cluster-dns cluster-domain`
 )
 
-var (
-	serverFamilies = regexp.MustCompile(`^(etcd-|datastore-|write-kubeconfig|secrets-encryption)`)
-	componentKeys  = regexp.MustCompile(
-		`^(etcd|kube-(apiserver|controller-manager|scheduler|proxy)|cloud-controller-manager)-(image|extra-mount|extra-env)$`)
-)
+var componentKeys = regexp.MustCompile(
+	`^(etcd|kube-(apiserver|controller-manager|scheduler|proxy)|cloud-controller-manager)-(image|extra-mount|extra-env)$`)
 
 func listed(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
 
@@ -56,20 +60,25 @@ func isSwitch(key string) bool { return listed(switchKeys, key) || strings.HasPr
 
 // accepts says whether the command has a flag of that name.
 func (p product) accepts(command, key string) bool {
+	switch command {
+	case "etcd-snapshot":
+		return listed(toolKeys+" node-name etcd-server etcd-token name dir output "+snapshotKeys, key)
+	case "certificate":
+		return listed(toolKeys+" service", key)
+	}
 	if listed(agentKeys+" "+p.pick(k3sAgentKeys, rke2AgentKeys), key) || p == rke2 && componentKeys.MatchString(key) {
 		return command == "agent" || key != "disable-apiserver-lb"
 	}
 	if command == "agent" {
 		return false
 	}
-	return listed(serverKeys+" "+p.pick(k3sServerKeys, rke2ServerKeys), key) || serverFamilies.MatchString(key) ||
-		command != "server" && listed(toolKeys, key)
+	return listed(serverKeys+" "+snapshotKeys+" "+p.pick(k3sServerKeys, rke2ServerKeys), key)
 }
 
 // critical returns the settings that a joining server must share with the cluster, defaults filled in.
 func (c *config) critical() map[string]string {
 	values := map[string]string{
-		"cluster-cidr": "10.42.0.0/16", "service-cidr": "10.43.0.0/16", "cluster-domain": "cluster.local",
+		"cluster-cidr": c.ranges("cluster-cidr")[0], "service-cidr": c.ranges("service-cidr")[0], "cluster-domain": "cluster.local",
 		"cluster-dns": c.serviceAddress(10), "disable-cloud-controller": "false", "egress-selector-mode": "agent",
 		"embedded-registry": "false", "supervisor-metrics": "false", "secrets-encryption-provider": "aescbc",
 	}

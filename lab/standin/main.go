@@ -2,8 +2,8 @@
 
 // Command standin takes the place of k3s or RKE2 on lab hosts, whichever its file is named after.
 //
-// It runs a real etcd, API server, controller manager and scheduler. Nodes and pods are simulated: no container
-// runs, no image is imported and no chart is installed. Its supervisor protocol and snapshot format are its own.
+// It runs a real etcd, API server, controller manager, scheduler and Helm. Nodes and pods are simulated: no container
+// runs and no image is imported. Its supervisor protocol and snapshot format are its own. README.md lists what it copies.
 package main
 
 import (
@@ -62,6 +62,9 @@ func main() {
 func run(ctx context.Context, name string, args []string) error {
 	if name == shimName {
 		return runShim(ctx)
+	}
+	if name == proxyName {
+		return runProxy(ctx, args)
 	}
 	p := k3s
 	if strings.HasPrefix(name, string(rke2)) {

@@ -55,8 +55,11 @@ func (s *server) shipManifests() (err error) {
 		if listed("coredns local-storage", name) {
 			text = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n  namespace: kube-system\ndata:\n  version: %q\n"
 		}
+		if text = fmt.Sprintf(text, name, kubernetesVersion); name == "rke2-canal" {
+			text += "  bootstrap: true\n  chartContent: " + canalChart() + "\n"
+		}
 		if !slices.Contains(s.split("disable"), name) {
-			err = errors.Join(err, write(s.data("server/manifests/"+name+".yaml"), fmt.Sprintf(text, name, kubernetesVersion)))
+			err = errors.Join(err, write(s.data("server/manifests/"+name+".yaml"), text))
 		}
 	}
 	return err

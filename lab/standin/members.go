@@ -128,6 +128,7 @@ func (s *server) reconcileMember(ctx context.Context, n resource, members []memb
 		// A survivor does it, so that the outcome can be recorded.
 		return nil
 	case (deleted || annotated) && index >= 0:
+		pause(ctx, 3*time.Second) // the real controller has a queue, and a snapshot of the members to take
 		return s.etcd.post(ctx, "/v3/cluster/member/remove", members[index].ref(), nil)
 	case deleted:
 		return update(object{"finalizers": slices.DeleteFunc(meta.Finalizers, func(f string) bool { return f == finalizer })})
@@ -146,4 +147,27 @@ func (s *server) reconcileMember(ctx context.Context, n resource, members []memb
 		return nil
 	}
 	return s.api.patch(ctx, path+"/status", object{"status": object{"conditions": []object{condition("EtcdIsVoter", status, reason)}}})
+}
+
+// watchSelf stops RKE2's control plane as soon as its Node is to leave, whether or not its member has been removed.
+func (s *server) watchSelf(ctx context.Context) error {
+	return s.api.watch(ctx, "/api/v1/nodes?fieldSelector=metadata.name%3D"+s.name, func(n resource) error {
+		if n.Metadata.DeletionTimestamp == nil && n.Metadata.Annotations[s.etcdKey("remove")] != "true" {
+			return nil
+		}
+		s.retired.Store(true)
+		stopPods("etcd", "")
+		return s.removePods()
+	})
+}
+
+// leads reports whether this is the one server that runs the controllers which the real engines elect a leader for.
+func (s *server) leads(ctx context.Context) bool {
+	var status struct {
+		Leader string
+		Header struct {
+			Member string `json:"member_id"`
+		}
+	}
+	return s.etcd.post(ctx, "/v3/maintenance/status", object{}, &status) == nil && status.Leader == status.Header.Member
 }

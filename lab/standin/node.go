@@ -79,6 +79,13 @@ func startNode(ctx context.Context, c *config, url string, t token) (*node, erro
 	}); err != nil {
 		return nil, err
 	}
+	var ranges [2][]string
+	if err := until(ctx, "for the cluster's ranges", func() error { return n.supervisor.get(ctx, n.route("config"), &ranges) }); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(c.checkFamilies(ranges[0], ranges[1]), n.startProxy(ctx)); err != nil {
+		return nil, err
+	}
 	return n, until(ctx, "to register the node", func() error { return n.register(ctx) })
 }
 
@@ -108,7 +115,7 @@ func (n *node) enrol(ctx context.Context, url string, t token) error {
 	if err := n.supervisor.post(ctx, n.route("client-kubelet.crt"), enrolment{n.name, password, public}, &cert); err != nil {
 		return err
 	}
-	if err := errors.Join(write(caFile, ca), write(leaf+".crt", string(cert))); err != nil {
+	if err := errors.Join(write(caFile, ca), write(leaf+".crt", string(cert)), write(n.data("agent/kubelet.kubeconfig"), "kind: Config\n")); err != nil {
 		return err
 	}
 	if n.api, err = certClient(caFile, leaf, n.apiURL()); err != nil || n.command == "server" {
@@ -155,10 +162,18 @@ func (n *node) register(ctx context.Context) error {
 		return err
 	}
 	prefix := string(n.product) + ".io/"
-	metadata := object{"name": n.name, "labels": n.labels(), "annotations": object{
+	annotations := object{
 		prefix + "node-args": string(encoded), prefix + "node-config-hash": digest(string(encoded)),
-		prefix + "hostname": n.name, prefix + "internal-ip": n.ip,
-	}}
+		prefix + "hostname": n.name, prefix + "internal-ip": strings.Join(n.ips, ","),
+	}
+	if n.product == k3s {
+		key, address, err := n.flannelAddress()
+		if err != nil {
+			return err
+		}
+		annotations[key] = address
+	}
+	metadata := object{"name": n.name, "labels": n.labels(), "annotations": annotations}
 	var stored resource
 	err = n.api.post(ctx, "/api/v1/nodes", object{"metadata": metadata, "spec": object{"taints": taints}}, &stored)
 	if hasStatus(err, http.StatusConflict) {
@@ -173,9 +188,13 @@ func (n *node) register(ctx context.Context) error {
 
 func (n *node) reportStatus(ctx context.Context) error {
 	capacity := object{"cpu": "8", "memory": "16Gi", "ephemeral-storage": "100Gi", "pods": cmp.Or(n.kubeletArg("max-pods"), "110")}
+	addresses := []object{{"$patch": "replace"}}
+	for _, ip := range n.ips {
+		addresses = append(addresses, object{"type": "InternalIP", "address": ip})
+	}
 	return n.api.patch(ctx, nodesPath+n.name+"/status", object{"status": object{
-		"capacity": capacity, "allocatable": capacity,
-		"addresses": []object{{"type": "InternalIP", "address": n.ip}, {"type": "Hostname", "address": n.name}},
+		"capacity": capacity, "allocatable": capacity, "addresses": append(addresses, object{"type": "Hostname", "address": n.name}),
+		"daemonEndpoints": object{"kubeletEndpoint": object{"Port": 10250}},
 		"conditions": []object{
 			condition("Ready", "True", "KubeletReady"), condition("MemoryPressure", "False", "KubeletHasSufficientMemory"),
 			condition("DiskPressure", "False", "KubeletHasNoDiskPressure"), condition("PIDPressure", "False", "KubeletHasSufficientPID"),
@@ -218,6 +237,7 @@ func (n *node) run(ctx context.Context) error {
 	if err := notifyReady(); err != nil {
 		return err
 	}
+	go func() { log.Printf("The kubelet's port is closed: %v", n.serveLogs()) }()
 	go every(ctx, time.Second, "to run pods", n.watchPods)
 	every(ctx, 4*time.Second, "to renew the node's lease", n.heartbeat)
 	return context.Cause(ctx)

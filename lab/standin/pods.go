@@ -4,41 +4,34 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
+	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"time"
 )
 
-// watchPods acts on this node's pods until the watch ends. Each new watch starts with the pods that exist.
 func (n *node) watchPods(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 40*time.Second)
-	defer cancel()
-	body, err := n.api.open(ctx, http.MethodGet, "/api/v1/pods?watch=1&timeoutSeconds=30&fieldSelector=spec.nodeName%3D"+n.name, nil)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	for events := json.NewDecoder(body); ; {
-		var event struct {
-			Type   string
-			Object resource
-		}
-		if err := events.Decode(&event); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if event.Type == "ADDED" || event.Type == "MODIFIED" {
-			if err := unless(http.StatusNotFound, n.syncPod(ctx, event.Object)); err != nil {
-				return err
-			}
-		}
-	}
+	return n.api.watch(ctx, "/api/v1/pods?fieldSelector=spec.nodeName%3D"+n.name, func(pod resource) error {
+		return unless(http.StatusNotFound, n.syncPod(ctx, pod))
+	})
 }
 
-// syncPod runs a pod until it is deleted, except that a Job's pod succeeds at once.
+// serveLogs is the kubelet's port. A pod's log is what a server has put in an annotation.
+func (n *node) serveLogs() error {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/containerLogs/{namespace}/{pod}/{container}", func(w http.ResponseWriter, r *http.Request) {
+		var pod resource
+		if err := n.api.get(r.Context(), "/api/v1/namespaces/"+r.PathValue("namespace")+"/pods/"+r.PathValue("pod"), &pod); err != nil {
+			http.Error(w, err.Error(), http.StatusNotFound)
+		}
+		fmt.Fprint(w, pod.Metadata.Annotations[logKey])
+	})
+	leaf := n.data("agent/client-kubelet")
+	return (&http.Server{Addr: ":10250", Handler: mux, ErrorLog: log.New(io.Discard, "", 0)}).ListenAndServeTLS(leaf+".crt", leaf+".key")
+}
+
+// syncPod runs a pod until it is deleted, except that a Job's pod succeeds at once. A server runs those of Helm.
 func (n *node) syncPod(ctx context.Context, pod resource) error {
 	meta := pod.Metadata
 	path := "/api/v1/namespaces/" + meta.Namespace + "/pods/" + meta.Name
@@ -52,7 +45,7 @@ func (n *node) syncPod(ctx context.Context, pod resource) error {
 			settled = false
 		}
 	}
-	if settled {
+	if settled || meta.Labels[chartLabel] != "" {
 		return nil
 	}
 	now := time.Now().UTC().Format(time.RFC3339)

@@ -121,7 +121,7 @@ func (c *config) podManifest(name string) string {
 }
 
 func (c *config) removePods() (err error) {
-	for _, name := range []string{"kube-scheduler", "kube-controller-manager", "kube-apiserver", "etcd"} {
+	for _, name := range []string{"kube-scheduler", "kube-controller-manager", "kube-apiserver", "etcd", proxyName} {
 		stopPods(name, "")
 		err = errors.Join(err, os.RemoveAll(c.podManifest(name)))
 	}

@@ -10,6 +10,7 @@ import (
 	"log"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,9 +24,10 @@ type server struct {
 	// member is the etcd member's name; peers is etcd's initial cluster, on the start that joins.
 	member, peers string
 	etcd, api     *client
-	ready         atomic.Bool
-	fail          context.CancelCauseFunc
-	children      sync.WaitGroup
+	// retired is set once it has stopped its own control plane.
+	ready, retired atomic.Bool
+	fail           context.CancelCauseFunc
+	children       sync.WaitGroup
 }
 
 func runServer(ctx context.Context, c *config) error {
@@ -58,7 +60,7 @@ func (s *server) serve(ctx context.Context) error {
 			return err
 		}
 	}
-	n, err := startNode(ctx, s.config, https("127.0.0.1", s.supervisorPort()), s.stored("token"))
+	n, err := startNode(ctx, s.config, https(s.supervisorHost(), s.supervisorPort()), s.stored("token"))
 	if err != nil {
 		return err
 	}
@@ -83,7 +85,7 @@ func (s *server) launch(ctx context.Context, m component) {
 			if !s.ready.Load() || exists(m.Tombstone) || s.product == k3s && (vital || time.Since(started) < 3*time.Second) {
 				s.fail(err)
 			}
-			if !pause(ctx, time.Second) {
+			if !pause(ctx, time.Second) || s.retired.Load() {
 				return
 			}
 			log.Printf("Restarting: %v", err)
@@ -97,15 +99,17 @@ func (s *server) writeKubeconfig(context.Context) error {
 		return fmt.Errorf("reading write-kubeconfig-mode: %w", err)
 	}
 	path := cmp.Or(s.get("write-kubeconfig"), s.etc(string(s.product)+".yaml"))
-	if err := write(path, s.kubeconfig(https(cmp.Or(s.get("bind-address"), "127.0.0.1"), "6443"), "client-admin")); err != nil {
+	if err := write(path, s.kubeconfig(https(s.supervisorHost(), "6443"), "client-admin")); err != nil {
 		return err
 	}
 	return os.Chmod(path, os.FileMode(mode))
 }
 
 func (s *server) startEtcd(ctx context.Context) error {
-	s.launch(ctx, s.etcdComponent())
-	if err := s.awaitEtcd(ctx); err != nil {
+	m := s.etcdComponent()
+	s.launch(ctx, m)
+	// The real etcd is started from this file.
+	if err := errors.Join(s.awaitEtcd(ctx), write(s.etcdDir()+"/config", strings.NewReplacer("--", "", "=", ": ").Replace(strings.Join(m.Args, "\n")))); err != nil {
 		return err
 	}
 	return until(ctx, "for the etcd membership check", func() error { return s.checkMembership(ctx) })
@@ -139,14 +143,18 @@ func (s *server) startControllers(ctx context.Context) error {
 	for _, m := range elected {
 		s.launch(ctx, m)
 	}
-	if err := s.shipManifests(); err != nil {
+	if err := errors.Join(s.shipManifests(), s.injectSettings()); err != nil {
 		return err
 	}
 	d := deployer{server: s, applied: map[string]string{}}
 	go every(ctx, 2*time.Second, "to apply manifests", d.scan)
 	go every(ctx, time.Second, "to tie node passwords to nodes", s.adoptPasswords)
+	go every(ctx, time.Second, "to install charts", s.installCharts)
 	if !s.sqlite {
 		go every(ctx, time.Second, "to manage etcd members", s.manageMembers)
+	}
+	if s.product == rke2 {
+		go every(ctx, time.Second, "to watch its own Node", s.watchSelf)
 	}
 	return nil
 }

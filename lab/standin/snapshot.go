@@ -31,21 +31,26 @@ func (c *config) snapshotDir() string {
 }
 
 func runSnapshot(ctx context.Context, c *config) error {
-	supervisor, _, err := dialSupervisor(ctx, https("127.0.0.1", c.supervisorPort()), c.stored("token"), "server")
+	supervisor, _, err := dialSupervisor(ctx, cmp.Or(c.get("etcd-server"), https("127.0.0.1", c.supervisorPort())), c.stored("token"), "server")
 	if err == nil {
 		err = supervisor.get(ctx, "/db/info", nil)
 	}
 	if err = errors.Join(err, c.identify()); err != nil {
 		return fmt.Errorf("etcd datastore disabled or not running: %w", err)
 	}
-	switch verb := append(c.words, "")[0]; verb {
+	verb := append(c.words, "")[0]
+	if dir := c.snapshotDir(); dir != c.data("server/db/snapshots") && !exists(dir) {
+		return fmt.Errorf("failed to get etcd-snapshot-dir: stat %s: no such file or directory", dir)
+	}
+	// No bucket ever answers, which only a save puts up with.
+	if c.on("etcd-s3") && verb != "save" {
+		return errors.New("failed to initialize S3 client")
+	}
+	switch verb {
 	case "save":
 		name := fmt.Sprintf("%s-%s-%d", cmp.Or(c.get("name"), "on-demand"), c.name, time.Now().Unix())
 		if c.on("etcd-snapshot-compress") {
 			name += ".zip"
-		}
-		if dir := c.snapshotDir(); dir != c.data("server/db/snapshots") && !exists(dir) {
-			return fmt.Errorf("failed to get etcd-snapshot-dir: stat %s: no such file or directory", dir)
 		}
 		var created []string
 		if err := supervisor.post(ctx, "/db/snapshot", filepath.Join(c.snapshotDir(), name), &created); err != nil {
@@ -122,7 +127,7 @@ func (s *server) reset(ctx context.Context) (err error) {
 		return errors.New("cannot perform cluster-reset while server URL is set - remove server from configuration before resetting")
 	case exists(flag):
 		return fmt.Errorf("cluster-reset was successfully performed, please remove the cluster-reset flag and start normally, or delete %s", flag)
-	case newClient(content(s.tls("server-ca.crt")), nil, https("127.0.0.1", s.supervisorPort())).get(ctx, "/ping", nil) == nil:
+	case newClient(content(s.tls("server-ca.crt")), nil, https(s.supervisorHost(), s.supervisorPort())).get(ctx, "/ping", nil) == nil:
 		return fmt.Errorf("listen tcp :%s: bind: address already in use", s.supervisorPort())
 	case path != "":
 		if snap, err = s.loadSnapshot(ctx, path); err != nil {

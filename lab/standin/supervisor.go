@@ -36,6 +36,10 @@ func (s *server) listen(context.Context) error {
 	mux.HandleFunc("/cacerts", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, content(s.tls("server-ca.crt"))) })
 	mux.Handle(s.route("client-kubelet.crt"), endpoint(s, true, s.enrol))
 	mux.Handle(s.route("apiservers"), endpoint(s, true, s.serverAddresses))
+	mux.Handle(s.route("config"), endpoint(s, true, func(context.Context, struct{}) ([2][]string, error) {
+		return [2][]string{s.ranges("cluster-cidr"), s.ranges("service-cidr")}, nil
+	}))
+	mux.Handle("/static/", http.StripPrefix("/static/", http.FileServer(http.Dir(s.data("server/static")))))
 	mux.Handle(s.route("server-bootstrap"), endpoint(s, false, func(context.Context, struct{}) (clusterSecrets, error) {
 		if s.sqlite {
 			return clusterSecrets{}, errors.New("etcd disabled: this server uses SQLite")
@@ -57,7 +61,7 @@ func (s *server) listen(context.Context) error {
 		mux.Handle("/", proxy)
 	}
 	web := &http.Server{
-		Addr: ":" + s.supervisorPort(), Handler: mux, ErrorLog: log.New(io.Discard, "", 0),
+		Addr: net.JoinHostPort(s.get("bind-address"), s.supervisorPort()), Handler: mux, ErrorLog: log.New(io.Discard, "", 0),
 		TLSConfig: &tls.Config{ClientAuth: tls.VerifyClientCertIfGiven, ClientCAs: pool(content(s.tls("client-ca.crt")))},
 	}
 	go func() {

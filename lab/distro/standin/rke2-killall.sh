@@ -14,6 +14,6 @@ for process in /proc/[0-9]*; do
 	esac
 done
 
-for component in etcd kube-apiserver kube-controller-manager kube-scheduler; do
+for component in etcd kube-apiserver kube-controller-manager kube-scheduler kube-proxy; do
 	rm -f "$data/agent/pod-manifests/$component.yaml"
 done
