@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,57 +11,26 @@ import (
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-// maxObjectSize is the largest request that etcd takes by default.
-const maxObjectSize = 1536 << 10
-
-// AddOn is a file for the manifests directory of each k3s or RKE2 controller.
+// AddOn is an object for the Helm controller of k3s or RKE2, in kube-system.
 type AddOn struct {
-	// File is <chart>-config.yaml or cargoship-<name>-chart.yaml.
-	File string
-	// Chart is the name of the object, in kube-system.
 	Chart string
 	// Override is true of a HelmChartConfig, and false of a HelmChart.
 	Override bool
-	// Content is the whole YAML document.
-	Content []byte
+	// Values are YAML text.
+	Values string
+
+	// The rest is a HelmChart's.
+
+	Tarball                    []byte
+	TargetNamespace            string
+	Bootstrap, CreateNamespace bool
 }
 
-// helmObject has its fields in the order of their keys, as the format writes them.
-type helmObject struct {
-	APIVersion string `yaml:"apiVersion"`
-	Kind       string `yaml:"kind"`
-	Metadata   struct {
-		Name      string `yaml:"name"`
-		Namespace string `yaml:"namespace"`
-	} `yaml:"metadata"`
-	Spec helmSpec `yaml:"spec"`
-}
-
-type helmSpec struct {
-	Bootstrap       bool   `yaml:"bootstrap,omitempty"`
-	ChartContent    string `yaml:"chartContent,omitempty"`
-	CreateNamespace bool   `yaml:"createNamespace,omitempty"`
-	TargetNamespace string `yaml:"targetNamespace,omitempty"`
-	ValuesContent   string `yaml:"valuesContent,omitempty"`
-}
-
-func (p *Package) addAddOn(addOn AddOn, spec helmSpec, helmValues any) (err error) {
-	object := helmObject{APIVersion: "helm.cattle.io/v1", Kind: "HelmChart", Spec: spec}
-	if addOn.Override {
-		object.Kind = "HelmChartConfig"
+func (p *Package) addAddOn(addOn AddOn, helmValues any) (err error) {
+	if addOn.Values, err = valuesContent(helmValues); err == nil {
+		p.AddOns = append(p.AddOns, addOn)
 	}
-	object.Metadata.Name, object.Metadata.Namespace = addOn.Chart, "kube-system"
-	if object.Spec.ValuesContent, err = valuesContent(helmValues); err != nil {
-		return err
-	}
-	if addOn.Content, err = yamldoc.Marshal(object); err != nil {
-		return err
-	}
-	if len(addOn.Content) > maxObjectSize {
-		p.warn("%s is %d KiB, and etcd refuses an object over %d KiB by default; make the chart smaller", addOn.File, len(addOn.Content)>>10, maxObjectSize>>10)
-	}
-	p.AddOns = append(p.AddOns, addOn)
-	return nil
+	return err
 }
 
 func valuesContent(helmValues any) (string, error) {
@@ -134,7 +102,7 @@ func (p *Package) renderOverride(name string, o override) ([]string, error) {
 	if slices.Contains(disabledCharts(p.Engine.Config), name) {
 		return images, nil
 	}
-	return images, p.addAddOn(AddOn{File: name + "-config.yaml", Chart: name, Override: true}, helmSpec{}, o.values)
+	return images, p.addAddOn(AddOn{Chart: name, Override: true}, o.values)
 }
 
 func (p *Package) renderCharts(renderer *values.Renderer, merged yamldoc.Map) error {
@@ -153,13 +121,11 @@ func (p *Package) renderCharts(renderer *values.Renderer, merged yamldoc.Map) er
 		if err != nil {
 			return err
 		}
-		spec := helmSpec{
-			Bootstrap:       bool(chart.Bootstrap),
-			ChartContent:    base64.StdEncoding.EncodeToString(p.tarballs[i]),
-			CreateNamespace: bool(chart.CreateNamespace),
-			TargetNamespace: chart.TargetNamespace,
+		addOn := AddOn{
+			Chart: chart.Name, Tarball: p.tarballs[i],
+			TargetNamespace: chart.TargetNamespace, Bootstrap: bool(chart.Bootstrap), CreateNamespace: bool(chart.CreateNamespace),
 		}
-		if err := p.addAddOn(AddOn{File: "cargoship-" + chart.Name + "-chart.yaml", Chart: chart.Name}, spec, helmValues); err != nil {
+		if err := p.addAddOn(addOn, helmValues); err != nil {
 			return fmt.Errorf("%s.values: %w", chartField(i), err)
 		}
 	}

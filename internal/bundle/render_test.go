@@ -3,7 +3,6 @@ package bundle_test
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/base64"
 	"fmt"
 	"io"
 	"log"
@@ -93,10 +92,9 @@ func TestValuesReachTheEngineFilesAndAddOns(t *testing.T) {
 	if want := (yamldoc.Map{"replicas": 3, "disable": "servicelb", "extra": []any{"{{ 1 }}"}}); !reflect.DeepEqual(p.Engine.Config, want) {
 		t.Errorf("got config %v", p.Engine.Config)
 	}
-	const head = "---\napiVersion: helm.cattle.io/v1\nkind: %s\nmetadata:\n  name: %s\n  namespace: kube-system\nspec:\n"
 	want := []bundle.AddOn{
-		{File: "traefik-config.yaml", Chart: "traefik", Override: true, Content: fmt.Appendf(nil, head+"  valuesContent: |\n    replicas: 3\n", "HelmChartConfig", "traefik")},
-		{File: "cargoship-app-chart.yaml", Chart: "app", Override: false, Content: fmt.Appendf(nil, head+"  chartContent: dGFyYmFsbA==\n  createNamespace: true\n  targetNamespace: apps\n  valuesContent: |\n    host: lb\n", "HelmChart", "app")},
+		{Chart: "traefik", Override: true, Values: "replicas: 3\n"},
+		{Chart: "app", Tarball: []byte("tarball"), CreateNamespace: true, TargetNamespace: "apps", Values: "host: lb\n"},
 	}
 	if !reflect.DeepEqual(p.AddOns, want) {
 		t.Errorf("got add-ons %+v", p.AddOns)
@@ -246,8 +244,8 @@ func TestTheBuilderPacksValuesChartsAndTheirImages(t *testing.T) {
 				got += name
 			}
 		}
-		if last := rendered.AddOns[len(rendered.AddOns)-1]; got != want || !strings.Contains(string(last.Content), base64.StdEncoding.EncodeToString(chart)) {
-			t.Errorf("%s: got images %s and %s", given, got, last.Content)
+		if last := rendered.AddOns[len(rendered.AddOns)-1]; got != want || !bytes.Equal(last.Tarball, chart) {
+			t.Errorf("%s: got images %s and %s", given, got, last.Tarball)
 		}
 	}
 }

@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	// maxObject is what etcd takes in one request, and maxData what a ConfigMap or a Secret may hold.
+	// maxObject is what etcd takes in one request.
 	maxObject = 1536 << 10
-	maxData   = 1 << 20
+	// MaxData is what a ConfigMap or a Secret may hold.
+	MaxData = 1 << 20
 )
 
 // Part is one object of a manifest, with its text.
@@ -63,7 +64,7 @@ type Oversized struct {
 
 // TooLarge finds the objects of a manifest that a cluster would not store. A dry run does not reach etcd, and so passes some.
 func TooLarge(manifest string) (found []Oversized) {
-	if len(manifest) <= maxData {
+	if len(manifest) <= MaxData {
 		return nil
 	}
 	docs, _ := documents([]byte(manifest)) // it has been validated
@@ -71,7 +72,11 @@ func TooLarge(manifest string) (found []Oversized) {
 		text, _ := json.Marshal(doc) // a document has only what JSON has
 		o := Oversized{objectOf(doc), len(text), maxObject}
 		if o.is("", "ConfigMap", "Secret") {
-			o.Size, o.Limit = dataSize(doc), maxData
+			o.Size, o.Limit = dataSize(doc), MaxData
+		}
+		// The engine copies a chart into a ConfigMap.
+		if chart, _ := yamldoc.Get(doc, "spec", "chartContent").(string); o.IsChart() && len(chart) > MaxData {
+			o.Size, o.Limit = len(chart), MaxData
 		}
 		if o.Size > o.Limit {
 			found = append(found, o)

@@ -102,6 +102,16 @@ func (o Object) IsChart() bool { return o.is("helm.cattle.io", "HelmChart") }
 // ShapesChart reports whether a change to the object upgrades the Helm release of its name.
 func (o Object) ShapesChart() bool { return o.is("helm.cattle.io", "HelmChart", "HelmChartConfig") }
 
+// ChartsOf names the HelmChart that each of these objects shapes, if it does.
+func ChartsOf(objects []Object) (charts []Object) {
+	for _, o := range objects {
+		if o.ShapesChart() {
+			charts = append(charts, Object{o.APIVersion, "HelmChart", cmp.Or(o.Namespace, "default"), o.Name})
+		}
+	}
+	return charts
+}
+
 // Without is the objects that are not among others.
 func Without(objects, others []Object) []Object {
 	return slices.DeleteFunc(slices.Clone(objects), func(o Object) bool { return slices.ContainsFunc(others, o.Same) })

@@ -66,3 +66,12 @@ func (v Version) Compare(o Version) int {
 		cmp.Compare(final(v.Pre), final(o.Pre)), cmp.Compare(v.PreNumber, o.PreNumber),
 	)
 }
+
+// RancherReleases says which releases of k3s and RKE2 are Supported.
+const RancherReleases = "v1.31.5 and later up to v1.36, but for v1.32.0"
+
+// Supported reports whether a release of k3s or RKE2 is one of those whose source the provider follows.
+// Before those of January 2025, an engine loaded image archives only as it started.
+func (v Version) Supported() bool {
+	return v.Major == 1 && v.Minor >= 31 && v.Minor <= 36 && v.Patch >= map[int]int{31: 5, 32: 1}[v.Minor]
+}

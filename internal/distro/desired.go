@@ -34,6 +34,8 @@ type File struct {
 	// Before, on an adopted host, is what the file would say if it only restated
 	// what is in effect. It stands in for the file until we have first written it.
 	Before []byte
+	// Plain, on a host that no package has taken over, is the same file as the cargoship CLI writes it.
+	Plain []byte
 	// Why says what the file is for, where a plan could not show that otherwise.
 	Why string
 	// Backup is set when the datastore must be saved before the file takes effect.

@@ -148,7 +148,9 @@ type Node struct {
 	Facts *survey.Host
 	// Leader is the controller that gives access to the cluster, if one was observed.
 	Leader *survey.Host
-	Shared *Shared
+	// LeaderAddress is that controller's private address.
+	LeaderAddress string
+	Shared        *Shared
 }
 
 // Description is what an import learns from a node's files.
@@ -161,6 +163,8 @@ type Description struct {
 	// ControllerTaint is the key of the taint that tells a plain controller from
 	// one that takes workloads. It is empty if the engine sets none.
 	ControllerTaint string
+	// Unsupported names the settings of the node that the provider cannot manage.
+	Unsupported []string
 }
 
 // Directories are those that uninstalling an engine wipes.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/record"
@@ -61,4 +62,16 @@ func (d *Desired) addPackagedManifests(distro Renderer, n Node) error {
 		d.Manifests = append(d.Manifests, record.Manifest{File: path, Source: f.Source, Packaged: true})
 	}
 	return nil
+}
+
+// ManifestsWith are those of the configuration whose text has a word, in the order of their names.
+func (n Node) ManifestsWith(word string) (texts []string) {
+	for _, all := range []map[string]string{n.Spec.Manifests, n.Spec.SecretManifests} {
+		for _, name := range slices.Sorted(maps.Keys(all)) {
+			if strings.Contains(all[name], word) {
+				texts = append(texts, all[name])
+			}
+		}
+	}
+	return texts
 }

@@ -2,7 +2,6 @@ package distro
 
 import (
 	"maps"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -27,8 +26,8 @@ type Needs struct {
 	// cluster was made by other means, and no controller told of them.
 	Ranges        []cluster.Addresses
 	RangesUnknown bool
-	// Services are the service ranges of an engine that takes its nodes' families from them.
-	Services []netip.Prefix
+	// Services are the service ranges, if a new node takes its families from them.
+	Services Ranges
 	// AddOns is set when the engine itself puts DNS or a proxy in the cluster, and moves them at an upgrade.
 	AddOns bool
 	// Units are the names of its systemd services.
@@ -73,12 +72,9 @@ func (needs Needs) Reached() []uint16 {
 
 // AddRanges adds CIDRs as the engines take them, joined by commas.
 func (needs *Needs) AddRanges(lists ...string) {
-	for _, cidr := range strings.Split(strings.Join(lists, ","), ",") {
-		// The engine reports one that is malformed.
-		if prefix, err := netip.ParsePrefix(strings.TrimSpace(cidr)); err == nil {
-			addresses, _ := cluster.ParseAddresses(prefix.Masked().String())
-			needs.Ranges = append(needs.Ranges, addresses)
-		}
+	for _, prefix := range ParseRanges(strings.Join(lists, ",")) {
+		addresses, _ := cluster.ParseAddresses(prefix.Masked().String())
+		needs.Ranges = append(needs.Ranges, addresses)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -37,6 +38,8 @@ type Cluster struct {
 	lists singleflight.Group
 	// managed is set once the controller manager is known to lead, until a controller restarts.
 	managed atomic.Bool
+	// installed has the HelmCharts that have been waited for.
+	installed sync.Map
 }
 
 // Machine returns a host of the cluster, starting from a copy of its record.
@@ -137,7 +140,7 @@ func (c *Cluster) RemoveMember(ctx context.Context, id uint64, node string) erro
 		if !slices.ContainsFunc(members, func(m survey.Member) bool { return m.ID == id }) {
 			return c.Leader.Serves(ctx)
 		}
-		if err := c.Leader.Do(ctx, "remove_member", strconv.FormatUint(id, 10), node); err != nil {
+		if err := c.Leader.Do(ctx, "remove_member", strconv.FormatUint(id, 10)); err != nil {
 			return fmt.Errorf("removing the etcd member of %s: %w", node, err)
 		}
 		return fmt.Errorf("etcd still lists the member of %s", node)

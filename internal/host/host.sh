@@ -78,6 +78,10 @@ await_manager() {
 
 manager_renewed() { kube --request-timeout=5s -n kube-system get lease kube-controller-manager --ignore-not-found -o 'jsonpath={.spec.renewTime}'; }
 
+# remove_member asks etcd itself. The way of k3s and RKE2 is an annotation, at which RKE2
+# stops the member before it is removed: with two members, that is the end of the quorum.
+remove_member() { etcd_call cluster/member/remove "{\"ID\":\"$1\"}"; }
+
 delete_node() { kube delete node --ignore-not-found --timeout=30s -- "$1"; }
 
 # unit_journal puts first the latest fatal lines, which an engine's other logs soon bury.
@@ -91,7 +95,8 @@ unit_journal() {
 # recent_logs prints the logs that the control plane's pods have written to since the record was, oldest first.
 recent_logs() {
 	find /var/log/pods/kube-system_etcd-* /var/log/pods/kube-system_kube-apiserver-* /var/log/pods/kube-system_kube-controller-manager-* \
-		/var/log/pods/kube-system_kube-scheduler-* -name '*.log' -newer $home/record.json -exec ls -1dtr {} + 2>/dev/null || :
+		/var/log/pods/kube-system_kube-scheduler-* /var/log/pods/kube-system_kube-proxy-* \
+		-name '*.log' -newer $home/record.json -exec ls -1dtr {} + 2>/dev/null || :
 }
 
 fatal='level=fatal|(^| F )(Error|error|panic): |unknown flag|flag provided but not defined|invalid (argument|value|boolean)|"command failed"|Failed at step'

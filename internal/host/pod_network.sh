@@ -19,6 +19,9 @@ clear_pod_network() {
 		vxlan.calico vxlan-v6.calico cilium_host cilium_net cilium_vxlan cilium_wg0 nodelocaldns; do
 		[ ! -e "/sys/class/net/$link" ] || ip link delete "$link" || :
 	done
+	for table in 'ip kube-proxy' 'ip6 kube-proxy' 'ip flannel-ipv4' 'ip6 flannel-ipv6'; do
+		nft delete table $table 2>/dev/null || :
+	done
 	for tool in iptables ip6tables; do
 		for table in $("$tool-save" 2>/dev/null | sed -n 's/^\*//p'); do
 			removals=$(pod_rule_removals "$("$tool-save" -t "$table")")

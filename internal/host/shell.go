@@ -28,7 +28,7 @@ var (
 // Engine is an engine's shell.
 type Engine interface {
 	survey.Detector
-	// Actions defines admin_kubeconfig, derived_files, engine_files, engine_snapshots, remove_member,
+	// Actions defines admin_kubeconfig, derived_files, engine_files, engine_snapshots,
 	// load_images, pause_engine, snapshot, stop_engine and whatever its own Actions call.
 	Actions() string
 }

@@ -37,6 +37,19 @@ func (s *search) describe() {
 	s.recoverFirewalls()
 }
 
+// checkSettings refuses a cluster with a node that the provider could not manage.
+func (s *search) checkSettings() error {
+	var found problem.List
+	for _, o := range s.Seen {
+		ours := o.Host != nil && (s.Memory.CA == "" || survey.SameCA(o.Host.Engine.CA, s.Memory.CA))
+		if ours && len(s.about(o.Host).Unsupported) > 0 {
+			found.Add(problem.CannotImport.New("%s runs with %s.", o.Host.Hostname, strings.Join(s.about(o.Host).Unsupported, " and ")))
+		}
+	}
+	slices.SortFunc(found, func(a, b problem.Problem) int { return strings.Compare(a.Detail, b.Detail) })
+	return found.Err()
+}
+
 // about is what a node's own files tell of its cluster.
 func (s *search) about(h *survey.Host) distro.Description {
 	if d := s.Distro(h.Engine.Distro); d != nil {

@@ -76,8 +76,10 @@ func (im Importer) Import(ctx context.Context, id string) (*Cluster, error) {
 	for _, text := range stated.Warnings {
 		s.Warnings.Add(problem.InventoryPartSkipped.New("%s", text))
 	}
-	if err := s.findHosts(ctx); ctx.Err() != nil || err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
+	// Such a setting may be why no cluster was found.
+	err = s.findHosts(ctx)
+	if err = cmp.Or(context.Cause(ctx), s.checkSettings(), err); err != nil {
+		return nil, err
 	}
 	s.describe()
 	return s.Cluster, nil

@@ -53,7 +53,7 @@ func assessHost(f *Fleet, h *Host) {
 	}
 	var prunable []record.Kind
 	if f.Package != nil && (!h.Joined || f.follows(h)) {
-		prunable = []record.Kind{record.KindFile, record.KindEngine, record.KindPackage, record.KindImage, record.KindConfig}
+		prunable = []record.Kind{record.KindFile, record.KindEngine, record.KindPackage, record.KindImage, record.KindConfig, record.KindChart}
 	}
 	if h.Files = drift.Files(h.Want.Files, h.Facts, prunable...); f.compared(h) {
 		h.Work = f.workOf(h)

@@ -5,9 +5,11 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // checkAdopted judges what a package does to the hosts whose engine was installed by other means.
@@ -29,7 +31,9 @@ func checkAdopted(f *Fleet) (found problem.List) {
 		}
 		// Those are the chart values that a site has written for itself.
 		for _, file := range h.Files {
-			if file.Want.Kind == record.KindManifest && file.Reason == record.OutOfSync && h.Record().File(file.Want.Path) == nil {
+			plain := file.Want.Plain
+			agrees := plain != nil && (h.Facts.Files[file.Want.Path].SHA256 == digest.Sum(plain) || yamldoc.Equal(file.Have, plain))
+			if file.Want.Kind == record.KindManifest && file.Reason == record.OutOfSync && h.Record().File(file.Want.Path) == nil && !agrees {
 				found.Add(distro.Unmanageable(f.NodeOf(h), "it has its own %s, which differs from the package's. "+
 					"Set values so that they agree, or move the file out of that directory to have it replaced.", file.Want.Path))
 			}

@@ -127,7 +127,7 @@ func (f *Fleet) NodeOf(h *Host) distro.Node {
 		return n
 	}
 	if leader != nil {
-		n.Leader = leader.Facts
+		n.Leader, n.LeaderAddress = leader.Facts, leader.Address
 	}
 	if leader != nil && leader.Key != h.Key {
 		n.JoinAddress = leader.Address

@@ -38,7 +38,7 @@ func applyManifests(f *Fleet, h *Host) step.Step {
 			s.Files, s.Changes = append(s.Files, f.fileFor(h, &file.Want)), append(s.Changes, changeOf(file))
 		}
 	}
-	s.Target, s.Releases = f.target(h), f.releases(h)
+	s.Target, s.Releases, s.Awaited = f.target(h), f.releases(h), f.awaitedCharts(h)
 	s.Delete, s.Keep = f.undeclared(h.Record(), h.Want)
 	return s
 }

@@ -40,6 +40,7 @@ var applyPhases = []phase{
 	{"label", "Label and taint", step.Together, each(label, present)},
 	// After all joins, since a network plugin may need them all.
 	{"await", "Wait until Ready", step.Together, each(awaitNode, present)},
+	{"charts", "Wait for charts", step.OneAtATime, each(awaitCharts, controller, present)},
 	{"remove_workers", "Remove workers", step.Sliding, removeAbsent(worker)},
 	{"remove_controllers", "Remove controllers", step.OneAtATime, removeAbsent(controller)},
 	{"withdraw", "Withdraw removed hosts", step.Together, each(withdraw)},

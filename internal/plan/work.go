@@ -89,7 +89,7 @@ func (h *Host) restartsFor(f drift.File) bool {
 	isManifest := h.Record().Manifest(f.Want.Path) != nil || path.Base(path.Dir(f.Want.Path)) == "manifests" ||
 		slices.ContainsFunc(h.Want.Manifests, func(m record.Manifest) bool { return m.File == f.Want.Path })
 	inert := len(f.Keys) > 0 && !slices.ContainsFunc(f.Keys, func(key string) bool { return !slices.Contains(f.Want.Inert, key) })
-	return f.Reason != record.WrongMode && !f.InEffect && f.Want.Kind != record.KindImage && !isManifest && !inert
+	return f.Reason != record.WrongMode && !f.InEffect && f.Want.Kind != record.KindImage && f.Want.Kind != record.KindChart && !isManifest && !inert
 }
 
 // serverToLeave is what would take a host down with one controller. One that we did not

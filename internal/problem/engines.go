@@ -11,12 +11,15 @@ var (
 	ServersDisagree       = refusal("servers_disagree", "Servers disagree", "hosts.engine_config", "Set it in the cluster's engine_config only.")
 	RegistryUnsupported   = refusal("registry_unsupported", "Registry cannot be set up", "registries", "Take it out.")
 	KubernetesUnsupported = refusal("kubernetes_unsupported", "Kubernetes version not supported", "package", "Use v1.31 or later.")
+	ChartCannotInstall    = refusal("chart_cannot_install", "Chart could not be installed", "package", "Bring that data in an image or a volume.")
 	CannotChange          = refusal("cannot_change", "Setting cannot change on a live cluster", "engine_config", "Set it back, or build a new cluster.")
 
 	UnknownEngineKey = warning("unknown_engine_key", "Unknown engine key", "engine_config",
 		"Correct it, unless it is newer than this provider. Agents of k3s and RKE2 do not get it.").static()
 	ServerKeyOnWorker = warning("server_key_on_worker", "Server key on a worker", "hosts.engine_config",
 		"Set it for the cluster or a controller instead.").static()
+	ReleaseUnknown = warning("release_unknown", "Release is not a supported one", "package",
+		"Try it on a cluster that you can do without, or use a supported one.").static()
 	EtcdUpgrade = warning("etcd_upgrade", "Upgrade moves to etcd 3.6", "package",
 		"If this cluster ever lost a controller, upgrade to that release first.")
 )

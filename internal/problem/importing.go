@@ -8,6 +8,8 @@ var (
 	MalformedImportID   = refusal("malformed_import_id", "Malformed import ID", "", importIDs)
 	InventoryUnreadable = refusal("inventory_unreadable", "Inventory cannot be read", "", importIDs)
 	NoClusterToImport   = refusal("no_cluster_to_import", "No cluster to import", "", importIDs)
+	CannotImport        = refusal("cannot_import", "Cluster has a setting that the provider cannot manage", "",
+		"Nothing was imported. Run that host without it, or build a new cluster.")
 
 	InventoryPartSkipped = warning("inventory_part_skipped", "Part of the inventory was not imported", "", "Check the configuration against the inventory.")
 	InventoryOutOfDate   = warning("inventory_out_of_date", "Inventory is out of date", "hosts", "It was imported as it runs; configure it that way.")

@@ -13,9 +13,14 @@ var (
 	AddressGuessed = warning("address_guessed", "Host is on several networks", "hosts.private_address",
 		"Set private_address or private_interface to say which is the cluster's. It cannot change once the host has joined.").passing()
 	WrongFamily = refusal("wrong_family", "Host's addresses do not suit the cluster's ranges", "hosts.private_address",
-		"Give it such an address, or set networking.podSubnet and networking.serviceSubnet in engine_config to ranges of the families that it has.")
+		"Give it such an address, or set the ranges in engine_config to the families that it has.")
 	NoRoute = refusal("no_route", "Host has no route to Services", "hosts",
 		"Add a default route, or one for the service range. In an air gap its gateway need not exist.")
+	PodsOnOtherNetwork = refusal("pods_on_other_network", "Pod traffic would take another network", "hosts.private_address",
+		"Tell the network plugin its interface.")
+	LacksPrerequisite = refusal("lacks_prerequisite", "Host lacks what the engine needs", "hosts", "Install it, or bring it in the package.")
+	CloudSetupOn      = refusal("cloud_setup_on", "nm-cloud-setup is enabled", "hosts",
+		"Run systemctl disable --now nm-cloud-setup.service nm-cloud-setup.timer, and reboot.")
 	NoBridgeFilter = refusal("no_bridge_filter", "Kernel lacks br_netfilter", "hosts",
 		"Install the modules of the running kernel, such as linux-modules-extra or kernel-modules-extra, or boot the kernel that has them.")
 	CgroupV1 = refusal("cgroup_v1", "Host uses cgroup v1", "hosts",

@@ -65,6 +65,8 @@ type Record struct {
 	Pending Pending `json:"pending,omitempty"`
 	// AwaitsAddOns is set from a wait for the cluster's add-ons that failed until one succeeds.
 	AwaitsAddOns bool `json:"awaitsAddOns,omitempty"`
+	// AwaitsCharts are the HelmCharts that have changed, until they are seen to be installed.
+	AwaitsCharts []cluster.Object `json:"awaitsCharts,omitempty"`
 
 	Files []File `json:"files,omitempty"`
 	// Originals are the files of an adopted engine, which an uninstall removes too.
@@ -127,6 +129,8 @@ const (
 	KindImage    Kind = "image"
 	KindConfig   Kind = "config"
 	KindManifest Kind = "manifest"
+	// KindChart is a file that a controller serves to the Job that installs a chart.
+	KindChart Kind = "chart"
 )
 
 // File is a file that we placed. The probe finds Kind, Path and Stamp by

@@ -86,7 +86,7 @@ func removalCases() []stepCase {
 	}, {
 		name: "asks only the cluster", step: step.Forget{Target: step.Target{Host: subject}, Membership: voter.Membership}, calls: evicted + " c1:delete_node",
 		then: func(t *testing.T, w *world, _ *record.Record, _ Result) {
-			equal(t, w.last("remove_member").args, []string{"2", "web"})
+			equal(t, w.last("remove_member").args, []string{"2"})
 		},
 	}, {
 		name: "keeps the Node while etcd lists the member", step: step.Forget{Target: step.Target{Host: subject}, Membership: voter.Membership},

@@ -47,6 +47,9 @@ func newRelease(opts Options) (r release, err error) {
 	if err != nil || r.Version.Major != 1 || r.Version.Flavor != flavor || (flavor != "" && r.Version.Revision == 0) {
 		return r, fmt.Errorf("%q is not a release of %s; write it in full, like %s", opts.Version, r.Distro, example)
 	}
+	if r.Distro != "upstream" && !r.Version.Supported() {
+		return r, fmt.Errorf("%s %s is not supported; use one of %s", r.Distro, r.Version, cluster.RancherReleases)
+	}
 	if r.Distro == "upstream" {
 		var known bool
 		if r.Images, known = imagesByMinor[r.Version.Minor]; !known {

@@ -210,6 +210,9 @@ func TestWhatIsNoReleaseIsRefused(t *testing.T) {
 		"rke2 1.35.3-k3s1 amd64":     "v1.35.3+rke2r1",
 		"kubernetes latest amd64":    "like v1.35.3",
 		"upstream 1.99.0 amd64":      "kubeadm config images list",
+		"k3s v1.31.4+k3s1 amd64":     "v1.31.5 and later up to v1.36",
+		"k3s v1.32.0+k3s1 amd64":     "is not supported",
+		"rke2 v1.37.0+rke2r1 amd64":  "is not supported",
 		"k3s v1.35.3+k3s1 x86_64":    "amd64 or arm64",
 		"upstream 1.35.3-k3s1 amd64": "like v1.35.3",
 	} {
@@ -225,5 +228,18 @@ func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestRKE2KeepsTheImagesOfItsIngress(t *testing.T) {
+	for version, want := range map[string]int{"v1.35.4+rke2r1": 0, "v1.36.1+rke2r1": 2} {
+		written, err := Init(Options{Distro: "rke2", Version: version, Dir: t.TempDir()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, err := os.ReadFile(written[0])
+		if got := strings.Count(string(text), "/rke2-images-ingress-nginx.linux-amd64.tar.zst"); err != nil || got != want {
+			t.Errorf("%s names the archive %d times (%v), want %d", version, got, err, want)
+		}
 	}
 }

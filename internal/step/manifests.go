@@ -37,6 +37,8 @@ type Manifests struct {
 	Delete, Keep []cluster.Object
 	// Releases are the Helm releases that it may upgrade.
 	Releases []string
+	// Awaited are the HelmCharts that a later step, or else a later run, is to wait for.
+	Awaited []cluster.Object `json:"-"`
 	// Wanted are all the host's manifests, in the order of applying.
 	Wanted []record.Manifest `json:"-"`
 }
@@ -79,6 +81,7 @@ func few(objects []cluster.Object) []string {
 
 func (m Manifests) Run(ctx context.Context, s Session) error {
 	var pending []string
+	s.Record.AwaitsCharts = m.Awaited
 	// Objects are recorded before they exist, so that a failure cannot orphan them.
 	for _, w := range m.Wanted {
 		if s.Record.Manifest(w.File) == nil {

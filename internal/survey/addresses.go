@@ -1,10 +1,13 @@
 package survey
 
 import (
+	"cmp"
 	_ "embed"
 	"net/netip"
 	"slices"
 	"strings"
+
+	"terraform-provider-cargoship/internal/collection"
 )
 
 //go:embed addresses.sh
@@ -62,6 +65,12 @@ func parseRoutes(s sections) []netip.Prefix {
 func (h *Host) Has(address string) bool {
 	ip, err := netip.ParseAddr(address)
 	return err == nil && slices.ContainsFunc(h.Addresses, func(a Address) bool { return a.IP == ip })
+}
+
+// InterfaceOf is the interface that has an address, or empty where that is not known.
+func (h *Host) InterfaceOf(address string) string {
+	ip, _ := netip.ParseAddr(address) // no interface has one that is invalid
+	return cmp.Or(collection.Find(h.Addresses, func(a Address) bool { return a.IP == ip }), &Address{}).Interface
 }
 
 // OtherFamily is the host's address of the other IP version on the interface that has this one, or empty.

@@ -27,9 +27,10 @@ type Host struct {
 	Addresses        []Address
 	DefaultInterface string
 	// Routes are the networks that a machine that is no node can send to. They are nil where it has no ip to ask.
-	Routes []netip.Prefix
-	Kernel Kernel
-	Disks  []Disk
+	Routes        []netip.Prefix
+	Kernel        Kernel
+	Prerequisites Prerequisites
+	Disks         []Disk
 	// Listeners are the TCP sockets of a machine that is no node.
 	Listeners []netip.AddrPort
 	// ReadOnly maps each examined path that could not be written to the directory that is the cause.
@@ -110,7 +111,7 @@ type Engine struct {
 	// Stored is the configuration that kubeadm keeps in the cluster. It is read
 	// only on a cluster that was made by other means.
 	Stored []byte
-	// Lacking are the token files of k3s or RKE2 that are not there.
+	// Lacking are the token files and the kubelet's certificate of k3s or RKE2, where they are not there.
 	Lacking []string
 	// Networks names a kubeadm host's CNI configuration files.
 	Networks []string

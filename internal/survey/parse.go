@@ -82,11 +82,14 @@ func parseFiles(s sections, r *record.Record) map[string]File {
 		modTime, _ := strconv.ParseInt(numbers[1], 10, 64)
 		mode, _ := strconv.ParseUint(fields[1], 8, 32)
 		f := File{Size: size, ModTime: modTime, Mode: fs.FileMode(mode)}
-		if content, ok := s["content "+path]; ok {
+		known := r.File(path)
+		if _, rewritten := s["rewritten "+path]; rewritten && known != nil {
+			f.SHA256 = known.SHA256
+		} else if content, ok := s["content "+path]; ok {
 			f.Content, f.SHA256 = append([]byte{}, content...), digest.Sum(content)
 		} else if sum := s.rows("sha256 " + path); len(sum) > 0 {
 			f.SHA256 = sum[0][0]
-		} else if known := r.File(path); known != nil && known.Stamp == stamp {
+		} else if known != nil && known.Stamp == stamp {
 			f.SHA256 = known.SHA256
 		}
 		files[path] = f

@@ -83,8 +83,12 @@ probe_machine() {
 	fact arch "$arch"
 	[ ! -d /run/systemd/system ] || fact systemd yes
 	while read -r iface destination _; do
-		[ "$destination" != 00000000 ] || { fact route "$iface" && break; }
+		[ "$destination" != 00000000 ] || break
 	done </proc/net/route
+	[ -n "$iface" ] || while read -r _ length _ _ _ _ _ _ _ iface; do
+		[ "$length" != 00 ] || [ "$iface" = lo ] || break
+	done </proc/net/ipv6_route
+	fact route "$iface"
 	section os
 	slurp /etc/os-release
 	[ -n "$text" ] || slurp /usr/lib/os-release
@@ -120,6 +124,8 @@ probe_files() {
 	split_words
 }
 
+engine_rewrote() { return 1; }
+
 report_files() {
 	stats=$1 total=0
 	section stat
@@ -143,6 +149,7 @@ report_files() {
 		esac
 		section sha256 "$path"
 		sha256sum <"$path"
+		! engine_rewrote "$path" || section rewritten "$path"
 	done
 	[ $# = 0 ] || report_contents "$@"
 }

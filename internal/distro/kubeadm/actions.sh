@@ -10,7 +10,6 @@ socket=/run/containerd/containerd.sock
 authority='ca.crt ca.key sa.key sa.pub front-proxy-ca.crt front-proxy-ca.key etcd/ca.crt etcd/ca.key'
 
 admin_kubeconfig() { cat $etc/admin.conf; }
-remove_member() { etcd_call cluster/member/remove "{\"ID\":\"$1\"}"; }
 
 # engine_files prints what an install leaves outside the engine's directories.
 # The container runtime may serve others, and stays.

@@ -3,7 +3,6 @@ package kubeadm
 import (
 	"cmp"
 	"maps"
-	"net/netip"
 	"path"
 	"regexp"
 	"slices"
@@ -56,32 +55,12 @@ func checkHost(n distro.Node) (problems problem.List) {
 
 func checkNewHost(n distro.Node, problems *problem.List) {
 	config, key := clusterFragment(n.AsController()), n.Host.Key
-	services, proxied := Distro{}.Needs(n).Services, !disabled(config, "proxy")
-	if address, err := netip.ParseAddr(n.Address); err == nil && len(services) > 0 {
-		switch first := services[0].Addr(); {
-		case address.Is4() != first.Is4():
-			problems.Add(problem.WrongFamily.On(key, "the cluster's first service range is %s, and its private address %s is not.", familyOf(first), address))
-		case len(services) > 1 && n.SecondAddress == "":
-			problems.Add(problem.WrongFamily.On(key, "the cluster is dual-stack, and the interface of %s has no %s address.", address, familyOf(services[1].Addr())))
-		case proxied && n.Facts.Routes != nil && !slices.ContainsFunc(n.Facts.Routes, func(to netip.Prefix) bool { return to.Contains(first.Next()) }):
-			problems.Add(problem.NoRoute.On(key, "it has no %s default route, so its network plugin could not reach the API at its Service.", familyOf(first)))
-		}
-	}
-	if proxied && n.Facts.Kernel.NoBridgeFilter {
-		problems.Add(problem.NoBridgeFilter.On(key, "that module is neither loaded nor installed, and Services need it."))
-	}
+	problems.Add(distro.CheckNetwork(n, Distro{}.Needs(n).Services, !disabled(config, "proxy"), "networking.podSubnet and networking.serviceSubnet")...)
 	if dir := n.Facts.ReadOnly[flexProbe]; dir != "" && dir != flexVolumes && n.Host.Role.IsController() && n.Version.Minor <= lastFlexMinor &&
 		!hasExtraArg(config, "controllerManager", "flex-volume-plugin-dir") {
 		problems.Add(problem.ReadOnly.On(key, "the controller manager needs %s, and %s is read-only.", flexVolumes, dir).
 			Advising("In engine_config, give controllerManager the extraArg flex-volume-plugin-dir, and kubelet a volumePluginDir, both under /opt or /var."))
 	}
-}
-
-func familyOf(address netip.Addr) string {
-	if address.Is4() {
-		return "IPv4"
-	}
-	return "IPv6"
 }
 
 // checkEtcdMove goes by image tags. etcd moves one minor version at a time, and to 3.6 only from 3.5.20 on.

@@ -67,7 +67,7 @@ type arg struct {
 func newNodeConfiguration(kind string, n distro.Node) nodeConfiguration {
 	c := nodeConfiguration{APIVersion: apiVersion, Kind: kind, NodeRegistration: nodeRegistration{
 		Name: n.Name, CRISocket: criSocket, Taints: []cluster.Taint{},
-		KubeletExtraArgs:      []arg{{"node-ip", strings.TrimSuffix(n.Address+","+n.SecondAddress, ",")}},
+		KubeletExtraArgs:      []arg{{"node-ip", strings.Join(n.Addresses(), ",")}},
 		IgnorePreflightErrors: n.Package.Engine.Kubeadm.IgnorePreflightErrors,
 	}}
 	c.Patches.Directory = patchDir

@@ -2,9 +2,6 @@ package kubeadm
 
 import (
 	"cmp"
-	"net/netip"
-	"slices"
-	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
@@ -24,10 +21,7 @@ func (Distro) Needs(n distro.Node) distro.Needs {
 	needs.AddRanges(field[string](config, "networking.podSubnet"), cmp.Or(field[string](config, "networking.serviceSubnet"), defaultServices))
 	needs.AddOns = !disabled(config, "dns") || !disabled(config, "proxy")
 	if n.Package != nil && !needs.RangesUnknown {
-		needs.Services = serviceRanges(config)
-	}
-	if !n.Facts.Adopted() && slices.ContainsFunc(needs.Services, func(p netip.Prefix) bool { return p.Addr().Is6() }) {
-		needs.Sysctl["net.ipv6.conf.all.forwarding"], needs.Sysctl["net.ipv6.conf.default.forwarding"] = "1", "1"
+		needs.Serve(n, serviceRanges(config))
 	}
 	if n.Package != nil && !n.Facts.Adopted() {
 		kubelet := yamldoc.Merge(originalsOf(n.AsController()).kubelet, kubeletConfiguration(n, n.Host.EngineConfig))
@@ -39,11 +33,6 @@ func (Distro) Needs(n distro.Node) distro.Needs {
 	return needs
 }
 
-func serviceRanges(config yamldoc.Map) (ranges []netip.Prefix) {
-	for cidr := range strings.SplitSeq(cmp.Or(field[string](config, "networking.serviceSubnet"), defaultServices), ",") {
-		if prefix, err := netip.ParsePrefix(strings.TrimSpace(cidr)); err == nil { // kubeadm reports one that is malformed
-			ranges = append(ranges, prefix)
-		}
-	}
-	return ranges
+func serviceRanges(config yamldoc.Map) distro.Ranges {
+	return distro.ParseRanges(cmp.Or(field[string](config, "networking.serviceSubnet"), defaultServices))
 }

@@ -3,18 +3,6 @@
 
 admin_kubeconfig() { cat $etc/$product.yaml; }
 
-# remove_member takes a member's ID and its node's name. The engine's own way
-# is an annotation, which does nothing for a member that has no Node.
-remove_member() {
-	if kube annotate --overwrite node "$2" "etcd.$product.cattle.io/remove=true"; then
-		for _ in 1 2 3 4 5 6 7 8 9 10; do
-			sleep 1
-			! members=$(etcd_members) || case $members in *"$1"*) ;; *) return 0 ;; esac
-		done
-	fi
-	etcd_call cluster/member/remove "{\"ID\":\"$1\"}"
-}
-
 # engine_files prints what the usual installers leave outside the engine's directories.
 engine_files() {
 	for side in server agent; do
@@ -57,6 +45,7 @@ start_engine() {
 		[ "$(date +%s)" -lt $deadline ] || fail "timed out after $1s: $units did not come up. Raise timeout if the host is just slow"
 		sleep 1
 	done
+	[ "$product" = k3s ] || await_pods
 }
 
 # initialise makes the cluster's tokens, once.
@@ -116,6 +105,8 @@ stop_engine() {
 		systemctl kill -s KILL "$units" 2>/dev/null || :
 	done
 	stop_pods
+	# A host of k3s need have no iptables but the one that it carries.
+	PATH=$PATH:$data_dir/data/current/bin:$data_dir/data/current/bin/aux
 	clear_pod_network
 }
 
@@ -130,20 +121,22 @@ restart() {
 	prepare "$2"
 	[ "$2" = agent ] || restore_tokens
 	start_engine "$1"
-	[ "$2" = agent ] || [ "$product" = k3s ] || await_pods
 }
 
-# await_pods waits for RKE2's scheduler and controller manager, which can fail while its unit and the API look well.
+# late_pods are those of RKE2's static pods that can fail while its unit and the API look well.
+late_pods='kube-scheduler kube-controller-manager kube-proxy'
+
 await_pods() {
 	steady=0 failing=0 before=
 	while [ $steady -lt 3 ]; do
 		sleep 1
-		now=$(pod_process kube-scheduler && pod_process kube-controller-manager) || now=
-		if [ -n "$now" ] && [ "$now" = "${before:-$now}" ]; then steady=$((steady + 1)); else steady=0; fi
+		now='' down=''
+		for pod in $late_pods; do now="$now $(pod_process "$pod")" || down=$pod; done
+		if [ -z "$down" ] && [ "$now" = "${before:-$now}" ]; then steady=$((steady + 1)); else steady=0; fi
 		before=$now
-		if [ -z "$now" ] && rejects_flags; then failing=$((failing + 1)); fi
-		[ $failing -lt 8 ] || fail "its scheduler or controller manager keeps failing"
-		[ "$(date +%s)" -lt $deadline ] || fail "timed out: its scheduler or controller manager does not stay up. Raise timeout if the host is just slow"
+		if [ -n "$down" ] && rejects_flags "$down"; then failing=$((failing + 1)); fi
+		[ $failing -lt 8 ] || fail "its $down keeps failing"
+		[ "$(date +%s)" -lt $deadline ] || fail "timed out: its ${down:-static pods} did not stay up. Raise timeout if the host is just slow"
 	done
 }
 
@@ -160,11 +153,8 @@ pod_process() {
 }
 
 rejects_flags() {
-	for pod in kube-scheduler kube-controller-manager; do
-		log=$(recent_logs | grep -F "/$pod/" | tail -n 1)
-		[ -z "$log" ] || ! tail -n 5 "$log" | grep -qE 'Error: (unknown|invalid|bad flag)' || return 0
-	done
-	return 1
+	log=$(recent_logs | grep -F "/$1/" | tail -n 1)
+	[ -n "$log" ] && tail -n 5 "$log" | grep -qE 'Error: (unknown|invalid|bad flag)|"command failed"'
 }
 
 # restore_tokens puts back a server's token files from the engine's own copies, in their short form.
@@ -178,9 +168,10 @@ restore_tokens() {
 
 derived_files() { :; }
 
+# etcd_snapshot asks the supervisor where the kubeconfig has the API, which bind-address moves.
 etcd_snapshot() {
 	verb=$1 && shift
-	"$binary" etcd-snapshot "$verb" --data-dir "$data_dir" "$@"
+	"$binary" etcd-snapshot "$verb" --data-dir "$data_dir" --etcd-server "$(sed -n "s/^ *server: \(.*\):6443\$/\1:$supervisor/p" $etc/$product.yaml)" "$@"
 }
 
 # saved_snapshots prints the paths of ours, wherever the engine is set to put them.
@@ -197,16 +188,26 @@ snapshot() {
 		copy_database
 		return
 	fi
+	snapshot_dirs | while IFS= read -r dir; do [ -d "$dir" ] || private_dir "$dir"; done
 	earlier=$(saved_snapshots)
-	etcd_snapshot save --name cargoship --etcd-snapshot-compress=false
+	# The copy for S3 comes after the file, and must not hold up what the snapshot is for.
+	etcd_snapshot save --name cargoship --etcd-snapshot-compress=false --etcd-s3-timeout=1m || :
 	saved=$(saved_snapshots | grep -vxF "${earlier:-/}" | tail -n 1)
 	[ -n "$saved" ] || no_snapshot "$product etcd-snapshot save left no new file in its snapshot directory"
 	if ! is_whole "$saved"; then
-		etcd_snapshot delete "${saved##*/}" || :
+		delete_snapshot "${saved##*/}" || :
 		no_snapshot "$saved was incomplete"
 	fi
-	etcd_snapshot ls | sed -n "s/^\(cargoship-$1-\([0-9][0-9]*\)\(\.zip\)\{0,1\}\) .*/\2 \1/p" | grep -v " ${saved##*/}\$" | sort -ru |
-		tail -n +$snapshots_kept | while read -r _ name; do etcd_snapshot delete "$name"; done
+	{ etcd_snapshot ls --etcd-s3-timeout=10s || etcd_snapshot ls --etcd-s3=false; } | sed -n "s/^\(cargoship-$1-\([0-9][0-9]*\)\(\.zip\)\{0,1\}\) .*/\2 \1/p" | grep -v " ${saved##*/}\$" | sort -ru |
+		tail -n +$snapshots_kept | while read -r _ name; do delete_snapshot "$name"; done
+}
+
+delete_snapshot() { etcd_snapshot delete --etcd-s3-timeout=10s "$1" || etcd_snapshot delete --etcd-s3=false "$1"; }
+
+# snapshot_dirs prints those that the engine is set to use in place of its own. It does not make them.
+snapshot_dirs() {
+	{ printf '%s\n' "$unit_command" && with_config_files grep -hs '' || :; } | tr -d "\"'" |
+		sed -n -e 's|^etcd-snapshot-dir: *\(/[^#]*[^# ]\).*|\1|p' -e 's|.*--etcd-snapshot-dir[=[:space:]][[:space:]]*\(/[^[:space:]]*\).*|\1|p'
 }
 
 # copy_database holds k3s still, so that the database and its log are of one moment.
@@ -231,11 +232,9 @@ engine_snapshots() {
 	for dir in "$data_dir/server/db" "$@"; do
 		case $dir in */server/db) printf '%s\n' "$dir"/snapshots/* ;; esac
 	done
-	{ printf '%s\n' "$unit_command" && with_config_files grep -hs '' || :; } | tr -d "\"'" |
-		sed -n -e 's|^etcd-snapshot-dir: *\(/[^#]*[^# ]\).*|\1|p' -e 's|.*--etcd-snapshot-dir[=[:space:]][[:space:]]*\(/[^[:space:]]*\).*|\1|p' |
-		while IFS= read -r dir; do
-			printf '%s\n' "${dir%/}"/* | grep -E -e '-[0-9]{9,}(\.zip)?$' || :
-		done
+	snapshot_dirs | while IFS= read -r dir; do
+		printf '%s\n' "${dir%/}"/* | grep -E -e '-[0-9]{9,}(\.zip)?$' || :
+	done
 }
 
 # A name cannot be used again until its password has gone, which lags the Node.

@@ -39,7 +39,8 @@ func (d Distro) Check(n distro.Node) (problems problem.List) {
 		n.Facts.Engine.Version.Compare(etcd35) < 0 && n.Version.Minor == 34 && !n.Host.Holds() {
 		problems.Add(problem.EtcdUpgrade.On(n.Host.Key, "coming from before the third revision of v1.33.7, etcd members that were once removed can reappear."))
 	}
-	problems.Add(d.checkLeftovers(n)...)
+	problems.Add(slices.Concat(d.checkLeftovers(n), d.checkNewHost(n), d.checkInterface(n))...)
+	problems.Add(n.ForAllHosts(func() problem.List { return slices.Concat(checkCharts(n), d.checkRelease(n)) })...)
 	if n.Package != nil && n.ClusterAdopted() {
 		d.checkAdoptedCluster(n, &problems)
 	}
@@ -54,7 +55,7 @@ func (d Distro) checkKey(n distro.Node, key string, value any) (_ problem.Proble
 	case managed && stored && (key != "cluster-init" || value != true):
 		return unusable.New("%s cannot be set: %s.", key, instead), true
 	case managed:
-	case listed(strings.Fields(unsupportedKeys), key) && value != false:
+	case unsupported(key, strings.Join(values(value), ",")):
 		return unusable.New("%s is not supported.", key), true
 	case stored && listed(strings.Fields(secretKeys), key):
 		return problem.SecretInEngineConfig.New("%s is a secret, and engine_config is stored in state.", key), true
@@ -90,4 +91,11 @@ func plainDirectory(value any) bool {
 
 func firstStaying(n distro.Node) cluster.Host {
 	return n.Spec.Hosts[max(0, slices.IndexFunc(n.Spec.Hosts, func(h cluster.Host) bool { return !h.Leaving() }))]
+}
+
+func (d Distro) checkRelease(n distro.Node) problem.List {
+	if n.Package == nil || n.Version.Major == 0 || n.Version.Supported() {
+		return nil
+	}
+	return problem.List{problem.ReleaseUnknown.New("The package holds %s %s, and the provider is made for %s.", d.product, n.Version, cluster.RancherReleases)}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/survey"
@@ -88,11 +87,9 @@ func (d Distro) checkAdoptedHost(n distro.Node, problems *problem.List) {
 		problems.Add(distro.Unmanageable(n, "its unit starts %s, which hides the engine's flags. "+
 			"Have ExecStart run %s %s itself.", service.Words[0], d.product, sideOf(n)))
 	}
-	original, ours := d.original(n.Facts), d.restated(n)
-	for _, key := range strings.Fields(unsupportedKeys) {
-		if value := original.text(key); key != "with-node-id" && value != "" && value != "false" && (key != "https-listen-port" || value != cluster.APIPort) {
-			problems.Add(distro.Unmanageable(n, "it runs with %s, which is not supported.", key))
-		}
+	ours := d.restated(n)
+	for _, key := range d.original(n.Facts).unmanageable() {
+		problems.Add(distro.Unmanageable(n, "it runs with %s, which is not supported.", key))
 	}
 	if file := d.wanted(n).text("private-registry"); file != "" && file != d.etc(registriesFile) && len(n.Spec.Registries) > 0 {
 		problems.Add(distro.Unmanageable(n, "private-registry names another file, so registries would have no effect. "+

@@ -58,7 +58,10 @@ func (d Distro) config(n distro.Node, have yamldoc.Map) yamldoc.Map {
 	}
 	c["node-name"] = n.Name
 	if c["node-ip"] == nil {
-		c["node-ip"] = []any{n.Address}
+		extend(c, "node-ip", n.Addresses()...)
+	}
+	if iface := d.flannelInterface(n); iface != "" {
+		c[steeringKey] = iface
 	}
 	d.addJoinKeys(c, have, n)
 	if !n.Host.Role.IsController() {

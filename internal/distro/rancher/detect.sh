@@ -11,7 +11,7 @@ rancher_detect() {
 		[ ! -x $binary ] || return 0
 	done
 	binary=
-	[ -d /var/lib/rancher/$1/server/db ] || [ -f /var/lib/rancher/$1/agent/client-kubelet.crt ]
+	[ -d /var/lib/rancher/$1/server/db ] || [ -f /var/lib/rancher/$1/agent/kubelet.kubeconfig ]
 }
 
 # rancher_unit sets $units and $unit_file to the unit of a role, "server" or
@@ -112,7 +112,15 @@ rancher_use() {
 	for name in token agent-token; do [ -s $etc/$name ] || lacking="$lacking $etc/$name"; done
 	[ ! -f "$data_dir/server/db/state.db" ] || datastore=sqlite
 	[ ! -d "$data_dir/server/db/etcd/member/wal" ] || datastore=etcd
-	[ -z "$datastore" ] && [ ! -f "$kubelet_certificate" ] || joined=yes
+	[ -z "$datastore" ] && [ ! -f "$kubelet_certificate" ] && [ ! -f "$data_dir/agent/kubelet.kubeconfig" ] || joined=yes
+	# "certificate rotate" moves it aside until the next start.
+	if [ -n "$joined" ] && [ ! -f "$kubelet_certificate" ]; then
+		lacking="$lacking $kubelet_certificate"
+		for file in "$data_dir"/*/tls-*/client-kubelet.crt; do [ ! -f "$file" ] || kubelet_certificate=$file; done
+	fi
+	# etcd's loopback address is of the first service range's family.
+	etcd_host=127.0.0.1
+	[ "$datastore" != etcd ] || ! grep -qsF '[::1]:2381' "$data_dir/server/db/etcd/config" || etcd_host='[::1]'
 	rancher_unit server
 	if [ -n "$datastore$unit_in_use" ] || [ -f "$tls/server-ca.crt" ]; then
 		controller=yes ca_file=$tls/server-ca.crt
@@ -130,7 +138,7 @@ rancher_use() {
 	}
 	kube() { run_kubectl --kubeconfig $etc/$product.yaml "$@"; }
 	etcd_call() {
-		printf '%s' "$2" | http_client --server https://127.0.0.1:2382 --certificate-authority "$tls/etcd/server-ca.crt" \
+		printf '%s' "$2" | http_client --server "https://$etcd_host:2382" --certificate-authority "$tls/etcd/server-ca.crt" \
 			--client-certificate "$tls/etcd/client.crt" --client-key "$tls/etcd/client.key" create --raw "/v3/$1" -f -
 	}
 	# The supervisor needs quorum to answer. etcd's gateway does not.
@@ -146,6 +154,8 @@ rancher_use() {
 		"$@" "$kubelet_certificate" "$data_dir/agent/serving-kubelet.crt"
 	}
 	with_config_files() { "$@" "$config_file" "$config_file".d/*.yaml "$config_file".d/*.yml $etc/registries.yaml; }
+	# As it starts, RKE2 writes settings of the cluster into each HelmChart that is not marked otherwise.
+	engine_rewrote() { case $product:$1 in rke2:*/server/manifests/*) grep -qE '^ +global\.rke2DataDir: ' "$1" ;; *) return 1 ;; esac }
 	# Each node's own files say how it is set up.
 	probe_networks() { :; }
 	probe_original() { :; }

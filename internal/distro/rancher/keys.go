@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro/fields"
 )
 
@@ -22,20 +23,21 @@ const (
 		control-plane-resource-limits control-plane-probe-configuration etcd-image kube-*-image cloud-controller-manager-image
 		*-extra-mount *-extra-env`
 
-	serverKeys = `tls-san tls-san-security advertise-address advertise-port agent-token agent-token-file cluster-cidr service-cidr
+	serverKeys = `tls-san tls-san-security advertise-address agent-token agent-token-file cluster-cidr service-cidr
 		cluster-dns cluster-domain service-node-port-range disable disable-apiserver disable-controller-manager
 		disable-scheduler disable-etcd disable-kube-proxy disable-cloud-controller write-kubeconfig write-kubeconfig-mode
-		write-kubeconfig-group kube-apiserver-arg kube-scheduler-arg kube-controller-manager-arg
+		write-kubeconfig-group write-kubeconfig-name kube-apiserver-arg kube-scheduler-arg kube-controller-manager-arg
 		kube-cloud-controller-manager-arg etcd-arg etcd-expose-metrics etcd-disable-snapshots etcd-snapshot-compress
 		etcd-snapshot-dir etcd-snapshot-name etcd-snapshot-reconcile-interval etcd-snapshot-retention etcd-snapshot-schedule-cron
 		etcd-s3 etcd-s3-access-key etcd-s3-bucket etcd-s3-bucket-lookup-type etcd-s3-config-secret etcd-s3-endpoint etcd-s3-endpoint-ca
 		etcd-s3-folder etcd-s3-insecure etcd-s3-proxy etcd-s3-region etcd-s3-retention etcd-s3-secret-key etcd-s3-session-token
-		etcd-s3-skip-ssl-verify etcd-s3-timeout datastore-cafile datastore-certfile datastore-endpoint datastore-keyfile kine-tls
+		etcd-s3-skip-ssl-verify etcd-s3-timeout datastore-cafile datastore-certfile datastore-endpoint datastore-keyfile
 		helm-controller-arg secrets-encryption secrets-encryption-provider egress-selector-mode embedded-registry
 		system-default-registry supervisor-metrics servicelb-namespace helm-job-image`
 	k3sServerKeys = `cluster-init flannel-backend flannel-ipv6-masq flannel-external-ip https-listen-port disable-network-policy
-		disable-helm-controller default-local-storage-path apiserver-bind-address apiserver-port supervisor-port disable-agent`
-	rke2ServerKeys = `cni ingress-controller enable-servicelb`
+		disable-helm-controller default-local-storage-path apiserver-bind-address apiserver-port supervisor-port disable-agent
+		advertise-port kine-tls kube-controller-arg kube-cloud-controller-arg`
+	rke2ServerKeys = `cni ingress-controller enable-servicelb prime`
 
 	// A server that differs from the others in one of these fails to join, or
 	// joins and disagrees with them in silence.
@@ -47,13 +49,13 @@ const (
 )
 
 // knownMinor is the last version of Kubernetes for which the keys above were listed.
-const knownMinor = 35
+const knownMinor = 36
 
 // typedKeys are those that take anything but text.
 var typedKeys = map[fields.Type][]string{
 	fields.Flag: strings.Fields(`alsologtostderr cluster-init cluster-reset debug disable-* docker embedded-registry enable-pprof enable-servicelb
 		etcd-disable-snapshots etcd-expose-metrics etcd-s3 etcd-s3-insecure etcd-s3-skip-ssl-verify etcd-snapshot-compress flannel-external-ip
-		flannel-ipv6-masq kine-tls node-name-from-cloud-provider-metadata nonroot-devices prefer-bundled-bin protect-kernel-defaults rootless
+		flannel-ipv6-masq kine-tls node-name-from-cloud-provider-metadata nonroot-devices prefer-bundled-bin prime protect-kernel-defaults rootless
 		secrets-encryption selinux supervisor-metrics tls-san-security with-node-id`),
 	fields.Integer:  strings.Fields(`*-port *-retention v`),
 	fields.Duration: strings.Fields(`etcd-s3-timeout etcd-snapshot-reconcile-interval`),
@@ -80,8 +82,19 @@ func managedKeys() map[string]string {
 }
 
 // unsupportedKeys would leave a node that the provider cannot find or manage.
-const unsupportedKeys = `with-node-id https-listen-port disable-etcd disable-apiserver disable-agent datastore-endpoint
+const unsupportedKeys = `with-node-id https-listen-port supervisor-port disable-etcd disable-apiserver disable-agent datastore-endpoint rootless
 	cluster-reset cluster-reset-restore-path`
+
+// unsupported reports whether a key is one of those, with another value than its default.
+func unsupported(key, value string) bool {
+	isDefault := value == "" || value == "false" || strings.HasSuffix(key, "-port") && value == cluster.APIPort
+	return listed(strings.Fields(unsupportedKeys), key) && !isDefault
+}
+
+// unmanageable names those that a node runs with. One that has joined proves its name, however it came by it.
+func (s settings) unmanageable() []string {
+	return slices.DeleteFunc(strings.Fields(unsupportedKeys), func(key string) bool { return key == "with-node-id" || !unsupported(key, s.text(key)) })
+}
 
 var (
 	agentTakes  = map[string][]string{"k3s": strings.Fields(agentKeys + " " + k3sAgentKeys), "rke2": strings.Fields(agentKeys + " " + rke2AgentKeys)}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -16,16 +17,15 @@ import (
 // lastWord sorts after the drop-ins that people write.
 const lastWord = "zz-cargoship.yaml"
 
-const defaultPods, defaultServices = "10.42.0.0/16", "10.43.0.0/16"
-
 // A fixedKey cannot change on a live node.
 type fixedKey struct{ name, byDefault string }
 
 func (d Distro) fixedKeys(n distro.Node) []fixedKey {
-	keys := []fixedKey{{"data-dir", d.defaultDataDir()}, {"node-ip", n.Address}}
+	keys := []fixedKey{{"data-dir", d.defaultDataDir()}, {"node-ip", strings.Join(n.Addresses(), ",")}}
 	if n.Host.Role.IsController() {
+		pods, services := defaultRanges(n.Address)
 		keys = append(keys, []fixedKey{
-			{"cluster-cidr", defaultPods}, {"service-cidr", defaultServices}, {"cluster-dns", "10.43.0.10"}, {"cluster-domain", "cluster.local"},
+			{"cluster-cidr", pods}, {"service-cidr", services}, {"cluster-dns", "10.43.0.10"}, {"cluster-domain", "cluster.local"},
 			{"cni", "canal"}, {"flannel-backend", "vxlan"}, {"token", ""}, {"agent-token", ""},
 		}...)
 	}
@@ -54,10 +54,12 @@ func (d Distro) Fixed(n distro.Node) []record.Setting {
 }
 
 // Unapplied implements distro.Distro. The engine reads our files themselves, and the token files that they name.
+// A worker without its certificate may need a new token to get another.
 func (d Distro) Unapplied(n distro.Node) []string {
 	config := n.Facts.Files[d.etc("config.yaml")].Content
 	return slices.DeleteFunc(slices.Clone(n.Facts.Engine.Lacking), func(file string) bool {
-		return n.Facts.Adopted() || !bytes.Contains(config, []byte("token-file: "+file+"\n"))
+		needed := path.Ext(file) == ".crt" && !n.Host.Role.IsController() || bytes.Contains(config, []byte("token-file: "+file+"\n"))
+		return n.Facts.Adopted() || !needed
 	})
 }
 

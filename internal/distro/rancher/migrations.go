@@ -20,6 +20,8 @@ func (d Distro) movables(n distro.Node) []distro.Movable {
 		ofNode("kubelet", "root-dir", "/var/lib/kubelet")}
 	if d.isK3s() {
 		all = append(all, ofNode("", "docker", "false"))
+	} else {
+		all = append(all, distro.Movable{Key: cloudNameKey, Default: "false", Harm: "give its Node another name", Procedure: "make sure that the names agree"})
 	}
 	if !n.Host.Role.IsController() {
 		return all
@@ -37,6 +39,9 @@ func (d Distro) movables(n distro.Node) []distro.Movable {
 // valueOf is what a setting comes to. Of a repeated flag the last counts.
 func (s settings) valueOf(m distro.Movable) string {
 	value := s.text(m.Key)
+	if m.Key == cloudNameKey {
+		return strconv.FormatBool(namedByCloud(s))
+	}
 	if m.Program != "" {
 		given := append([]string{""}, flagValues(s[m.Program+"-arg"], m.Key)...)
 		value = given[len(given)-1]

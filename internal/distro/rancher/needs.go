@@ -21,7 +21,14 @@ func (d Distro) Needs(n distro.Node) distro.Needs {
 	} else if own["lb-server-port"] == nil {
 		needs.Listens = append(needs.Listens, 6444)
 	}
-	needs.AddRanges(cmp.Or(servers.text("cluster-cidr"), defaultPods), cmp.Or(servers.text("service-cidr"), defaultServices))
+	pods, services := defaultRanges(n.Address)
+	needs.AddRanges(cmp.Or(servers.text("cluster-cidr"), pods), cmp.Or(servers.text("service-cidr"), services))
+	if n.Facts.Bare() {
+		_, services = defaultRanges(cmp.Or(n.LeaderAddress, n.Address))
+	}
+	if n.Package != nil && !needs.RangesUnknown && own["node-ip"] == nil {
+		needs.Serve(n, distro.ParseRanges(cmp.Or(servers.text("service-cidr"), services)))
+	}
 	// Both engines tell the kubelet to put up with swap.
 	needs.NoSwap = slices.Contains(flagValues(own["kubelet-arg"], "fail-swap-on"), "true")
 	profile := ""
@@ -33,6 +40,14 @@ func (d Distro) Needs(n distro.Node) distro.Needs {
 	}
 	needs.EtcdUser = profile != "" && n.Host.Role.IsController()
 	return needs
+}
+
+// defaultRanges are of the family of a server's first address.
+func defaultRanges(address string) (pods, services string) {
+	if strings.Contains(address, ":") {
+		return "fd00:42::/56", "fd00:43::/112"
+	}
+	return "10.42.0.0/16", "10.43.0.0/16"
 }
 
 // units names the service of n: its original one, else the package's, else the usual.

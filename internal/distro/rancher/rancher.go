@@ -102,7 +102,8 @@ func sideOf(n distro.Node) side {
 
 // Describe implements distro.Distro.
 func (d Distro) Describe(h *survey.Host) distro.Description {
-	out, s := distro.Description{Name: d.product}, d.running(h)
+	s := d.running(h)
+	out := distro.Description{Name: d.product, Unsupported: s.unmanageable()}
 	if h.Engine.Controller {
 		// The first name beyond its own is most likely the shared one.
 		if i := slices.IndexFunc(s["tls-san"], func(name string) bool {

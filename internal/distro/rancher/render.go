@@ -9,7 +9,6 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -95,16 +94,7 @@ func (d Distro) Render(n distro.Node) ([]distro.File, error) {
 		return out.Files, out.Err
 	}
 	out.Policies(n, d.etc(""), func(file string) bool { return d.usesPolicy(n, file) })
-	for _, addOn := range n.Package.AddOns {
-		file := d.manifestFile(n, ownFiles, addOn.Chart+"-chart")
-		if addOn.Override {
-			if slices.Contains(d.wanted(n)["disable"], addOn.Chart) {
-				continue
-			}
-			file = d.manifestFile(n, overrideFiles, addOn.Chart)
-		}
-		out.Files = append(out.Files, distro.Rendered(file, record.KindManifest, 0o600, addOn.Content))
-	}
+	d.renderCharts(&out, n)
 	return out.Files, out.Err
 }
 

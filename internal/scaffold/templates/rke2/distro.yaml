@@ -19,6 +19,13 @@ spec:
         shasumFrom: {{$release}}/sha256sum-{{.}}.txt
         target: /var/lib/rancher/rke2/agent/images/rke2-images.linux-{{.}}.tar.zst
         selector: {arch: [{{.}}]}
+{{- if eq $.Version.Minor 36}}
+      # A cluster that was made before v1.36 keeps ingress-nginx. A new one has Traefik, and can do without this.
+      - source: {{$release}}/rke2-images-ingress-nginx.linux-{{.}}.tar.zst
+        shasumFrom: {{$release}}/sha256sum-{{.}}.txt
+        target: /var/lib/rancher/rke2/agent/images/rke2-images-ingress-nginx.linux-{{.}}.tar.zst
+        selector: {arch: [{{.}}]}
+{{- end}}
 {{- end}}
     os:
       files:

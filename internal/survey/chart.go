@@ -1,0 +1,180 @@
+package survey
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Chart is how far the Helm controller of k3s or RKE2 has come with a HelmChart.
+type Chart struct {
+	// Managed is unset if there is no such HelmChart, or the controller leaves it alone.
+	Managed bool
+	// Namespace is that of its release.
+	Namespace string
+	// Aborts is set when a failed release is left as it is.
+	Aborts bool
+	// Job is the UID of its Job, once that and what it reads are those of the chart and values as they are now.
+	Job string
+	// Complete and GaveUp are the two ends of that Job.
+	Complete, GaveUp bool
+}
+
+type chartPart struct {
+	Kind     string
+	Metadata struct {
+		Namespace, UID string
+		Annotations    map[string]string
+	}
+	Spec struct {
+		Chart, ChartContent, Version, ValuesContent, TargetNamespace, FailurePolicy string
+
+		Template struct {
+			Spec struct {
+				Containers []struct {
+					Env []struct{ Name, Value string }
+				}
+			}
+		}
+	}
+	Data   map[string]string
+	Status struct {
+		Conditions []struct{ Type, Status string }
+	}
+}
+
+func (p chartPart) holds(text string) bool {
+	return text == "" || slices.Contains(slices.Collect(maps.Values(p.Data)), text)
+}
+
+func (p chartPart) is(condition string) bool {
+	return slices.Contains(p.Status.Conditions, struct{ Type, Status string }{condition, "True"})
+}
+
+func (p chartPart) variable(name string) (value string) {
+	for _, c := range p.Spec.Template.Spec.Containers {
+		for _, v := range c.Env {
+			if v.Name == name {
+				value = v.Value
+			}
+		}
+	}
+	return value
+}
+
+// ParseChart reads a list of a HelmChart and whichever it has of a HelmChartConfig, a Job, and that Job's Secret and ConfigMap.
+func ParseChart(text []byte) (Chart, error) {
+	var list struct{ Items []chartPart }
+	if err := json.Unmarshal(text, &list); err != nil && len(bytes.TrimSpace(text)) > 0 {
+		return Chart{}, fmt.Errorf("reading the API's answer: %w", err)
+	}
+	parts := map[string]chartPart{}
+	for _, p := range list.Items {
+		parts[p.Kind] = p
+	}
+	chart, config, job := parts["HelmChart"], parts["HelmChartConfig"], parts["Job"]
+	_, unmanaged := chart.Metadata.Annotations["helmcharts.helm.cattle.io/unmanaged"]
+	c := Chart{
+		Managed: !unmanaged && chart.Spec.Chart+chart.Spec.ChartContent != "", Namespace: cmp.Or(chart.Spec.TargetNamespace, chart.Metadata.Namespace),
+		Aborts: job.variable("FAILURE_POLICY") == "abort", Complete: job.is("Complete"), GaveUp: job.is("Failed"),
+	}
+	hasValues := func(p chartPart) bool {
+		return parts["Secret"].holds(base64.StdEncoding.EncodeToString([]byte(p.Spec.ValuesContent)))
+	}
+	if hasValues(chart) && hasValues(config) && parts["ConfigMap"].holds(chart.Spec.ChartContent) &&
+		job.variable("VERSION") == chart.Spec.Version && strings.HasSuffix(job.variable("CHART"), chart.Spec.Chart) {
+		c.Job = job.Metadata.UID
+	}
+	return c, nil
+}
+
+// JobAttempts is how a Job's pod is doing.
+type JobAttempts struct {
+	Failures int
+	// Waits says why it is not running, if that is known.
+	Waits string
+}
+
+// ParseAttempts reads a list of pods, of which those of one Job count.
+func ParseAttempts(text []byte, job string) (a JobAttempts, err error) {
+	type reason struct{ Reason, Message string }
+	var list struct {
+		Items []struct {
+			Metadata struct{ OwnerReferences []struct{ UID string } }
+			Status   struct {
+				Conditions        []reason
+				ContainerStatuses []struct {
+					RestartCount int
+					State        struct{ Waiting reason }
+				}
+			}
+		}
+	}
+	if err := json.Unmarshal(text, &list); err != nil {
+		return a, fmt.Errorf("reading the API's answer: %w", err)
+	}
+	for _, pod := range list.Items {
+		if !slices.Contains(pod.Metadata.OwnerReferences, struct{ UID string }{job}) {
+			continue
+		}
+		for _, c := range pod.Status.Conditions {
+			if c.Reason == "Unschedulable" {
+				a.Waits = c.Message
+			}
+		}
+		for _, c := range pod.Status.ContainerStatuses {
+			a.Failures, a.Waits = a.Failures+c.RestartCount, c.State.Waiting.Reason
+		}
+	}
+	return a, nil
+}
+
+// Revision is one of a Helm release, as the Secret that Helm keeps it in.
+type Revision struct {
+	Secret string
+	number int
+	status string
+	data   []byte
+}
+
+// FailedRevisions reads a list of a release's Secrets, and gives those that have failed since the last that did not, the latest first.
+func FailedRevisions(text []byte) ([]Revision, error) {
+	var list struct {
+		Items []struct {
+			Metadata struct {
+				Name   string
+				Labels struct{ Version, Status string }
+			}
+			Data struct{ Release []byte }
+		}
+	}
+	if err := json.Unmarshal(text, &list); err != nil {
+		return nil, fmt.Errorf("reading the API's answer: %w", err)
+	}
+	var all []Revision
+	for _, s := range list.Items {
+		number, _ := strconv.Atoi(s.Metadata.Labels.Version) // Helm writes it
+		all = append(all, Revision{s.Metadata.Name, number, s.Metadata.Labels.Status, s.Data.Release})
+	}
+	slices.SortFunc(all, func(a, b Revision) int { return b.number - a.number })
+	if i := slices.IndexFunc(all, func(r Revision) bool { return r.status != "failed" }); i >= 0 {
+		all = all[:i]
+	}
+	return all, nil
+}
+
+// Description is Helm's word on why the revision failed, or empty if that cannot be read.
+func (r Revision) Description() string {
+	var release struct{ Info struct{ Description string } }
+	if text, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(r.data))); err == nil {
+		_ = json.NewDecoder(text).Decode(&release)
+	}
+	return release.Info.Description
+}
