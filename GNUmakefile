@@ -72,9 +72,12 @@ test-fuzz:
 
 # OLD and NEW are packages of real releases of one engine, a minor version apart at most.
 # IMAGE is one of their images that runs until it is stopped, by default their pause image.
+# Its scenarios are those that ask nothing of a stand-in.
+RELEASE_SCENARIOS := ^Test(LifeOfACluster|DayTwo|WaysOfK3sAndRKE2|FamiliesOfK3sAndRKE2)$$
 test-release: build
 	@test -f '$(OLD)' -a -f '$(NEW)' || { echo 'usage: make test-release OLD=PACKAGE NEW=PACKAGE [IMAGE=REFERENCE]' >&2; exit 2; }
-	ACCEPTANCE_OLD='$(abspath $(OLD))' ACCEPTANCE_NEW='$(abspath $(NEW))' ACCEPTANCE_IMAGE='$(IMAGE)' go test -count 1 -tags lab -timeout 3h ./acceptance/
+	ACCEPTANCE_OLD='$(abspath $(OLD))' ACCEPTANCE_NEW='$(abspath $(NEW))' ACCEPTANCE_IMAGE='$(IMAGE)' \
+		go test -v -count 1 -tags lab -timeout 3h -run '$(RELEASE_SCENARIOS)' ./acceptance/
 
 # A cache shared between checkouts reports findings against the other's files.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache

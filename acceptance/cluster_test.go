@@ -54,8 +54,8 @@ func (s *site) clusterUID(t *testing.T) string {
 
 type node struct {
 	Metadata struct {
-		Name   string
-		Labels map[string]string
+		Name                string
+		Labels, Annotations map[string]string
 	}
 	Spec struct {
 		Taints        []struct{ Key, Value, Effect string }

@@ -60,7 +60,7 @@ func packageContent(t *testing.T, s *site, header string) {
 		header: header, key: key, config: base + contentCharts,
 		values: `{files: [values/0-values.yaml], schema: values/values.schema.json, mappings: [{source: .retention, target: .config.etcd-snapshot-retention}]}`,
 		entries: map[string]string{
-			"files/0/greeting": "hello {{ .Values.name }} at {{ .Cluster.LoadBalancer }}", "files/1/extra": "extra", "charts/0/app.tgz": "tarball",
+			"files/0/greeting": "hello {{ .Values.name }} at {{ .Cluster.LoadBalancer }}", "files/1/extra": "extra", "charts/0/app.tgz": tarballOf(t, "app", 0),
 			"values/0-values.yaml":      "{name: world, pods: 50, extra: false, password: none}",
 			"values/values.schema.json": `{"type": "object", "properties": {"pods": {"type": "integer"}}}`,
 		},
@@ -132,7 +132,9 @@ func packageContent(t *testing.T, s *site, header string) {
 	for host, want := range kept {
 		equal(t, "manifests on "+host, s.sh(t, host, list, data), want)
 	}
-	objects := s.kubectl(t, "-n", "kube-system", "get", "--ignore-not-found", "-o", "name", "helmchart/app", "helmchartconfig/coredns", "helmchartconfig/traefik")
-	equal(t, "objects left", objects, "helmchartconfig.helm.cattle.io/traefik")
+	s.eventually(t, func() error { // once its release is uninstalled
+		objects := s.kubectl(t, "-n", "kube-system", "get", "--ignore-not-found", "-o", "name", "helmchart/app", "helmchartconfig/coredns", "helmchartconfig/traefik")
+		return errorUnless(objects == "helmchartconfig.helm.cattle.io/traefik", "these are left: "+objects)
+	})
 	ws.emptyPlan(t, c)
 }

@@ -128,7 +128,7 @@ func rancher(product string) engine {
 		controllers:          []string{"c1", "c2", "c3"},
 		units:                []string{product + "-server", product + "-agent"},
 		workerUnit:           product + "-agent",
-		programs:             []string{product, product + "-server", product + "-agent", "containerd-shim", "etcd", "kube-apiserver", "kube-scheduler", "kube-controller"},
+		programs:             []string{product, product + "-server", product + "-agent", "containerd-shim", "etcd", "kube-apiserver", "kube-scheduler", "kube-controller", "kube-proxy"},
 		adminKubeconfig:      etc + "/" + product + ".yaml",
 		caFile:               data + "/server/tls/server-ca.crt",
 		configFile:           etc + "/config.yaml",
@@ -136,7 +136,7 @@ func rancher(product string) engine {
 		engineConfig:         "kube-apiserver-arg: [event-ttl=2h]",
 		secretConfig:         "token: ${var.secret}-token",
 		rejectedSecretConfig: `{token: "${var.secret}-token", kube-apiserver-arg: ["event-ttl=${var.secret}-flag"]}`,
-		busy:                 []string{data + "/server/db", data + "/agent/containerd", data + "/agent/logs", data + "/agent/etc", data + "/server/logs", "/var/lib/kubelet"},
+		busy:                 []string{data + "/server/db", data + "/agent/containerd", data + "/agent/logs", data + "/agent/etc", data + "/server/logs", "/var/lib/kubelet", "/var/lib/cni", "/var/lib/calico"},
 		gone:                 []string{"/etc/rancher", "/var/lib/rancher", "/var/lib/kubelet", "/run/k3s"},
 		etcdMembers: func(t *testing.T, s *site, controller string) []etcdMember {
 			t.Helper()

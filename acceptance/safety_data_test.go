@@ -53,7 +53,7 @@ func (l *life) dataObjects(t *testing.T) {
 	l.ws.emptyPlan(t, l.applied)
 }
 
-// The stand-in has no Helm, so the claim is marked by hand as Helm marks what it installs.
+// The chart is empty, so the claim is marked by hand as Helm marks what it installs.
 func (l *life) chartData(t *testing.T) {
 	if l.engine.distro == kubeadm.distro {
 		t.Skip("kubeadm has no HelmChart")
