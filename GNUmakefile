@@ -71,7 +71,7 @@ test-fuzz:
 	done
 
 # OLD and NEW are packages of real releases of one engine, a minor version apart at most.
-# IMAGE is one of their images that runs until it is stopped, by default their pause image.
+# IMAGE is one of their images that runs until it is stopped, by default the pause image that they list.
 # Its scenarios are those that ask nothing of a stand-in.
 RELEASE_SCENARIOS := ^Test(LifeOfACluster|DayTwo|WaysOfK3sAndRKE2|FamiliesOfK3sAndRKE2)$$
 test-release: build

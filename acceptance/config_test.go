@@ -137,7 +137,7 @@ type hostBlock struct {
 func (s *site) config(hosts ...string) config {
 	c := config{
 		Provider: providerBlock{SSH: sshBlock{User: "ops", KeyPath: s.lab.KeyPath}, ConnectTimeout: "2s", Progress: "off"},
-		Cluster:  clusterBlock{Name: "test", Package: s.pkg, LoadBalancer: s.lab.LoadBalancer, Timeout: "3m", Hosts: map[string]*hostBlock{}},
+		Cluster:  clusterBlock{Name: "test", Package: s.pkg, LoadBalancer: s.lab.LoadBalancer, Timeout: patience("3m"), Hosts: map[string]*hostBlock{}},
 	}
 	for _, name := range hosts {
 		c.Cluster.Hosts[name] = s.host(name)

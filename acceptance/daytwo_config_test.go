@@ -38,7 +38,7 @@ func (y *years) configSync(t *testing.T) {
 		y.sh(t, host, `grep -q "${1}70" "$2"`, y.live.podsText, y.live.podsFile)
 	}
 	for _, host := range y.controllers {
-		y.sh(t, host, `pgrep -f 'kube-apiserver .*--event-[t]tl=2h'`)
+		y.sh(t, host, `pgrep -f 'kube-apiserver .*--event-[t]tl=2h' || journalctl -u 'k3s*' | grep 'Running kube-apiserver .*--event-[t]tl=2h'`) // k3s embeds it
 	}
 	y.tlsSAN(t)
 	if movable {
@@ -55,7 +55,7 @@ func (y *years) configSync(t *testing.T) {
 
 func (y *years) badFlag(t *testing.T) {
 	bad := y.applied.with(t, func(c *config) {
-		c.Cluster.EngineConfig, c.Cluster.Timeout = fmt.Sprintf(y.live.maxPods, 70)+y.live.badFlag, "40s"
+		c.Cluster.EngineConfig, c.Cluster.Timeout = fmt.Sprintf(y.live.maxPods, 70)+y.live.badFlag, patience("40s")
 	})
 	y.restarts(t, 0, y.members[1:], func() {
 		y.ws.tryApply(t, bad).mustRefuse(t, `"Update controllers" failed`, `Host c1:`, "no-such-flag.*taken back")

@@ -4,6 +4,7 @@ package acceptance
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -34,6 +35,8 @@ func chooseEngines() error {
 	}
 	if i := slices.IndexFunc(pkg.Images, func(image string) bool { return strings.Contains(image, "pause") }); i >= 0 {
 		releaseImage = pkg.Images[i]
+	} else if os.Getenv("ACCEPTANCE_IMAGE") == "" {
+		return errors.New("the package lists no pause image: set IMAGE to one in its archives, such as rancher/mirrored-pause:3.6")
 	}
 	return nil
 }
@@ -51,4 +54,12 @@ func (s *site) release(t *testing.T, age string) string {
 	path, err := lab.Package(s.ctx, s.engine.packaged(), age)
 	must(t, err)
 	return path
+}
+
+// patience is the timeout that a scenario has for the lab's packages, or enough for a real engine if others were given.
+func patience(usual string) string {
+	if os.Getenv("ACCEPTANCE_OLD") != "" {
+		return "6m"
+	}
+	return usual
 }

@@ -20,11 +20,17 @@ func awaitCharts(f *Fleet, h *Host) step.Step {
 		objects, _ := cluster.Objects([]byte(text)) // it has been validated
 		s.Secret = append(s.Secret, cluster.ChartsOf(objects)...)
 	}
+	for _, m := range h.Want.Manifests {
+		if m.Packaged && len(f.Spec.SecretValues) > 0 {
+			s.Secret = append(s.Secret, cluster.ChartsOf(m.Objects)...)
+		}
+	}
 	s.Target = f.target(h)
 	return s
 }
 
 // awaitedCharts are the HelmCharts that a controller changes in this plan, or has changed and not seen installed.
+// An upgrade of the engine runs all their Jobs again.
 func (f *Fleet) awaitedCharts(h *Host) (charts []cluster.Object) {
 	if !f.Spec.WaitForNodeReady || !observed(h) || !h.Joined && !f.initialises(h) {
 		return nil
@@ -33,7 +39,7 @@ func (f *Fleet) awaitedCharts(h *Host) (charts []cluster.Object) {
 	owed := cmp.Or(h.Record(), &record.Record{}).AwaitsCharts
 	for _, m := range h.Want.Manifests {
 		for _, chart := range cluster.ChartsOf(m.Objects) {
-			if slices.Contains(added, m.File) || slices.Contains(changed, m.File) || slices.Contains(owed, chart) {
+			if h.Work.Upgrade || slices.Contains(added, m.File) || slices.Contains(changed, m.File) || slices.Contains(owed, chart) {
 				charts = append(charts, chart)
 			}
 		}

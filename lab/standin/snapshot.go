@@ -42,8 +42,8 @@ func runSnapshot(ctx context.Context, c *config) error {
 	if dir := c.snapshotDir(); dir != c.data("server/db/snapshots") && !exists(dir) {
 		return fmt.Errorf("failed to get etcd-snapshot-dir: stat %s: no such file or directory", dir)
 	}
-	// No bucket ever answers, which only a save puts up with.
-	if c.on("etcd-s3") && verb != "save" {
+	// No bucket ever answers.
+	if c.on("etcd-s3") {
 		return errors.New("failed to initialize S3 client")
 	}
 	switch verb {

@@ -154,7 +154,8 @@ pod_process() {
 
 rejects_flags() {
 	log=$(recent_logs | grep -F "/$1/" | tail -n 1)
-	[ -n "$log" ] && tail -n 5 "$log" | grep -qE 'Error: (unknown|invalid|bad flag)|"command failed"'
+	# The controller manager also exits for as long as the API server is away.
+	[ -n "$log" ] && tail -n 5 "$log" | grep -vE 'connection refused|unable to load configmap' | grep -qE 'Error: (unknown|invalid|bad flag)|"command failed"'
 }
 
 # restore_tokens puts back a server's token files from the engine's own copies, in their short form.
@@ -168,15 +169,20 @@ restore_tokens() {
 
 derived_files() { :; }
 
-# etcd_snapshot asks the supervisor where the kubeconfig has the API, which bind-address moves.
+# etcd_snapshot takes the seconds to wait, a verb and arguments. It asks the supervisor where the kubeconfig
+# has the API, which bind-address moves. A timeout for S3 among its flags would void etcd-s3-config-secret.
 etcd_snapshot() {
-	verb=$1 && shift
-	"$binary" etcd-snapshot "$verb" --data-dir "$data_dir" --etcd-server "$(sed -n "s/^ *server: \(.*\):6443\$/\1:$supervisor/p" $etc/$product.yaml)" "$@"
+	seconds=$1 verb=$2 && shift 2
+	timeout "$seconds" "$binary" etcd-snapshot "$verb" --data-dir "$data_dir" \
+		--etcd-server "$(sed -n "s/^ *server: \(.*\):6443\$/\1:$supervisor/p" $etc/$product.yaml)" "$@"
 }
+
+# even_without_s3 is etcd_snapshot, which does nothing at all while its bucket is away.
+even_without_s3() { etcd_snapshot 20 "$@" || { verb=$1 && shift && etcd_snapshot 60 "$verb" --etcd-s3=false "$@"; }; }
 
 # saved_snapshots prints the paths of ours, wherever the engine is set to put them.
 saved_snapshots() {
-	listed=$(etcd_snapshot ls --etcd-s3=false) || return
+	listed=$(etcd_snapshot 60 ls --etcd-s3=false) || return
 	printf '%s\n' "$listed" | sed -n 's|^cargoship-[^ ]*  *file://\(.*-[0-9][0-9]*\)  *[0-9][0-9]*  *[^ ]* *$|\1|p'
 }
 
@@ -190,19 +196,19 @@ snapshot() {
 	fi
 	snapshot_dirs | while IFS= read -r dir; do [ -d "$dir" ] || private_dir "$dir"; done
 	earlier=$(saved_snapshots)
-	# The copy for S3 comes after the file, and must not hold up what the snapshot is for.
-	etcd_snapshot save --name cargoship --etcd-snapshot-compress=false --etcd-s3-timeout=1m || :
-	saved=$(saved_snapshots | grep -vxF "${earlier:-/}" | tail -n 1)
+	for way in 180 '3600 --etcd-s3=false'; do
+		etcd_snapshot "${way%% *}" save --name cargoship --etcd-snapshot-compress=false ${way#"${way%% *}"} || :
+		saved=$(saved_snapshots | grep -vxF "${earlier:-/}" | tail -n 1)
+		[ -z "$saved" ] || break
+	done
 	[ -n "$saved" ] || no_snapshot "$product etcd-snapshot save left no new file in its snapshot directory"
 	if ! is_whole "$saved"; then
-		delete_snapshot "${saved##*/}" || :
+		even_without_s3 delete "${saved##*/}" || :
 		no_snapshot "$saved was incomplete"
 	fi
-	{ etcd_snapshot ls --etcd-s3-timeout=10s || etcd_snapshot ls --etcd-s3=false; } | sed -n "s/^\(cargoship-$1-\([0-9][0-9]*\)\(\.zip\)\{0,1\}\) .*/\2 \1/p" | grep -v " ${saved##*/}\$" | sort -ru |
-		tail -n +$snapshots_kept | while read -r _ name; do delete_snapshot "$name"; done
+	even_without_s3 ls | sed -n "s/^\(cargoship-$1-\([0-9][0-9]*\)\(\.zip\)\{0,1\}\) .*/\2 \1/p" | grep -v " ${saved##*/}\$" | sort -ru |
+		tail -n +$snapshots_kept | while read -r _ name; do even_without_s3 delete "$name"; done
 }
-
-delete_snapshot() { etcd_snapshot delete --etcd-s3-timeout=10s "$1" || etcd_snapshot delete --etcd-s3=false "$1"; }
 
 # snapshot_dirs prints those that the engine is set to use in place of its own. It does not make them.
 snapshot_dirs() {

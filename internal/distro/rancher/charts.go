@@ -73,8 +73,11 @@ func (d Distro) renderChart(out *distro.Rendering, n distro.Node, a bundle.AddOn
 	if n.Facts.Unpackaged() {
 		plain, _ = yamldoc.Marshal(o) // it holds only text
 	}
-	// By default the engine uninstalls a release that has failed, to install it anew.
-	o.Spec.FailurePolicy = "abort"
+	// By default the engine uninstalls a release that has failed, to install it anew. Only that
+	// mends a network plugin, since our own retry comes once the Nodes are Ready.
+	if !a.Override || !slices.Contains([]string{"rke2-canal", "rke2-calico", "rke2-cilium", "rke2-flannel"}, a.Chart) {
+		o.Spec.FailurePolicy = "abort"
+	}
 	if !a.Override {
 		file = d.manifestFile(n, ownFiles, a.Chart+"-chart")
 		if !d.isK3s() {

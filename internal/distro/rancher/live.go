@@ -23,9 +23,9 @@ type fixedKey struct{ name, byDefault string }
 func (d Distro) fixedKeys(n distro.Node) []fixedKey {
 	keys := []fixedKey{{"data-dir", d.defaultDataDir()}, {"node-ip", strings.Join(n.Addresses(), ",")}}
 	if n.Host.Role.IsController() {
-		pods, services := defaultRanges(n.Address)
+		// These stand for the defaults of either family, as they do in the records.
 		keys = append(keys, []fixedKey{
-			{"cluster-cidr", pods}, {"service-cidr", services}, {"cluster-dns", "10.43.0.10"}, {"cluster-domain", "cluster.local"},
+			{"cluster-cidr", "10.42.0.0/16"}, {"service-cidr", "10.43.0.0/16"}, {"cluster-dns", "10.43.0.10"}, {"cluster-domain", "cluster.local"},
 			{"cni", "canal"}, {"flannel-backend", "vxlan"}, {"token", ""}, {"agent-token", ""},
 		}...)
 	}
