@@ -61,8 +61,9 @@ linters:
           deny:
             - pkg: terraform-provider-cargoship/internal/survey
         layer-11-record:
-          files: ["**/internal/**", "!**/internal/{cli,engine,importer,inventory,report,scaffold,plan,prepare,distro,run,bundle,step,host,survey,record,cluster,remote}/**"]
+          files: ["**/internal/**", "!**/internal/{cli,engine,importer,inventory,report,scaffold,plan,prepare,distro,run,bundle,step,host,survey,backup,record,cluster,remote}/**"]
           deny:
+            - pkg: terraform-provider-cargoship/internal/backup
             - pkg: terraform-provider-cargoship/internal/record
             - pkg: terraform-provider-cargoship/internal/cluster
             - pkg: terraform-provider-cargoship/internal/remote

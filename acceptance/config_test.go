@@ -74,8 +74,21 @@ type clusterBlock struct {
 	AllowUnmanagedNodes bool                     `json:"allow_unmanaged_nodes,omitempty"`
 	SecretsVersion      string                   `json:"secrets_version,omitempty"`
 	Drain               *drainBlock              `json:"drain,omitempty"`
+	Backup              *backupBlock             `json:"backup,omitempty"`
+	Restore             *restoreBlock            `json:"restore,omitempty"`
 	OnDestroy           string                   `json:"on_destroy,omitempty"`
 	ExportKubeconfig    bool                     `json:"export_kubeconfig,omitempty"`
+}
+
+type backupBlock struct {
+	To         string   `json:"to"`
+	Recipients []string `json:"recipients"`
+	Keep       int      `json:"keep,omitempty"`
+}
+
+type restoreBlock struct {
+	From     string `json:"from,omitempty"`
+	FromHost string `json:"from_host,omitempty"`
 }
 
 type drainBlock struct {

@@ -20,7 +20,6 @@ type liveEngine struct {
 	certificate, issuer string
 	// snapshots holds ours, and with one more digit oldSnapshot names one from long ago.
 	snapshots, oldSnapshot string
-	manual                 manualSteps
 }
 
 var liveKubeadm = liveEngine{
@@ -33,7 +32,6 @@ var liveKubeadm = liveEngine{
 	auditLog:     "/var/log/kubernetes/audit.log",
 	certificate:  "/etc/kubernetes/pki/front-proxy-client", issuer: "/etc/kubernetes/pki/front-proxy-ca",
 	snapshots: "/var/lib/cargoship/snapshots", oldSnapshot: "2020010",
-	manual: kubeadmSteps,
 }
 
 func liveRancher(product, etc, data string) liveEngine {
@@ -47,6 +45,5 @@ func liveRancher(product, etc, data string) liveEngine {
 		auditLog:     data + "/server/logs/audit.log",
 		certificate:  data + "/server/tls/client-auth-proxy", issuer: data + "/server/tls/request-header-ca",
 		snapshots: data + "/server/db/snapshots", oldSnapshot: "cargoship-c1-100000000",
-		manual: rancherSteps(product),
 	}
 }

@@ -30,6 +30,8 @@ type workspace struct {
 	site *site
 	dir  string
 	cli  string
+	// env is added to that of every run.
+	env []string
 }
 
 // launcher writes a script that runs a CLI with a home of its own, no agent
@@ -69,6 +71,7 @@ func (w *workspace) command(command string, args ...string) *exec.Cmd {
 	cmd.Dir = w.dir
 	cmd.Env = append(os.Environ(), "TF_INPUT=0", "TF_IN_AUTOMATION=1", "TF_VAR_secret="+secret,
 		"TF_LOG_PROVIDER=trace", "TF_LOG_PATH="+filepath.Join(w.dir, "trace.log"))
+	cmd.Env = append(cmd.Env, w.env...)
 	// A killed CLI would leave its provider running.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
 	return cmd
@@ -179,11 +182,12 @@ func (p plan) action(t *testing.T, address string) string {
 
 // clusterValues are the cluster's computed attributes. An unknown one is zero.
 type clusterValues struct {
-	ID         string            `json:"id"`
-	Endpoint   string            `json:"endpoint"`
-	CA         string            `json:"cluster_ca_certificate"`
-	Kubeconfig string            `json:"kubeconfig"`
-	Changes    map[string]string `json:"changes"`
+	ID         string              `json:"id"`
+	Endpoint   string              `json:"endpoint"`
+	CA         string              `json:"cluster_ca_certificate"`
+	Kubeconfig string              `json:"kubeconfig"`
+	Changes    map[string]string   `json:"changes"`
+	Effects    map[string][]string `json:"effects"`
 	Warnings   []struct {
 		Code  string
 		Hosts []string

@@ -54,9 +54,14 @@ func kubernetesImages(ctx context.Context, version string, p parts, addOns map[s
 				images[ref] = addOns[program]
 			}
 		case "etcd":
+			etcdutl, err := Etcdutl(ctx)
+			if err != nil {
+				return nil, err
+			}
 			images[ref] = image{files: map[string]string{
 				"usr/local/bin/etcd":    filepath.Join(p.compiled, "etcd"),
 				"usr/local/bin/etcdctl": filepath.Join(p.compiled, "etcdctl"),
+				"usr/local/bin/etcdutl": etcdutl,
 			}}
 		case "kube-apiserver", "kube-controller-manager", "kube-scheduler":
 			// conda-forge's builds are position-independent: they need the loader, though no library.

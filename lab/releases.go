@@ -27,6 +27,7 @@ func knownTools() map[string]tool {
 		"actionlint":    {actionlintRelease("1.7.12"), "--version", `^v?1\.7\.12\s`},
 		"coredns":       {corednsRelease("1.8.4"), "-version", `^CoreDNS-1\.8\.4\s`},
 		"helm":          {helmRelease("3.19.0"), "version --short", `^v3\.19\.0\b`},
+		"weed":          {release{pkg: "seaweedfs", version: "4.18"}, "version", `\s4\.18\s`},
 		"etcd":          {etcd, "--version", `etcd Version: 3\.4\.16\s`},
 		"etcdctl":       {etcd, "version", `etcdctl version: 3\.4\.16\s`},
 		"kubectl":       kubernetesTool(kubernetesRelease("kubernetes-client", OldVersion, "kubectl"), "kubectl"),

@@ -84,6 +84,9 @@ func gatherStandin(ctx context.Context, distro, age string) (standin, error) {
 	if s.ControlPlane["helm"], err = Tool(ctx, "helm"); err != nil {
 		return standin{}, err
 	}
+	if s.ControlPlane["etcdutl"], err = Etcdutl(ctx); err != nil {
+		return standin{}, err
+	}
 	s.pause = filepath.Join(p.compiled, "pause")
 	s.Engine, err = compileStandin(ctx, version)
 	return s, err

@@ -88,6 +88,9 @@ func (r release) fetch(ctx context.Context) (string, error) {
 	if _, err := exec.LookPath("micromamba"); err == nil || isCached(r.name(), recipe) {
 		return cached(ctx, r.name(), recipe, func(dir string) error { return r.conda(ctx, dir) })
 	}
+	if r.debian == "" && len(r.downloads) == 0 {
+		return "", fmt.Errorf("%s publishes no SHA-256 of its builds. Put version %s or micromamba on PATH", r.pkg, r.version)
+	}
 	if r.debian == "" {
 		return downloaded(ctx, r.name(), r.downloads)
 	}

@@ -137,7 +137,7 @@ func (m *clusterModel) settle(result engine.Result, prior *clusterModel) error {
 func (m *clusterModel) settleFailed(after *plan.Fleet, prior *clusterModel) {
 	m.Package, m.ExportKubeconfig, m.outputsModel = prior.Package, prior.ExportKubeconfig, prior.outputsModel
 	m.SecretsVersion, m.EngineConfig, m.Values, m.TLSSAN = prior.SecretsVersion, prior.EngineConfig, prior.Values, prior.TLSSAN
-	m.Registries, m.Manifests = prior.Registries, prior.Manifests
+	m.Registries, m.Manifests, m.Backup, m.Restore = prior.Registries, prior.Manifests, prior.Backup, prior.Restore
 	for _, h := range after.Hosts.Where(func(h *plan.Host) bool { return h.Replaced && !h.Joined }) {
 		entry := m.Hosts[h.Key]
 		entry.InstanceID = prior.Hosts[h.Known.Key].InstanceID

@@ -56,7 +56,7 @@ func importedModel(found *importer.Cluster) (*clusterModel, error) {
 	m := &clusterModel{
 		Name: textOrNull(stated.Name), LoadBalancer: textOrNull(stated.LoadBalancer), TLSSAN: textsOrNull(stated.TLSSAN), Hosts: map[string]hostModel{},
 	}
-	if found.ModifyHosts {
+	if m.Restore = restoreOf(found.Memory.Restore); found.ModifyHosts {
 		m.ModifyHosts = types.BoolValue(true)
 	}
 	if found.ModifyFirewall {

@@ -35,6 +35,8 @@ type clusterModel struct {
 	AllowDowngrade      types.Bool               `tfsdk:"allow_downgrade"`
 	WorkerConcurrency   types.String             `tfsdk:"worker_concurrency"`
 	Drain               *drainModel              `tfsdk:"drain"`
+	Backup              *backupModel             `tfsdk:"backup"`
+	Restore             *restoreModel            `tfsdk:"restore"`
 	SecretsVersion      types.String             `tfsdk:"secrets_version"`
 	OnDestroy           types.String             `tfsdk:"on_destroy"`
 	ExportKubeconfig    types.Bool               `tfsdk:"export_kubeconfig"`

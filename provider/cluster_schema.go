@@ -118,6 +118,8 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		"allow_downgrade":       flag("Warn about a package of an earlier patch release, instead of refusing it. An earlier minor version is always refused. Default `false`."),
 		"worker_concurrency":    optional("Most workers disrupted at once: a count such as `\"3\"`, or a share such as `\"25%\"`, rounded up. Joins are not limited. Default `\"1\"`.", parses(cluster.ParseLimit)),
 		"drain":                 drainAttribute(),
+		"backup":                backupAttribute(),
+		"restore":               restoreAttribute(),
 		"secrets_version":       optional("Change it to roll out write-only values when `drift_detection` is `manifest`. A live plan sees them change by itself. Default: none."),
 		"on_destroy": optional("What a destroy does: `refuse`, `forget` (leave the cluster running) or `uninstall` (wipe it, without draining). It takes effect once applied. Default `refuse`.",
 			stringvalidator.OneOf(destroyRefuse, destroyForget, destroyUninstall)),
@@ -221,13 +223,13 @@ func outputAttributes() attributes {
 		"effects": schema.MapAttribute{
 			Computed: true, ElementType: effectsType,
 			MarkdownDescription: "For policies: the set of things that this apply does on each host in `changes`, out of `install`, `join`, `adopt`, `upgrade`, " +
-				"`configure`, `start`, `snapshot`, `drain`, `restart`, `delete_objects`, `delete_node` and `wipe`. It is known, and kept, when `changes` is.",
+				"`configure`, `start`, `snapshot`, `drain`, `restart`, `delete_objects`, `delete_node`, `wipe` and `restore`. It is known, and kept, when `changes` is.",
 		},
 		"warnings": schema.ListNestedAttribute{
 			Computed: true, NestedObject: warningObject(),
 			MarkdownDescription: "The plan's warnings, which its JSON lacks otherwise, but for those that rest on what was seen of a new host. It is known, and kept, when `changes` is.",
 		},
-		"disrupted_hosts":   computedList("Keys of the hosts that this apply drains, restarts or wipes. Unknown, or a delete action, means every host."),
+		"disrupted_hosts":   computedList("Keys of the hosts that this apply drains, restarts, restores or wipes. Unknown, or a delete action, means every host."),
 		"unreachable_hosts": computedList("Keys of the hosts that the last refresh could not observe."),
 		"applied_at":        computed("When the last apply ended. Unknown whenever there is work."),
 	}

@@ -25,8 +25,8 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 		WaitForNodeReady: boolOr(m.WaitForNodeReady, true), Timeout: parsedOr(time.ParseDuration, m.Timeout, defaultTimeout),
 		AllowUnmanagedNodes: m.AllowUnmanagedNodes.ValueBool(), AllowDowngrade: m.AllowDowngrade.ValueBool(),
 		WorkerConcurrency: parsedOr(cluster.ParseLimit, m.WorkerConcurrency, cluster.Limit{Number: 1}), Drain: m.Drain.drain(),
-		SecretsVersion: m.SecretsVersion.ValueString(),
-		ModifyHosts:    m.ModifyHosts.ValueBool(), ModifyFirewall: m.ModifyFirewall.ValueBool(),
+		SecretsVersion: m.SecretsVersion.ValueString(), Backup: m.Backup.backup(), Restore: m.Restore.restore(),
+		ModifyHosts: m.ModifyHosts.ValueBool(), ModifyFirewall: m.ModifyFirewall.ValueBool(),
 	}
 	for _, source := range m.TrustedSources {
 		spec.TrustedSources = append(spec.TrustedSources, parsed(cluster.ParseAddresses, source))
@@ -95,6 +95,7 @@ func (m *clusterModel) memory() cluster.Memory {
 		return cluster.Memory{}
 	}
 	memory := cluster.Memory{UID: m.ID.ValueString(), Distro: m.Distro.ValueString(), CA: m.CA.ValueString(), Manifests: plainMap(m.Manifests)}
+	memory.Backup, memory.Restore = m.Backup.backup(), m.Restore.restore()
 	nodes := m.nodeFacts()
 	for _, key := range slices.Sorted(maps.Keys(nodes)) {
 		if node := nodes[key]; node.joined() {

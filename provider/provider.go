@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
+	"terraform-provider-cargoship/internal/backup"
 	"terraform-provider-cargoship/internal/report/receipt"
 )
 
@@ -48,6 +49,11 @@ func (cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provi
 				"Default: `"+driftVariable+"`, else `live`.", stringvalidator.OneOf(driftLive, driftManifest)),
 			"receipt_path": optional("File to write the receipt of each create, update and destroy to. It may hold `{command}` and `{timestamp}`, and no receipt overwrites another. "+
 				"Default: `"+receiptVariable+"`, else none is written.", valid(receipt.CheckPattern)),
+			"backup_identity": schema.StringAttribute{
+				Optional: true, Sensitive: true,
+				MarkdownDescription: "The age private key that opens backups, as `age-keygen` writes it. Only a restore needs it. " +
+					"Give it from an ephemeral value, or a saved plan holds it. Default: `" + backup.IdentityVariable + "`.",
+			},
 			"progress": optional("`auto` writes progress lines to the terminal if there is one, `off` writes none, and anything else is a file to append them to. Default `auto`.", stringvalidator.LengthAtLeast(1)),
 		},
 	}

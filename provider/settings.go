@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-cargoship/internal/backup"
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/problem"
 )
@@ -29,6 +30,7 @@ type providerModel struct {
 	ConnectTimeout types.String `tfsdk:"connect_timeout"`
 	DriftDetection types.String `tfsdk:"drift_detection"`
 	ReceiptPath    types.String `tfsdk:"receipt_path"`
+	BackupIdentity types.String `tfsdk:"backup_identity"`
 	Progress       types.String `tfsdk:"progress"`
 	// PackageCredentials is read by readPackageAccess.
 	PackageCredentials types.Map `tfsdk:"package_credentials"`
@@ -61,6 +63,7 @@ func newSettings(ctx context.Context, config tfsdk.Config) (*settings, diag.Diag
 	}
 	s.engine = &engine.Engine{
 		ManifestMode: mode == driftManifest,
+		Identity:     cmp.Or(m.BackupIdentity.ValueString(), os.Getenv(backup.IdentityVariable)),
 		Concurrency:  defaultConcurrency,
 		SSH:          s.ssh.options(parsedOr(time.ParseDuration, m.ConnectTimeout, defaultConnectTimeout)),
 	}

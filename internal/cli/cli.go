@@ -28,6 +28,7 @@ const (
 func Run(ctx context.Context, version string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := group(program, "Tools for the cargoship provider, which OpenTofu or Terraform starts by itself",
 		group("package", "Build and examine distro packages", initCommand(), createCommand(), inspectCommand()),
+		group("backup", "Take, list and check backups", backupCreateCommand(), backupListCommand(), backupVerifyCommand()),
 		planSummaryCommand(),
 		redactReceiptCommand(),
 		versionCommand(version),

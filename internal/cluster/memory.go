@@ -18,6 +18,9 @@ type Memory struct {
 	Manifests map[string]string
 	// Imported is set from an import until a package is applied.
 	Imported *Imported
+	// Backup and Restore are those that were last applied, if any.
+	Backup  *Backup
+	Restore *Restore
 }
 
 // Imported is what an import found on the hosts and could not put in the configuration.

@@ -46,6 +46,10 @@ type Spec struct {
 	TrustedSources      []Addresses
 	// SecretsVersion stands for the write-only values where those cannot be compared.
 	SecretsVersion string
+
+	// Backup and Restore are nil unless they are set.
+	Backup  *Backup
+	Restore *Restore
 }
 
 // APIHost is the name or address at which clients and nodes reach the API.

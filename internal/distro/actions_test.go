@@ -31,7 +31,7 @@ func (s *scripted) Run(_ context.Context, cmd remote.Command) error {
 	const prelude = "\nset -e\n"
 	call := cmd.Script[strings.LastIndex(cmd.Script, prelude)+len(prelude):]
 	s.calls = append(s.calls, strings.Join(strings.Fields(strings.ReplaceAll(call, "'", "")), " "))
-	answers := map[string]string{"join_tokens": s.tokens, "admin_kubeconfig": "{clusters: [{}], users: [{}]}", "export_authority": "authorities"}
+	answers := map[string]string{"join_tokens": s.tokens, "admin_kubeconfig": "{clusters: [{}], users: [{}]}", "export_keys": "authorities"}
 	_, err := io.WriteString(cmd.Stdout, answers[call])
 	return err
 }

@@ -16,7 +16,7 @@ import (
 // Distro is one Kubernetes distribution. All its methods are pure.
 //
 // Its Detection must define use_<name> to call read_unit and to set: binary,
-// units, data_dir, controller, datastore, joined, ca_file, kubelet_certificate,
+// units, data_dir, etcd_dir, controller, datastore, joined, ca_file, kubelet_certificate,
 // peer and peer_ca; and the functions run_kubectl, kube, etcd_members,
 // with_leaf_certificates, with_config_files, probe_networks and probe_original.
 type Distro interface {
@@ -80,6 +80,8 @@ type Actor interface {
 	Restart(n Node, change Change) host.Action
 	// RollBack starts a host whose previous files have been put back. It is nil if this change cannot be taken back.
 	RollBack(n Node, change Change) host.Action
+	// Revive starts a halted controller in a restore: the seed on the data that it was given, and any other as a new member.
+	Revive(n Node, r Revival) host.Action
 }
 
 // Renderer says which files a host gets.
@@ -110,6 +112,16 @@ type Change struct {
 	Upgrade, Renew bool
 	// Repoint moves the host from its OwnServer to the load balancer.
 	Repoint bool
+	// Restored is set after a restore, which may have put the only controller at another address.
+	Restored bool
+}
+
+// Revival says how a controller comes back in a restore.
+type Revival struct {
+	// Seed is set for the one that has the data, and Bare when its machine was no node before.
+	Seed, Bare bool
+	// Configure is set when the engine's own files are to be made anew from ours.
+	Configure bool
 }
 
 // AddOnChange is what a restart does to the engine's add-ons.

@@ -35,7 +35,7 @@ func (e *Engine) Apply(ctx context.Context, req Request) (Result, error) {
 	}
 	defer s.end()
 	s.in.Review = &plan.Review{Steps: req.Kept.Reviewed, ManifestMode: req.Kept.ManifestMode}
-	p := thorough(s.ctx, s.Surveyor, s.in)
+	p := e.thorough(s.ctx, s.Surveyor, s.in)
 	if s.ctx.Err() != nil {
 		return Result{}, problem.Interrupted.Because("", context.Cause(s.ctx))
 	}
@@ -62,8 +62,9 @@ func (s *session) carryOut(p plan.Plan, after func(*plan.Fleet, run.Result) *pla
 		dialled[h.Key] = h.Target.Address
 	}
 	ran, err := run.Run(s.ctx, p.Plan, run.Options{
-		Connections: s.Pool, Dialled: dialled, Secrets: run.Secrets{Open: contents{p.Fleet.Contents(), p.Fleet.Package}.open, Masked: s.masked},
-		Engine: distroNamed(s.in.Distro.Name()), Prober: s.Prober, Concurrency: s.Concurrency, Events: s.events,
+		Connections: s.Pool, Dialled: dialled,
+		Secrets: run.Secrets{Open: contents{p.Fleet.Contents(), p.Fleet.Package}.open, Identity: s.identity, Masked: s.masked},
+		Engine:  distroNamed(s.in.Distro.Name()), Prober: s.Prober, Concurrency: s.Concurrency, Events: s.events,
 		Kubeconfig: func(text []byte) (err error) {
 			result.Credentials, err = distro.ParseKubeconfig(text)
 			result.Credentials.Server = s.in.Spec.Endpoint()

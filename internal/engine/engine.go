@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"terraform-provider-cargoship/internal/backup"
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/plan"
@@ -15,6 +16,7 @@ import (
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/step"
 	"terraform-provider-cargoship/internal/survey"
+	"terraform-provider-cargoship/internal/wait"
 )
 
 // Engine holds the settings that all clusters of a provider share. One can drive several at once.
@@ -22,6 +24,8 @@ type Engine struct {
 	SSH remote.Options
 	// Concurrency bounds the hosts contacted at once; 0 does not.
 	Concurrency int
+	// Identity opens backups.
+	Identity string
 	// ManifestMode is set when refreshes and plans must contact no host.
 	ManifestMode bool
 	// Unconfigured is set while the settings are not known. No host is dialled then.
@@ -68,11 +72,22 @@ func (e *Engine) observe(ctx context.Context, hosts []cluster.Host, seen survey.
 }
 
 // thorough plans, and does so again with the answers if that has brought up questions.
-func thorough(ctx context.Context, s survey.Surveyor, in plan.Input) plan.Plan {
+func (e *Engine) thorough(ctx context.Context, s survey.Surveyor, in plan.Input) plan.Plan {
+	if plan.NeedsBackup(in) {
+		// An apply checks it whole as it sends it, before anything stops.
+		whole := !in.Final && (!in.Unrefreshed || !in.Memory.Exists())
+		in.Backup, in.BackupErr = backup.Inspect(ctx, in.Spec.Restore.From, e.Identity, whole)
+	}
 	p := plan.Apply(in)
 	if q := p.Questions(); q.Any() {
 		in.Seen = s.Answer(ctx, in.Spec.Hosts, in.Seen, q)
-		return plan.Apply(in)
+		p = plan.Apply(in)
+	}
+	if p.BacksUp() && (in.Final || !in.ManifestMode) {
+		// A plan may run with fewer credentials than its apply.
+		if err := wait.Within(ctx, time.Minute, func(ctx context.Context) error { return backup.Reach(ctx, in.Spec.Backup.To) }); err != nil {
+			p.Problems.Add(problem.BackupPlaceUnreachable.Because("", err).WarningIf(!in.Final))
+		}
 	}
 	return p
 }

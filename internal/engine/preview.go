@@ -70,7 +70,7 @@ func (e *Engine) Preview(ctx context.Context, q Question) Preview {
 	case p.Open:
 		p.Plan = plan.Screen(in)
 	default:
-		p.Plan = thorough(ctx, s, in)
+		p.Plan = e.thorough(ctx, s, in)
 		if moved := p.moved(q); len(moved) > 0 {
 			p.Problems, p.Stale = append(p.Problems.Warnings(), moved...), true
 		}

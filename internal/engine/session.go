@@ -26,9 +26,10 @@ type session struct {
 	survey.Surveyor
 	in plan.Input
 	// masked are kept out of every error.
-	masked []string
-	events func(step.Event)
-	end    func()
+	masked   []string
+	identity string
+	events   func(step.Event)
+	end      func()
 }
 
 // scope says which hosts a run locks, beside the new ones, and whether it waits for those to boot.
@@ -44,7 +45,7 @@ func (e *Engine) begin(ctx context.Context, req Request, scope scope) (*session,
 	}
 	in.Seen, in.Final = survey.Snapshot{}, true
 	ctx, stop := context.WithCancelCause(ctx)
-	s, locks := &session{ctx: ctx, Surveyor: e.surveyor(), in: in, events: req.Events}, run.NewLocks(stop)
+	s, locks := &session{ctx: ctx, Surveyor: e.surveyor(), in: in, identity: e.Identity, events: req.Events}, run.NewLocks(stop)
 	s.masked = append(req.Spec.Secrets(), e.SSH.SudoPassword, e.SSH.Passphrase)
 	s.end = func() {
 		locks.Release()

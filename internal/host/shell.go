@@ -23,13 +23,16 @@ var (
 	previousScript string
 	//go:embed adopt.sh
 	adoptScript string
+	//go:embed restore.sh
+	restoreScript string
 )
 
 // Engine is an engine's shell.
 type Engine interface {
 	survey.Detector
 	// Actions defines admin_kubeconfig, derived_files, engine_files, engine_snapshots,
-	// load_images, pause_engine, snapshot, stop_engine and whatever its own Actions call.
+	// load_images, pause_engine, snapshot, stop_engine and whatever its own Actions call. For
+	// backups it defines key_files, datastore_paths, halt_engine, can_restore and load_datastore.
 	Actions() string
 }
 
@@ -47,7 +50,8 @@ type Shell struct {
 // NewShell returns a shell with the engine's functions, and any others, defined.
 func NewShell(conn remote.Conn, e Engine, libraries ...string) Shell {
 	parts := append([]string{
-		survey.Library, e.Detection(), hostScript, snapshotScript, podNetworkScript, filesScript, previousScript, adoptScript, e.Actions(),
+		survey.Library, e.Detection(), hostScript, snapshotScript, podNetworkScript, filesScript, previousScript, adoptScript,
+		survey.BoltLibrary, restoreScript, e.Actions(),
 	}, libraries...)
 	return Shell{conn, strings.Join(parts, "\n") + "\nuse_" + e.Name() + "\nset -e\n", make(chan struct{}, sessions)}
 }

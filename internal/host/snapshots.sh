@@ -5,6 +5,8 @@ snapshots_kept=5
 snapshots=$home/snapshots
 # Where a snapshot is until it counts.
 unchecked=$home/snapshot.part
+# A file with the path of the last one taken.
+latest=$run_dir/snapshot
 
 # is_whole is true of a file that etcd would restore: sectors, and then their SHA-256.
 is_whole() {
@@ -17,11 +19,33 @@ no_snapshot() { fail "no snapshot was taken: $1. Earlier ones are kept. Check th
 # keep_snapshot names $unchecked after the time, with the given ending, and prunes
 # the host's own. Those of controllers that have left are never pruned.
 keep_snapshot() {
+	[ -z "$passing" ] || { echo $unchecked.passing >$latest && rm -rf $unchecked.passing && mv -T $unchecked $unchecked.passing && return; }
 	private_dir "$snapshots"
 	name=$snapshots/$(date -u +%Y%m%dT%H%M%SZ)$1
 	mv -T "$unchecked" "$name"
 	sync -f "$snapshots"
+	echo "$name" >$latest
 	printf '%s\n' "$snapshots"/[0-9]* | grep -vxF "$name" | sort -r | tail -n +$snapshots_kept | while read -r old; do rm -rf "$old"; done
+}
+
+# passing_snapshot is a snapshot that is only there to be copied, and takes no other's place.
+passing_snapshot() {
+	mkdir -p $home
+	passing=yes
+	snapshot "$1"
+}
+
+drop_passing() {
+	rm -rf $unchecked.passing
+	rmdir $home 2>/dev/null || :
+}
+
+# needs_room takes a directory and a count of bytes. It leaves room for the datastore, which may be on the same disk.
+needs_room() {
+	writable "$1/." || :
+	free=$(df -Pk "$parent" | sed -n '2s/.* \([0-9][0-9]*\)  *[0-9-]*% .*/\1/p')
+	needed=$(($2 / 1048576 + 256))
+	[ $((free / 1024)) -ge $needed ] || fail "$1 needs $needed MiB free, and has $((free / 1024))"
 }
 
 # list_snapshots takes the node's name and the directories in its record. It prints
@@ -60,16 +84,13 @@ place_for() {
 	printf '%s' "$target"
 }
 
-# receive_snapshot takes a SHA-256, a size and a path, and the file on stdin. It
-# leaves room for the datastore, which may be on the same disk.
+# receive_snapshot takes a SHA-256, a size and a path, and the file on stdin.
 receive_snapshot() {
 	umask 077
 	dir=${3%/*}
 	mkdir -p "$dir"
 	rm -f "$dir"/.part.*
-	free=$(df -Pk "$dir" | sed -n '2s/.* \([0-9][0-9]*\)  *[0-9-]*% .*/\1/p')
-	needed=$(($2 / 1048576 + 256))
-	[ $((free / 1024)) -ge $needed ] || fail "$dir needs $needed MiB free, and has $((free / 1024))"
+	needs_room "$dir" "$2"
 	part=$dir/.part.$$
 	trap 'rm -f "$part"' EXIT
 	cat >"$part"

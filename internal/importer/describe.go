@@ -26,6 +26,9 @@ func (s *search) describe() {
 	s.Stated.Name = cmp.Or(s.Stated.Name, about.Name)
 	if r := s.entry.Facts.Record; r != nil {
 		s.Stated.Name = r.ClusterName
+		if r.Restore.Stage != "" { // a configuration without it would have the hosts forget it
+			s.Memory.Restore = &r.Restore.Restore
+		}
 		if r.Declared != "" {
 			s.Warnings.Add(problem.ManagedBefore.New("An import cannot recover package, engine_config, values, registries, manifests or environment."))
 		}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"errors"
 	"io"
 	"net/url"
 	"os"
@@ -64,6 +65,15 @@ func parseID(id string) (controller remote.Endpoint, file string, err error) {
 		return malformed(err.Error())
 	}
 	return controller, "", nil
+}
+
+// ParseController reads ssh://[user@]address[:port].
+func ParseController(text string) (remote.Endpoint, error) {
+	controller, file, err := parseID(text)
+	if err != nil || file != "" {
+		return controller, errors.New("a controller is given as ssh://[user@]address[:port], with no password and an IPv6 address in brackets")
+	}
+	return controller, nil
 }
 
 func readInventory(file string) (*inventory.Inventory, error) {

@@ -29,8 +29,12 @@ func checkOwnership(f *Fleet) (found problem.List) {
 		}
 	}
 	controllers := f.Hosts.Where(controller, func(h *Host) bool { return !h.Removed })
-	if !f.Creating() && len(found) == 0 && len(controllers.Where(observed, not(holdsCluster))) == len(controllers) {
-		found.Add(problem.ClusterGone.New("State holds the cluster %s, but every controller (%s) is now a bare machine.", f.UID, list(controllers.Keys())))
+	if !f.Creating() && f.restoration == nil && len(found) == 0 && len(controllers.Where(observed, not(holdsCluster))) == len(controllers) {
+		gone := problem.ClusterGone.New("State holds the cluster %s, but every controller (%s) is now a bare machine.", f.UID, list(controllers.Keys()))
+		if f.Spec.Restore != nil {
+			gone.Detail += " The restore that is stated has been done once; to use its backup again, name a copy of it."
+		}
+		found.Add(gone)
 	}
 	return found
 }

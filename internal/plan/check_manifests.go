@@ -48,7 +48,7 @@ func (f *Fleet) incoming() (objects []cluster.Object, opaque bool) {
 // drafts are the objects for a dry run.
 func (f *Fleet) drafts() (drafts []survey.Draft) {
 	texts := f.edited()
-	if !f.serving() || len(texts) == 0 {
+	if !f.serving() || f.restoration != nil || len(texts) == 0 {
 		return nil
 	}
 	incoming, _ := f.incoming()

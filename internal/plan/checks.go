@@ -19,6 +19,12 @@ var (
 		checkEngineWhole, checkAdopted, checkUnfollowed, checkCertificates, checkMigrations, checkPreparation, checkVersions, checkRepairable,
 		checkImages, checkDisks, checkPorts, checkTargets, checkManifests, checkObjects, checkVolumes, checkPods,
 	}
+	// A restore has these in place of memberChecks and workChecks, which ask the cluster that it replaces.
+	restoreChecks     = []check{checkStopped, checkAccounted}
+	restoreWorkChecks = []check{
+		checkSurvivor, checkFit, checkEngineWhole, checkAdopted, checkUnfollowed, checkMigrations, checkPreparation,
+		checkDisks, checkPorts, checkTargets, checkManifests, checkObjects,
+	}
 	// stepChecks judge the steps as a whole.
 	stepChecks = []func(*Fleet, step.Plan) problem.List{checkQuorum, checkAccess, checkBudgets, checkReviewed}
 )

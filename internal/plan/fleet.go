@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"terraform-provider-cargoship/internal/backup"
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
@@ -22,6 +23,9 @@ type Input struct {
 	// Package is nil when the configuration names none.
 	Package *bundle.Package
 	Distro  distro.Rules
+	// Backup describes the one to restore, where NeedsBackup holds and BackupErr does not say why it cannot.
+	Backup    *backup.Description
+	BackupErr error
 	// Tasks prepare a host, in this order.
 	Tasks []prepare.Task
 	Now   time.Time
@@ -60,6 +64,8 @@ type Fleet struct {
 	assessed bool
 	// badVersion and unrendered say why the package cannot be used.
 	badVersion, unrendered error
+	// restoration is nil unless the plan makes a restore, and the leader is then its seed.
+	restoration *restoration
 	// deferred are the steps that are left to a later plan.
 	deferred map[slot]step.Step
 }
@@ -113,8 +119,10 @@ func (f *Fleet) follows(h *Host) bool {
 }
 
 // compared hosts are those that the plan repairs. One that is new to the
-// configuration is only adopted, since the plan could promise no more.
-func (f *Fleet) compared(h *Host) bool { return managed(h) && (f.Creating() || !h.IsNew()) }
+// configuration is only adopted, since the plan could promise no more, unless a restore restarts it anyway.
+func (f *Fleet) compared(h *Host) bool {
+	return managed(h) && (f.Creating() || f.restoration != nil || !h.IsNew())
+}
 
 // NodeOf gathers what the engine needs to set up h.
 func (f *Fleet) NodeOf(h *Host) distro.Node {

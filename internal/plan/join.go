@@ -38,14 +38,14 @@ func join(f *Fleet, h *Host) step.Step {
 	if observed(h) {
 		s.Start = f.Distro.Join(f.NodeOf(h))
 	}
-	if supersedes(h) || h.Replaced && !observed(h) {
+	if f.restoration == nil && (supersedes(h) || h.Replaced && !observed(h)) {
 		s.Earlier = h.membership()
 	}
 	return s
 }
 
 func awaitNode(f *Fleet, h *Host) step.Step {
-	arrives, owed := !h.Joined || f.Creating(), h.Record() != nil && h.Record().AwaitsAddOns
+	arrives, owed := !h.Joined || f.Creating() || f.restoration != nil && observed(h), h.Record() != nil && h.Record().AwaitsAddOns
 	if !f.Spec.WaitForNodeReady || !arrives && !owed && !h.Work.Install {
 		return nil
 	}
@@ -63,6 +63,9 @@ func (f *Fleet) arrivals() map[string]step.Arrival {
 		a := step.Arrival{Role: h.Role, Version: f.Version, Founds: f.Creating()}
 		if h.Replaced {
 			a.Replaces = cmp.Or(h.Known, &cluster.Remembered{NodeName: h.Key}).NodeName
+		}
+		if f.restoration != nil && controller(h) {
+			a.Restores = f.restoration.Name()
 		}
 		arrivals[h.Key] = a
 	}

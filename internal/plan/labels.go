@@ -13,6 +13,9 @@ import (
 // label keeps labels and taints through the API, which restarts nothing.
 func label(f *Fleet, h *Host) step.Step {
 	node := &survey.Node{}
+	if f.restoration != nil && (observed(h) || !h.Joined) { // its Node is as the data has it
+		return step.Label{Target: f.target(h), Labels: h.Labels, Taints: h.Taints, Differs: node.Remark(h.Labels, h.Taints)}
+	}
 	if h.Joined {
 		if h.Facts == nil || f.Cluster.Nodes == nil || h.Node == nil && !h.Work.Restart {
 			return nil

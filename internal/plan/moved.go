@@ -27,6 +27,9 @@ func (f *Fleet) fingerprint(h *Host) survey.Fingerprint {
 // reviewed against. Only hosts that the plan depends on count: controllers,
 // those with steps, and those that may have had steps then.
 func (p Plan) Moved(refreshed map[survey.Key]survey.Fingerprint) (problems problem.List) {
+	if p.Fleet.restoration != nil { // a cluster in trouble does not hold still, and the review bounds the steps
+		return nil
+	}
 	effects := p.Effects()
 	for _, h := range p.Fleet.Hosts.Where((*Host).Dialable, not((*Host).IsNew), func(h *Host) bool { return h.Leftover == nil }) {
 		was, ok := refreshed[survey.KeyOf(h.Target)]

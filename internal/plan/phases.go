@@ -44,6 +44,8 @@ var applyPhases = []phase{
 	{"remove_workers", "Remove workers", step.Sliding, removeAbsent(worker)},
 	{"remove_controllers", "Remove controllers", step.OneAtATime, removeAbsent(controller)},
 	{"withdraw", "Withdraw removed hosts", step.Together, each(withdraw)},
+	{"unmark", "Update records", step.Together, each(unmark, controller, managed)},
+	{"backup", "Back up", step.OneAtATime, firstBackup},
 	// An unfinished record on a controller is what lets a create resume.
 	{"record_workers", "Update records", step.Together, each(recordHost, worker, present)},
 	{"record_controllers", "Update records", step.Together, each(recordHost, controller, present)},
@@ -57,7 +59,7 @@ var destroyPhases = []phase{
 // Titles gives the title of every phase.
 func Titles() map[step.Phase]string {
 	titles := map[step.Phase]string{}
-	for _, p := range slices.Concat(applyPhases, destroyPhases) {
+	for _, p := range slices.Concat(applyPhases, restorePhases, destroyPhases) {
 		titles[p.code] = p.title
 	}
 	return titles

@@ -20,7 +20,10 @@ type Plan struct {
 // Apply plans what brings the cluster to its configuration.
 func Apply(in Input) Plan {
 	p := Plan{Fleet: Identify(in)}
-	if p = p.checked(entryChecks, memberChecks); p.refused() {
+	if p.Fleet.restores() {
+		return restore(p.Fleet)
+	}
+	if p = p.checked([]check{checkRestoreEnded}, entryChecks, memberChecks); p.refused() {
 		return p
 	}
 	p.Fleet = Assess(p.Fleet)
@@ -41,7 +44,11 @@ func Apply(in Input) Plan {
 
 // Screen makes the checks that need only the hosts, for when the rest of the configuration is not yet known.
 func Screen(in Input) Plan {
-	return Plan{Fleet: Identify(in)}.checked(entryChecks, []check{checkRemoved})
+	p := Plan{Fleet: Identify(in)}
+	if p.Fleet.restores() { // it has other rules, which need the whole
+		return p
+	}
+	return p.checked(entryChecks, []check{checkRemoved})
 }
 
 // Destroy plans uninstalling the whole cluster.

@@ -69,7 +69,7 @@ func (f *Fleet) withPreparations() *Fleet {
 // reviving reports whether the control plane is down, and this plan only brings it back.
 func (f *Fleet) reviving() bool {
 	restarts := func(h *Host) bool { return controller(h) && (stopped(h) || h.Work.Restart) }
-	return !f.Creating() && f.Cluster.Nodes == nil && !f.serving() && slices.ContainsFunc(f.Hosts, restarts)
+	return !f.Creating() && f.restoration == nil && f.Cluster.Nodes == nil && !f.serving() && slices.ContainsFunc(f.Hosts, restarts)
 }
 
 func taskOf(task prepare.Task, need prepare.Need, unplanned bool) step.Task {

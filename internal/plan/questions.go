@@ -19,6 +19,7 @@ func (p Plan) Questions() (q survey.Questions) {
 			q.Files[h.Key] = files
 		}
 	}
+	q.Applied = f.rivals().Keys()
 	q.Data, q.Pods, q.Drafts = slices.ContainsFunc(f.Hosts, f.deletes), slices.ContainsFunc(f.Hosts, f.mayFailToDrain), f.drafts()
 	return q
 }

@@ -25,6 +25,9 @@ func (f *Fleet) target(h *Host) step.Target {
 	}
 	t.Record.ClusterName, t.Record.NodeName, t.Record.PrivateAddress, t.Record.Role = f.Spec.Name, h.NodeName, h.Address, h.Role
 	t.Record.SecondAddress = h.SecondAddress
+	if h.Facts.Bare() && present(h) {
+		t.Record.Restore = f.partOf(h)
+	}
 	return t
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
-	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
 	"terraform-provider-cargoship/internal/survey"
 )
@@ -43,22 +42,6 @@ func (f *Fleet) comeback(v cluster.Version) step.Comeback {
 	return step.Comeback{Version: v, Ready: f.Spec.WaitForNodeReady}
 }
 
-// snapshot saves the datastore before it moves, or a controller is upgraded or
-// removed. A resumed upgrade takes none, so that retries do not rotate out the first.
-func snapshot(f *Fleet) []step.Step {
-	controllers := f.Hosts.Where(controller)
-	needed := controllers.Where(func(h *Host) bool { return h.Work.Upgrade || h.Member != nil && (f.wipes(h) || f.forgets(h)) })
-	resumed := controllers.Where(func(h *Host) bool {
-		upgraded := managed(h) && !h.Work.Upgrade && h.Facts.Engine.Version == f.Version
-		return h.Work.Upgrade && h.pending() == record.Upgrading || upgraded && len(needed.Where((*Host).Leaving)) == 0
-	})
-	moving := controllers.Where(func(h *Host) bool { return h.Work.Backup })
-	if len(moving) == 0 && (len(needed) == 0 || len(resumed) > 0) || f.Leader() == nil || f.Creating() {
-		return nil
-	}
-	return []step.Step{step.Snapshot{Target: f.target(f.Leader())}}
-}
-
 // updateFiles places what takes no restart, which includes pointing survivors
 // away from a controller that is about to leave.
 func updateFiles(f *Fleet, h *Host) step.Step {
@@ -92,7 +75,7 @@ func roll(role func(*Host) bool) func(*Fleet) []step.Step {
 func (f *Fleet) restart(h *Host) step.Restart {
 	w, has := h.Work, h.Facts.Engine.Version
 	s := step.Restart{Sync: f.sync(h), Reasons: w.Reasons, From: has, Vote: h.vote(), Comeback: f.comeback(has)}
-	change := distro.Change{Configure: f.follows(h), Upgrade: w.Upgrade, Renew: w.Renews, Repoint: w.Repoints != ""}
+	change := distro.Change{Configure: f.follows(h), Upgrade: w.Upgrade, Renew: w.Renews, Repoint: w.Repoints != "", Restored: w.Restored}
 	s.Start, s.Rollback = f.Distro.Restart(f.NodeOf(h), change), f.rollback(h, change)
 	if change.Configure {
 		s.Deletes = f.Distro.AddOns(f.NodeOf(h)).Deletes

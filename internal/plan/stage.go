@@ -55,7 +55,7 @@ func (f *Fleet) fileFor(h *Host, want *distro.File) host.File {
 		Path: want.Path, Kind: want.Kind, Mode: want.Mode, Size: want.Size, Source: want.Source, Keys: want.Keys,
 		Secret: want.Secret, Packaged: want.Packaged != nil, Exists: exists,
 		// Only a cluster's first start takes a manifest from the engine: nothing is there yet to prune.
-		Watched: want.Watched, Skip: want.Watched && (want.Secret || !f.initialises(h)),
+		Watched: want.Watched, Skip: want.Watched && (want.Secret || f.restoration != nil || !f.initialises(h)),
 	}
 }
 

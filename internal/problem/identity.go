@@ -14,7 +14,8 @@ var (
 		"To manage it from this state, import it with the ID ssh://<a controller's address>. "+
 			`To start afresh, first destroy it with on_destroy = "uninstall" from the state that holds it.`)
 	ClusterGone = refusal("cluster_gone", "Cluster is gone", "hosts",
-		`Check their addresses. To start a new cluster on them, first take this resource out of state with "tofu state rm".`)
+		`Check their addresses. To rebuild it on them from a backup, set restore = { from = "<backup>" }. `+
+			`To start a new cluster on them, first take this resource out of state with "tofu state rm".`)
 	OtherNode = refusal("other_node", "Host reaches another node", "hosts.address",
 		`Correct its address, or use state = "lost" if its machine is gone. To give a key to another machine, first rename it and apply.`)
 	SameMachine = refusal("same_machine", "Two entries are the same machine or node", "hosts.address",

@@ -22,4 +22,5 @@ var (
 		"A plan within 30 days of that renews them, with a restart.")
 )
 
-const quorumGuide = `If etcd has lost its quorum for good, follow the steps under "Quorum is lost" in the provider's guide docs/guides/recovery.md.`
+const quorumGuide = `If etcd has lost its quorum for good, give the controllers that are gone state = "lost", ` +
+	`and set restore = { from_host = "<a survivor's key>" }. See the provider's guide docs/guides/recovery.md.`

@@ -68,6 +68,9 @@ type Record struct {
 	// AwaitsCharts are the HelmCharts that have changed, until they are seen to be installed.
 	AwaitsCharts []cluster.Object `json:"awaitsCharts,omitempty"`
 
+	// Restore is the one that a controller's data is from, for as long as the configuration states it.
+	Restore Restore `json:"restore,omitzero"`
+
 	Files []File `json:"files,omitempty"`
 	// Originals are the files of an adopted engine, which an uninstall removes too.
 	Originals []string `json:"found,omitempty"`

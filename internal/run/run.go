@@ -32,6 +32,8 @@ type Connections interface {
 type Secrets struct {
 	// Open gives the content of a host's file.
 	Open func(ctx context.Context, host, path string) (io.ReadCloser, error)
+	// Identity opens backups.
+	Identity string
 	// Masked are kept out of every error.
 	Masked []string
 }
@@ -154,7 +156,7 @@ func (r *runner) window(batch step.Batch) step.Window {
 
 func (r *runner) session(key string) step.Session {
 	return step.Session{
-		Machine: r.machines[key], Cluster: r.cluster,
+		Machine: r.machines[key], Cluster: r.cluster, Identity: r.Secrets.Identity,
 		Open: func(ctx context.Context, path string) (io.ReadCloser, error) { return r.Secrets.Open(ctx, key, path) },
 		Warn: func(p problem.Problem) {
 			r.mu.Lock()

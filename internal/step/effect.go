@@ -1,8 +1,6 @@
 package step
 
-import (
-	"slices"
-)
+import "slices"
 
 // Effect is something that an apply does to a host, as policies read it.
 type Effect string
@@ -21,6 +19,7 @@ const (
 	EffectDeleteObjects Effect = "delete_objects"
 	EffectDeleteNode    Effect = "delete_node"
 	EffectWipe          Effect = "wipe"
+	EffectRestore       Effect = "restore"
 )
 
 // Effects is a set of effects.
@@ -33,7 +32,7 @@ func (e Effects) Has(effects ...Effect) bool {
 
 // Disrupts reports whether the host stops doing its work, for a while or for good.
 func (e Effects) Disrupts() bool {
-	return e.Has(EffectDrain, EffectRestart, EffectDeleteNode, EffectWipe)
+	return e.Has(EffectDrain, EffectRestart, EffectDeleteNode, EffectWipe, EffectRestore)
 }
 
 func (e Effects) with(effect Effect, applies bool) Effects {

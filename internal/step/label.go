@@ -33,6 +33,7 @@ func (l Label) Note() string {
 	}
 	notes.add(l.Differs.RemovedTaints > 0, "remove "+count(l.Differs.RemovedTaints, "taint"))
 	notes.add(l.Differs.SetTaints > 0, "set "+count(l.Differs.SetTaints, "taint"))
+	notes.add(len(notes) == 0, "check its labels and taints")
 	return list(notes)
 }
 

@@ -64,17 +64,22 @@ type Arrival struct {
 	// Founds is set in a create. Replaces names the Node whose place it takes, if any.
 	Founds   bool
 	Replaces string
+	// Restores names the data that a controller gets in a restore.
+	Restores string
 }
 
 func (a Arrival) effects() Effects {
-	if a.Version.IsZero() {
-		return Effects{EffectAdopt}
+	effects := Effects{EffectAdopt}
+	if !a.Version.IsZero() {
+		effects = Effects{EffectInstall, EffectJoin}.with(EffectDeleteNode, a.Replaces != "")
 	}
-	return Effects{EffectInstall, EffectJoin}.with(EffectDeleteNode, a.Replaces != "")
+	return effects.with(EffectRestore, a.Restores != "")
 }
 
 func (a Arrival) note(key string) string {
 	switch {
+	case a.Restores != "":
+		return fmt.Sprintf("become a %s of the cluster restored from %s (any data that it has is set aside)", a.Role, a.Restores)
 	case a.Founds:
 		return fmt.Sprintf("install %s as %s", a.Version, a.Role)
 	case a.Replaces != "":

@@ -42,6 +42,8 @@ type Reasons struct {
 	Repoints string
 	// Registers is set when the host has no Node, and Resumes when a restart is owed and nothing else asks for one.
 	Registers, Resumes bool
+	// Restored is set when the cluster's data has been replaced under it.
+	Restored bool `json:",omitempty"`
 	// Renews is set when certificates are renewed, and Expiry is the first one's if that is why.
 	Renews bool
 	Expiry time.Time
@@ -77,6 +79,7 @@ func (r Restart) Note() string {
 	notes.add(!r.Expiry.IsZero(), "renew certificates that expire on "+r.Expiry.UTC().Format(time.DateOnly))
 	notes.add(len(r.Deletes) > 0, "delete "+cluster.NamesOf(r.Deletes))
 	notes.add(r.Resumes, "finish an interrupted restart")
+	notes.add(r.Restored, "return to the restored cluster")
 	notes.add(r.Down, "start")
 	notes.add(r.Drain != nil, r.naming("drain")+", restart")
 	notes.add(!r.Down && r.Drain == nil, "restart")

@@ -14,6 +14,8 @@ import (
 type Cluster struct {
 	// UID is that of the kube-system namespace.
 	UID string
+	// RestoredFrom is the name of the restore that the cluster is marked with, if any.
+	RestoredFrom string
 	// Nodes is nil when they could not be listed.
 	Nodes []Node
 	// Members is nil when etcd did not answer, or is not the datastore.
@@ -46,6 +48,9 @@ type Node struct {
 	Ready    bool
 }
 
+// RestoredFrom is the annotation of kube-system that marks a restored cluster.
+const RestoredFrom = "cargoship/restored-from"
+
 // ControlPlaneLabel is on every Node that runs an API server.
 const ControlPlaneLabel = "node-role.kubernetes.io/control-plane"
 
@@ -71,6 +76,7 @@ func parseCluster(s sections) *Cluster {
 		return c // nothing then says which cluster the nodes are of
 	}
 	c.UID, c.Objects = namespace.Metadata.UID, parsePresence(s)
+	c.RestoredFrom = namespace.Metadata.Annotations[RestoredFrom]
 	c.Nodes, _ = ParseNodes(s["nodes"]) // nil says that they were not listed
 
 	var budgets struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -15,13 +16,15 @@ import (
 type Questions struct {
 	// Files are by host key.
 	Files map[string][]Wanted
+	// Applied has the keys of the controllers whose etcd data is to be compared.
+	Applied []string
 	// The rest are for the controller that told of the cluster.
 	Data, Pods bool
 	Drafts     []Draft
 }
 
 // Any reports whether there is anything to ask.
-func (q Questions) Any() bool { return len(q.Files) > 0 || q.ofCluster() }
+func (q Questions) Any() bool { return len(q.Files)+len(q.Applied) > 0 || q.ofCluster() }
 
 func (q Questions) ofCluster() bool { return q.Data || q.Pods || len(q.Drafts) > 0 }
 
@@ -75,7 +78,8 @@ func (s Surveyor) Answer(ctx context.Context, hosts []cluster.Host, seen Snapsho
 	for _, h := range hosts {
 		o := seen[KeyOf(h.Target)]
 		witness := q.ofCluster() && o.Cluster != nil && o.Cluster.Nodes != nil
-		if !h.Dialable() || !witness && len(q.Files[h.Key]) == 0 {
+		compared := slices.Contains(q.Applied, h.Key)
+		if !h.Dialable() || !witness && !compared && len(q.Files[h.Key]) == 0 {
 			continue
 		}
 		group.Go(func() error {
@@ -85,6 +89,11 @@ func (s Surveyor) Answer(ctx context.Context, hosts []cluster.Host, seen Snapsho
 			if files := q.Files[h.Key]; len(files) > 0 {
 				o.Host, o.Err = Ask(ctx, s, h, func(ctx context.Context, conn remote.Conn) (*Host, error) {
 					return s.Prober.Examine(ctx, conn, o.Host, files)
+				})
+			}
+			if compared && o.Err == nil {
+				o.Host, o.Err = Ask(ctx, s, h, func(ctx context.Context, conn remote.Conn) (*Host, error) {
+					return s.Prober.withApplied(ctx, conn, o.Host)
 				})
 			}
 			mu.Lock()

@@ -107,6 +107,8 @@ type Engine struct {
 	ServingNames []string
 	APIReady     bool
 	EtcdHealthy  bool
+	// Applied is the index of the last entry in its etcd's database. It is 0 unless a plan has asked for it.
+	Applied uint64
 
 	// Stored is the configuration that kubeadm keeps in the cluster. It is read
 	// only on a cluster that was made by other means.

@@ -67,7 +67,7 @@ func (s *server) moveEtcdAside() error {
 }
 
 // chooseStore deals with a tombstone, and picks SQLite or etcd.
-func (s *server) chooseStore() error {
+func (s *server) chooseStore(ctx context.Context) error {
 	if exists(s.etcdDir() + "/tombstone") {
 		log.Print("tombstone file has been detected, removing data dir to rejoin the cluster")
 		if err := s.moveEtcdAside(); err != nil {
@@ -80,16 +80,18 @@ func (s *server) chooseStore() error {
 		return nil
 	case !s.on("cluster-init"):
 		s.sqlite = true
-		return write(state, "SQLite format 3\x00")
+		return errors.Join(s.readSQLite(ctx), write(state, "SQLite format 3\x00"))
+	case exists(state) && exists(s.data("server/db/kine")):
+		return errors.Join(os.Rename(s.data("server/db/kine"), s.etcdDir()), s.readSQLite(ctx), os.RemoveAll(s.sqliteLog()), os.Rename(state, state+".migrated"))
 	case exists(state):
-		return errors.Join(os.Rename(s.data("server/db/kine"), s.etcdDir()), os.Rename(state, state+".migrated"))
+		return errors.Join(s.readSQLite(ctx), os.RemoveAll(s.sqliteLog()), os.Rename(state, state+".migrated"))
 	}
 	return nil
 }
 
 // bootstrap resumes, joins or creates a cluster, going by the data directory and the key server alone.
 func (s *server) bootstrap(ctx context.Context) error {
-	if err := errors.Join(s.chooseStore(), os.RemoveAll(s.data("server/db/reset-flag"))); err != nil {
+	if err := errors.Join(s.chooseStore(ctx), os.RemoveAll(s.data("server/db/reset-flag"))); err != nil {
 		return err
 	}
 	t, err := s.token(ctx, "token")

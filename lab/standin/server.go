@@ -26,6 +26,7 @@ type server struct {
 	etcd, api     *client
 	// retired is set once it has stopped its own control plane.
 	ready, retired atomic.Bool
+	storedSecrets  atomic.Value
 	fail           context.CancelCauseFunc
 	children       sync.WaitGroup
 }
@@ -152,6 +153,8 @@ func (s *server) startControllers(ctx context.Context) error {
 	go every(ctx, time.Second, "to install charts", s.installCharts)
 	if !s.sqlite {
 		go every(ctx, time.Second, "to manage etcd members", s.manageMembers)
+	} else {
+		go every(ctx, 2*time.Second, "to write SQLite's log", s.copyToSQLite)
 	}
 	if s.product == rke2 {
 		go every(ctx, time.Second, "to watch its own Node", s.watchSelf)

@@ -5,26 +5,16 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
+	"net/http"
 	"os"
 	"path/filepath"
 	"time"
 )
-
-const snapshotVersion = 1
-
-// snapshot holds etcd's keys rather than its database file, which would take etcdutl to restore.
-type snapshot struct {
-	Version int
-	Secrets clusterSecrets
-	Kvs     []struct {
-		Key, Value []byte
-		Lease      string
-	}
-}
 
 func (c *config) snapshotDir() string {
 	return cmp.Or(c.get("dir"), c.get("etcd-snapshot-dir"), c.data("server/db/snapshots"))
@@ -83,11 +73,7 @@ func runSnapshot(ctx context.Context, c *config) error {
 
 // saveSnapshot names what it has created. A file that cannot be written is only logged, so the command still succeeds.
 func (s *server) saveSnapshot(ctx context.Context, path string) ([]string, error) {
-	snap := snapshot{Version: snapshotVersion, Secrets: s.secrets()}
-	if err := s.etcd.post(ctx, "/v3/kv/range", object{"key": []byte{0}, "range_end": []byte{0}}, &snap); err != nil {
-		return nil, err
-	}
-	data, err := json.Marshal(snap)
+	data, err := s.snapshotOfEtcd(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -98,68 +84,29 @@ func (s *server) saveSnapshot(ctx context.Context, path string) ([]string, error
 	return []string{filepath.Base(path)}, nil
 }
 
-// loadSnapshot takes the snapshot's CAs and sets the present data aside.
-func (s *server) loadSnapshot(ctx context.Context, path string) (snapshot, error) {
-	var snap snapshot
-	data, err := readSnapshot(path)
+// snapshotOfEtcd is etcd's own, with the servers' secrets put into it first.
+func (s *server) snapshotOfEtcd(ctx context.Context) (data []byte, _ error) {
+	secrets, err := json.Marshal(s.secrets())
 	if err != nil {
-		return snap, fmt.Errorf("etcd: reading the snapshot: %w", err)
+		return nil, err
 	}
-	if err := json.Unmarshal(data, &snap); err != nil || snap.Version != snapshotVersion {
-		return snap, fmt.Errorf("%s is not a snapshot", path)
-	}
-	t, err := s.token(ctx, "token")
-	if err != nil {
-		return snap, err
-	}
-	if cmp.Or(t.password, s.stored("token").password) != snap.Secrets.Password {
-		return snap, errors.New("bootstrap data already found and encrypted with different token")
-	}
-	return snap, errors.Join(s.moveEtcdAside(), s.adopt(snap.Secrets))
-}
-
-// reset makes this server the only member, with its own data or a snapshot's.
-func (s *server) reset(ctx context.Context) (err error) {
-	flag, path := s.data("server/db/reset-flag"), s.get("cluster-reset-restore-path")
-	var snap snapshot
-	switch {
-	case s.get("server") != "":
-		return errors.New("cannot perform cluster-reset while server URL is set - remove server from configuration before resetting")
-	case exists(flag):
-		return fmt.Errorf("cluster-reset was successfully performed, please remove the cluster-reset flag and start normally, or delete %s", flag)
-	case newClient(content(s.tls("server-ca.crt")), nil, https(s.supervisorHost(), s.supervisorPort())).get(ctx, "/ping", nil) == nil:
-		return fmt.Errorf("listen tcp :%s: bind: address already in use", s.supervisorPort())
-	case path != "":
-		if snap, err = s.loadSnapshot(ctx, path); err != nil {
-			return err
-		}
-	case !s.initialised():
-		return errors.New("there is no etcd data to reset")
-	}
-	s.member = s.name + "-" + randomHex(4)
-	if err := errors.Join(s.removePods(), write(s.etcdDir()+"/name", s.member), s.ensureLeaves(), s.connect()); err != nil {
-		return err
-	}
-	etcd := s.etcdComponent()
-	if path == "" {
-		etcd.Args = append(etcd.Args, "--force-new-cluster")
-	}
-	ctx, s.fail = context.WithCancelCause(ctx)
-	defer s.children.Wait()
-	defer s.fail(nil)
-	s.children.Go(func() { s.fail(etcd.runChild(ctx)) })
-	if err := until(ctx, "for etcd", func() error { return s.checkMembership(ctx) }); err != nil {
-		return err
-	}
-	for _, kv := range snap.Kvs {
-		if kv.Lease == "" {
-			if err := s.etcd.post(ctx, "/v3/kv/put", object{"key": kv.Key, "value": kv.Value}, nil); err != nil {
-				return err
-			}
+	if stored := secretsMark + hex.EncodeToString(secrets) + "."; stored != s.storedSecrets.Swap(stored) {
+		if err := s.etcd.post(ctx, "/v3/kv/put", object{"key": []byte("/bootstrap"), "value": []byte(stored)}, nil); err != nil {
+			s.storedSecrets.Store("")
+			return nil, err
 		}
 	}
-	s.fail(nil)
-	s.children.Wait()
-	log.Print("Managed etcd cluster membership has been reset, restart without --cluster-reset flag now.")
-	return write(flag, "")
+	body, err := s.etcd.open(ctx, http.MethodPost, "/v3/maintenance/snapshot", object{})
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	for parts := json.NewDecoder(body); parts.More(); {
+		var part struct{ Result struct{ Blob []byte } }
+		if err := parts.Decode(&part); err != nil {
+			return nil, err
+		}
+		data = append(data, part.Result.Blob...)
+	}
+	return data, nil
 }

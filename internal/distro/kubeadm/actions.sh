@@ -86,15 +86,8 @@ initialise() {
 # An init that ends after its caller has gone leaves word for the next run.
 acknowledge_init() { rm -f $run_dir/initialised; }
 
-export_authority() {
-	for name in $authority; do
-		content=$(base64 -w0 <"$pki/$name")
-		echo "$name $content"
-	done
-}
-
 # join takes the JoinConfiguration, the discovery kubeconfig, for a controller
-# the output of export_authority, and the server that the kubelet is to use.
+# the output of export_keys, and the server that the kubelet is to use.
 join() {
 	[ -z "$joined" ] || { systemctl start kubelet && return; }
 	if [ -f $joining ] || [ -f $etc/bootstrap-kubelet.conf ] || [ -n "$datastore" ]; then
@@ -104,10 +97,7 @@ join() {
 	trap 'rm -f $run_dir/join.yaml $run_dir/discovery.yaml' EXIT
 	printf '%s' "$1" | write_private $run_dir/join.yaml
 	printf '%s' "$2" | write_private $run_dir/discovery.yaml
-	printf '%s' "$3" | while read -r name content; do
-		mkdir -p $pki/etcd
-		echo "$content" | base64 -d | write_private "$pki/$name"
-	done
+	printf '%s' "$3" | import_keys
 	kubeadm join --config $run_dir/join.yaml
 	# Before 1.33, a controller's kubelet is left with the server that it joined through.
 	if [ -n "$4" ] && ! grep -qF "server: $4" $etc/kubelet.conf; then

@@ -68,7 +68,7 @@ func (j join) Run(ctx context.Context, m *host.Machine) error {
 	}
 	var authority []byte
 	if j.Config.ControlPlane != nil {
-		if authority, err = m.Cluster.Leader.Output(ctx, "export_authority"); err != nil {
+		if authority, err = m.Cluster.Leader.Output(ctx, "export_keys"); err != nil {
 			return fmt.Errorf("reading the cluster's authorities: %w", err)
 		}
 	}

@@ -21,6 +21,8 @@ var (
 	liveActions string
 	//go:embed addons.sh
 	addOnActions string
+	//go:embed restore.sh
+	restoreActions string
 )
 
 const (
@@ -41,7 +43,7 @@ func (Distro) Name() string { return "upstream" }
 func (Distro) Detection() string { return detection }
 
 // Actions implements distro.Distro.
-func (Distro) Actions() string { return actions + liveActions + addOnActions }
+func (Distro) Actions() string { return actions + liveActions + addOnActions + restoreActions }
 
 // ManifestPath implements distro.Distro.
 func (Distro) ManifestPath(_ distro.Node, name string) string {

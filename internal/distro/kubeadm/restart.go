@@ -30,6 +30,8 @@ type restart struct {
 	// first; the host's own API server need not, since this restart may be needed to mend it.
 	Server   string
 	Balanced bool
+	// Follows is set when it is to be pointed at the only controller, wherever that is by then.
+	Follows bool `json:",omitempty"`
 }
 
 // Restart implements distro.Distro.
@@ -50,11 +52,15 @@ func (Distro) Restart(n distro.Node, change distro.Change) host.Action {
 		r.Server = kubeletServer(n)
 		r.Balanced = r.Server == balancedURL(n)
 	}
+	r.Follows = change.Restored && n.Spec.LoadBalancer == ""
 	return r
 }
 
 // Run leaves the bound to the host, which has one for each of its waits. kubeadm's own have kubeadm's.
 func (r restart) Run(ctx context.Context, m *host.Machine) (err error) {
+	if r.Follows {
+		r.Server = apiURL(m.Cluster.Leader.Address)
+	}
 	if r.Balanced {
 		err = m.Do(ctx, "point_at_balancer", r.Server, m.Patience())
 	} else if r.Server != "" {

@@ -3,7 +3,10 @@ package rancher
 import (
 	"context"
 	"errors"
+	"net"
+	"slices"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/wait"
@@ -70,4 +73,25 @@ func (r restart) Run(ctx context.Context, m *host.Machine) error {
 // RollBack implements distro.Distro.
 func (d Distro) RollBack(n distro.Node, _ distro.Change) host.Action {
 	return restart{Product: d.product, Side: sideOf(n)}
+}
+
+// Revive implements distro.Distro. More servers take etcd, where a backup may have SQLite.
+func (d Distro) Revive(n distro.Node, r distro.Revival) host.Action {
+	joins := func(h cluster.Host) bool { return h.Role.IsController() && h.IsPresent() && h.Key != n.Host.Key }
+	return revive{Seed: r.Seed, Port: d.supervisorPort, Clusters: r.Seed && d.isK3s() && slices.ContainsFunc(n.Spec.Hosts, joins)}
+}
+
+type revive struct {
+	Seed, Clusters bool
+	Port           string
+}
+
+func (r revive) Run(ctx context.Context, m *host.Machine) error {
+	var server, flags string
+	if !r.Seed {
+		server = "https://" + net.JoinHostPort(m.Cluster.Leader.Address, r.Port)
+	} else if r.Clusters {
+		flags = "--cluster-init"
+	}
+	return m.Job(ctx, "revive", m.Patience(), server, flags)
 }

@@ -34,6 +34,10 @@ prepare() {
 # address or token, and one that fails is retried by systemd and may yet work.
 start_engine() {
 	systemctl enable "$units" 2>&1
+	start_unit "$1"
+}
+
+start_unit() {
 	systemctl stop "$units"
 	systemctl reset-failed "$units" 2>/dev/null || :
 	deadline=$(($(date +%s) + $1))
@@ -196,7 +200,10 @@ snapshot() {
 	fi
 	snapshot_dirs | while IFS= read -r dir; do [ -d "$dir" ] || private_dir "$dir"; done
 	earlier=$(saved_snapshots)
+	# A restore raises the revision of the last compaction, which a new cluster has yet to have.
+	etcd_call kv/compaction '{"revision": "1", "physical": true}' >/dev/null 2>&1 || :
 	for way in 180 '3600 --etcd-s3=false'; do
+		[ -z "$passing" ] || way='3600 --etcd-s3=false'
 		etcd_snapshot "${way%% *}" save --name cargoship --etcd-snapshot-compress=false ${way#"${way%% *}"} || :
 		saved=$(saved_snapshots | grep -vxF "${earlier:-/}" | tail -n 1)
 		[ -z "$saved" ] || break
@@ -206,6 +213,14 @@ snapshot() {
 		even_without_s3 delete "${saved##*/}" || :
 		no_snapshot "$saved was incomplete"
 	fi
+	if [ -n "$passing" ]; then
+		rm -rf $unchecked
+		ln "$saved" $unchecked || cp "$saved" $unchecked || rm -f $unchecked
+		etcd_snapshot 60 delete --etcd-s3=false "${saved##*/}"
+		keep_snapshot .db
+		return
+	fi
+	echo "$saved" >$latest
 	even_without_s3 ls | sed -n "s/^\(cargoship-$1-\([0-9][0-9]*\)\(\.zip\)\{0,1\}\) .*/\2 \1/p" | grep -v " ${saved##*/}\$" | sort -ru |
 		tail -n +$snapshots_kept | while read -r _ name; do even_without_s3 delete "$name"; done
 }

@@ -105,7 +105,7 @@ rancher_use() {
 	product=$1 supervisor=$2 etc=/etc/rancher/$1
 	rancher_detect $1 || :
 	rancher_launch
-	tls=$data_dir/server/tls
+	tls=$data_dir/server/tls etcd_dir=$data_dir/server/db/etcd
 	peer=$tls/etcd/peer-server-client peer_ca=$tls/etcd/peer-ca.crt
 	ca_file=$data_dir/agent/server-ca.crt kubelet_certificate=$data_dir/agent/client-kubelet.crt
 	controller='' datastore='' joined='' lacking=''

@@ -18,6 +18,8 @@ var (
 	detection string
 	//go:embed actions.sh
 	actions string
+	//go:embed restore.sh
+	restoreActions string
 )
 
 // Distro is k3s or RKE2.
@@ -41,7 +43,7 @@ func (d Distro) Name() string { return d.product }
 func (Distro) Detection() string { return detection }
 
 // Actions implements distro.Distro.
-func (Distro) Actions() string { return actions }
+func (Distro) Actions() string { return actions + restoreActions }
 
 func (d Distro) isK3s() bool { return d == K3s() }
 func (d Distro) etc(name string) string {

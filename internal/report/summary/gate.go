@@ -10,9 +10,9 @@ type Gate string
 
 // The gates. Each also stops a plan that cannot rule its subject out.
 const (
-	// Disruption is a host that is drained, restarted, replaced or wiped.
+	// Disruption is a host that is drained, restarted, replaced, restored or wiped.
 	Disruption Gate = "disruption"
-	// Removal is a host that is wiped, or whose Node is taken out of the cluster, and an on_destroy that comes to allow it.
+	// Removal is a host that is wiped or restored, or whose Node is taken out of the cluster, and an on_destroy that comes to allow it.
 	Removal Gate = "removal"
 	// Unreachable is a host that the plan could not observe.
 	Unreachable Gate = "unreachable"

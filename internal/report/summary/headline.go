@@ -9,6 +9,7 @@ import (
 // impactWords name each impact before its hosts, and after their number.
 var impactWords = [untouched]struct{ label, tally string }{
 	wipe:    {"Wipe", "wiped"},
+	restore: {"Restore", "restored"},
 	drop:    {"Drop from the cluster", "dropped"},
 	replace: {"Replace", "replaced"},
 	restart: {"Restart", "restarted"},

@@ -14,6 +14,8 @@ type impact int
 
 const (
 	wipe impact = iota
+	// restore replaces the cluster's data on a controller.
+	restore
 	// drop and replace take a Node out of the cluster, and leave its machine alone.
 	drop
 	replace
@@ -57,6 +59,8 @@ func impactOf(effects step.Effects) impact {
 	switch {
 	case effects.Has(step.EffectWipe):
 		return wipe
+	case effects.Has(step.EffectRestore):
+		return restore
 	case effects.Has(step.EffectDeleteNode) && effects.Has(step.EffectJoin):
 		return replace
 	case effects.Has(step.EffectDeleteNode):
