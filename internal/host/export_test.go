@@ -1,4 +1,6 @@
 package host
 
+import "terraform-provider-cargoship/internal/survey"
+
 // Libraries is the shell that every engine's own builds on.
-var Libraries = hostScript + snapshotScript
+var Libraries = survey.Library + hostScript + snapshotScript + survey.BoltLibrary + restoreScript

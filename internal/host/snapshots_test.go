@@ -17,7 +17,7 @@ import (
 // sandbox has both engines save a snapshot by running $save on its path, and exit with 0.
 const sandbox = `
 home=$PWD/home snapshots=$PWD/home/snapshots unchecked=$PWD/home/snapshot.part data_dir=$PWD/data etcd_dir=$PWD/data
-binary=engine engines=$data_dir/server/db/snapshots
+latest=$PWD/latest incoming=$PWD/incoming binary=engine engines=$data_dir/server/db/snapshots
 mkdir -p "$snapshots/from-c9" "$engines"
 kube() { $save "$etcd_dir/cargoship-snapshot.db"; }
 engine() {
@@ -29,6 +29,7 @@ engine() {
 	esac
 }
 systemctl() { :; }
+timeout() { shift && "$@"; }
 with_config_files() { "$@" config.yaml missing.yaml; }
 whole() { cp whole "$1"; }
 nothing() { :; }

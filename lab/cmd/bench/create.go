@@ -39,17 +39,11 @@ func measureCreate(b *bench) error {
 	if err != nil {
 		return err
 	}
-	addresses := func(names ...string) string {
-		for i, name := range names {
-			names[i] = b.lab.Hosts[name].Address
-		}
-		return strings.Join(names, " ")
-	}
 	var times []float64
 	for _, create := range []func() error{
 		func() error {
 			say("creating a kubeadm cluster with the script")
-			return finish(b.program("sh", "-c", createScript, "create.sh", sshOptions+" -i "+b.lab.KeyPath, tree, addresses("c1"), addresses("c2", "c3"), addresses("w1", "w2")))
+			return finish(b.program("sh", "-c", createScript, "create.sh", sshOptions+" -i "+b.lab.KeyPath, tree, b.addresses("c1"), b.addresses("c2", "c3"), b.addresses("w1", "w2")))
 		},
 		func() error {
 			say("creating it with the provider")

@@ -31,6 +31,8 @@ func parts() []part {
 		{"fleet", lab.Options{Controllers: 1, Workers: fleetSize - 1}, measureFleet},
 		{"package", lab.Options{Controllers: 1}, measurePackage},
 		{"create", lab.Options{Controllers: 3, Workers: 2}, measureCreate},
+		{"recovery", lab.Options{Controllers: 3, Workers: 2}, measureRecovery},
+		{"datastore", lab.Options{Controllers: 1}, measureDatastore},
 	}
 }
 
@@ -39,9 +41,9 @@ type bench struct {
 	*report
 	ctx context.Context
 	// lab and cliConfig are unset in a part without hosts.
-	lab       *lab.Lab
-	cliConfig string
-	dir       string
+	lab           *lab.Lab
+	cliConfig     string
+	dir, provider string
 }
 
 func main() {
@@ -58,7 +60,7 @@ func run() error {
 	chosen := parts()
 	for _, name := range flag.Args() {
 		if !slices.ContainsFunc(chosen, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("there is no part %q: choose from planner, fleet, package and create", name)
+			return fmt.Errorf("there is no part %q: choose from planner, fleet, package, create, recovery and datastore", name)
 		}
 	}
 	chosen = slices.DeleteFunc(chosen, func(p part) bool { return flag.NArg() > 0 && !slices.Contains(flag.Args(), p.name) })
@@ -81,7 +83,7 @@ func (p part) measure(ctx context.Context, r *report, provider string, keep bool
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	b := &bench{report: r, ctx: ctx}
+	b := &bench{report: r, ctx: ctx, provider: provider}
 	if p.hosts == (lab.Options{}) {
 		return p.run(b)
 	}

@@ -11,6 +11,7 @@ variable "hosts" { type = map(object({ address = string, role = string })) }
 variable "user" { default = "root" }
 variable "port" { default = 22 }
 variable "drift_detection" { default = "live" }
+variable "restore" { default = null }
 
 provider "cargoship" {
   ssh             = { user = var.user, port = var.port, key_path = var.key_path }
@@ -23,4 +24,5 @@ resource "cargoship_cluster" "bench" {
   package       = var.package
   load_balancer = var.load_balancer
   hosts         = var.hosts
+  restore       = var.restore == null ? null : { from = var.restore }
 }

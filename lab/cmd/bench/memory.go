@@ -14,6 +14,10 @@ import (
 
 // measureMemory runs the CLI, and reports the most that any provider it started held in memory.
 func (b *bench) measureMemory(what string, cli *exec.Cmd) error {
+	return b.measureMemoryWithin(200, what, cli)
+}
+
+func (b *bench) measureMemoryWithin(limit float64, what string, cli *exec.Cmd) error {
 	wait, err := start(cli)
 	if err != nil {
 		return err
@@ -33,7 +37,7 @@ func (b *bench) measureMemory(what string, cli *exec.Cmd) error {
 				err = errors.New("no provider was seen among the CLI's children in /proc")
 			}
 			if err == nil {
-				b.add("Peak memory, "+what, peak, target{must: 200, aim: 100, unit: "%.0f MB"}, "in a run of %.1f s", time.Since(began).Seconds())
+				b.add("Peak memory, "+what, peak, target{must: limit, aim: 100, unit: "%.0f MB"}, "in a run of %.1f s", time.Since(began).Seconds())
 			}
 			return err
 		}

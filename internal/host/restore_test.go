@@ -1,0 +1,30 @@
+package host_test
+
+import (
+	"testing"
+
+	"terraform-provider-cargoship/internal/distro/kubeadm"
+	"terraform-provider-cargoship/internal/distro/rancher"
+)
+
+func TestTheFirstDataSetAsideStays(t *testing.T) {
+	const script = `datastore=etcd pki=$PWD/pki; mkdir -p pki; echo key >pki/ca.key
+give() { mkdir -p "$etcd_dir/member/snap"; echo "$1" >"$etcd_dir/member/snap/db"; }
+give old; set_aside before; give half-restored; set_aside before
+cat "$(own_database before)"; test ! -e "$etcd_dir/member"
+echo other >pki/ca.key; import_keys <"$snapshots/before/keys"; cat pki/ca.key`
+	if got := inSandbox(t, kubeadm.Distro{}, script); got != "old key" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyTheRevisionOfACompactionIsRaised(t *testing.T) {
+	const script = `
+printf 'finishedCompactRev is a word in a note, finishedCompactRev\0\0\0\0\0\0\0\7_\0\0\0\0\0\0\0\0next' >db
+date() { echo 4096; }
+raise_revision db
+head -c 58 db; echo; compactions db; tail -c 4 db`
+	if got := inSandbox(t, rancher.K3s(), script); got != "finishedCompactRev is a word in a note, finishedCompactRev 58 00000000f4240000 next" {
+		t.Errorf("got %q", got)
+	}
+}
