@@ -54,8 +54,9 @@ func (d *disaster) takesBackups(t *testing.T) {
 	c.Backup.To, c.EngineConfig = bucket, "secrets-encryption: true"
 	if d.engine.addOns {
 		c.EngineConfig = "apiServer: {extraArgs: [{name: encryption-provider-config, value: /etc/kubernetes/pki/encryption.yaml}]}"
-		d.sh(t, "c1", `mkdir -p /etc/kubernetes/pki; echo "$1" >/etc/kubernetes/pki/encryption.yaml`, `{apiVersion: apiserver.config.k8s.io/v1,
-  kind: EncryptionConfiguration, resources: [{resources: [secrets], providers: [{aescbc: {keys: [{name: one, secret: "`+encryptionKey+`"}]}}]}]}`)
+		d.sh(t, "c1", `mkdir -p /etc/kubernetes/pki; echo "$1" >/etc/kubernetes/pki/encryption.yaml`, `apiVersion: apiserver.config.k8s.io/v1
+kind: EncryptionConfiguration
+resources: [{resources: [secrets], providers: [{aescbc: {keys: [{name: one, secret: "`+encryptionKey+`"}]}}]}]`)
 	}
 	d.create(t)
 	ofCreate := d.listed(t)
