@@ -70,6 +70,8 @@ set_aside() {
 	datastore_paths | while IFS= read -r path; do
 		if [ -d "$path" ]; then wipe "$path"; else rm -f "$path"; fi
 	done
+	writable "$etcd_dir/." || :
+	sync -f "$parent"
 }
 
 # load takes the arguments of restore_source, and a word if the engine's files are new.
@@ -78,14 +80,15 @@ load() {
 	[ -z "$1" ] || import_keys <$incoming/keys
 	private_dir $incoming
 	load_datastore "$source" "$3"
-	sync -f "${etcd_dir%/*}"
+	writable "$etcd_dir/." || :
+	sync -f "$parent"
 }
 
 # restored_revision takes a datastore's own. No cluster makes a million writes a
 # second, so this is past all that any watcher has seen, after earlier restores too.
 restored_revision() {
-	by_clock=$(($(date +%s) * 1000000)) by_count=$(($1 + 1000000000))
-	echo $((by_clock > by_count ? by_clock : by_count))
+	by_clock=$(($(date +%s) * 1000000))
+	echo $((by_clock > $1 ? by_clock : $1 + 1000000000))
 }
 
 end_restore() { rm -rf $incoming; }

@@ -28,3 +28,11 @@ head -c 58 db; echo; compactions db; tail -c 4 db`
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAnEarlierBackupComesAfterALaterRestore(t *testing.T) {
+	const script = `date() { echo $now; }; now=100; first=$(restored_revision 7); now=101; second=$(restored_revision $((first + 5)))
+now=102; echo $((second > first + 5 && $(restored_revision 7) > second + 5)); now=1; echo $(($(restored_revision $second) > second))`
+	if got := inSandbox(t, kubeadm.Distro{}, script); got != "1 1" {
+		t.Errorf("got %q", got)
+	}
+}

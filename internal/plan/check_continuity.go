@@ -29,7 +29,7 @@ func (f *Fleet) strayed(h *Host) bool {
 // succeeded reports whether a replacement has gone ahead of state: a run that
 // stored nothing has deleted the entry's Node, and joined a machine in its place.
 func (f *Fleet) succeeded(h *Host) bool {
-	if !present(h) || !f.strayed(h) || f.Cluster.Nodes == nil {
+	if !present(h) || !f.strayed(h) || f.Cluster.Nodes == nil && (f.restoration == nil || !f.restoration.begun) {
 		return false
 	}
 	ours := h.Replaced || h.Record() != nil && !h.Record().Adopted

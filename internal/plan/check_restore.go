@@ -20,7 +20,7 @@ func checkSource(f *Fleet) (found problem.List) {
 	switch {
 	case f.ManifestMode || f.Review != nil && f.Review.ManifestMode:
 		found.Add(problem.RestoreNeedsHosts.New("What it does to each host depends on what that holds."))
-	case f.Creating() && f.serving() && !slices.ContainsFunc(f.Hosts, midRestore):
+	case f.Creating() && f.serving() && !f.resumes():
 		found.Add(problem.ClusterExists.On(f.Leader().Key, "it serves %s, which is rolled back only from a state that holds it.", whose(f.Leader())))
 	case stated.From != "" && f.Backup == nil:
 		found.Add(problem.BackupUnreadable.New("%s: %v.", stated.Name(), f.BackupErr))
@@ -172,7 +172,11 @@ func checkFit(f *Fleet) (found problem.List) {
 // checkRestoreEnded refuses to plan around a restore that was begun, and says when a stated one is not done again.
 func checkRestoreEnded(f *Fleet) (found problem.List) {
 	if h := f.Hosts.Where(present, midRestore).First(); h != nil {
-		found.Add(problem.RestoreUnfinished.On(h.Key, "it is in the middle of the restore from %s.", h.part().Name()))
+		p := problem.RestoreUnfinished.On(h.Key, "it is in the middle of the restore from %s.", h.part().Name())
+		if f.outlasted(h) && h.Member == nil {
+			p = p.Advising(`The cluster has gone on without it. Give it state = "absent" and apply, and then add it again.`)
+		}
+		found.Add(p)
 	} else if f.Spec.Restore != nil && !f.recallsRestore() {
 		found.Add(problem.RestoreDone.New("The cluster was restored from %s.", f.Spec.Restore.Name()))
 	}

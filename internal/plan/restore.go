@@ -26,10 +26,24 @@ func (h *Host) part() record.Restore { return cmp.Or(h.Record(), &record.Record{
 // midRestore reports whether a restore has touched the host's data, and has not ended.
 func midRestore(h *Host) bool { return h.part().Unfinished() && holdsCluster(h) }
 
-// restores reports whether the configuration states a restore that is not done. Any one witness to its end is enough, unless a host is in its middle.
+// outlasted reports whether the cluster has gone on without a host that a restore left in its middle, as when that was lost meanwhile.
+func (f *Fleet) outlasted(h *Host) bool {
+	return slices.ContainsFunc(f.Hosts.Where(controller, observed, not(midRestore)), func(o *Host) bool {
+		part := o.part()
+		if !part.Of(h.part().Restore) {
+			return o.Facts.Engine.APIReady
+		}
+		return !slices.ContainsFunc(f.Hosts, func(seed *Host) bool { return seed.NodeName == part.Seed && midRestore(seed) }) && part.Stage == record.Restored
+	})
+}
+
+// resumes reports whether a restore has begun, and the cluster waits for its end.
+func (f *Fleet) resumes() bool { return len(f.Hosts.Where(midRestore, not(f.outlasted))) > 0 }
+
+// restores reports whether the configuration states a restore that is not done. Any one witness to its end is enough.
 func (f *Fleet) restores() bool {
 	stated := f.Spec.Restore
-	if stated == nil || slices.ContainsFunc(f.Hosts, midRestore) {
+	if stated == nil || f.resumes() {
 		return stated != nil
 	}
 	marked := func(h *Host) bool { return h.part().Of(*stated) && h.part().Stage == record.Restored }
@@ -77,10 +91,10 @@ func restoring(earlier *Fleet) *Fleet {
 		in.Seen[key] = survey.Observation{Host: o.Host, Err: o.Err}
 	}
 	f := Identify(in)
-	f.restoration, r.begun = r, slices.ContainsFunc(f.Hosts, midRestore)
+	f.restoration, r.begun = r, f.resumes()
 	seed := f.chooseSeed()
 	f.leader = slices.Index(f.Hosts, seed)
-	r.loaded = seed != nil && seed.part().Of(r.Restore) && seed.part().Stage == record.Loaded
+	r.loaded = r.begun && seed != nil && f.hasData(seed)
 	for _, h := range f.Hosts.Where(controller, present, observed) {
 		if h == seed {
 			h.Facts = withManifestsOwed(h.Facts)
@@ -89,6 +103,18 @@ func restoring(earlier *Fleet) *Fleet {
 		}
 	}
 	return f
+}
+
+// hasData reports whether the seed can go on with what it was given. It cannot once it waits for the vote of a member that has gone since.
+func (f *Fleet) hasData(seed *Host) bool {
+	part := seed.part()
+	if !part.Of(f.restoration.Restore) || part.Stage != record.Revived {
+		return part.Of(f.restoration.Restore) && part.Stage == record.Loaded
+	}
+	others := f.Hosts.Where(controller, not(f.isSeed))
+	votes := func(h *Host) bool { return managed(h) && h.Facts.Engine.Datastore != survey.NoDatastore }
+	gone := func(h *Host) bool { return h.State == cluster.Lost || h.Replaced }
+	return seed.memberUp() || slices.ContainsFunc(others, votes) || !slices.ContainsFunc(others, gone)
 }
 
 // chooseSeed prefers a controller that is in place. A machine that cannot be seen yet must not change the choice.

@@ -69,13 +69,15 @@ func fetch(f *Fleet, h *Host) step.Step {
 	return step.Fetch{Target: f.target(h), Source: f.source()}
 }
 
-// halt leaves the seed the place that it has set its data aside in, since that may be what is restored.
+// halt keeps the place where a host has set its data aside, while that holds the best that it has.
 func halt(f *Fleet, h *Host) step.Step {
 	if !f.holdsOldData(h) {
 		return nil
 	}
 	s := step.Halt{Target: f.target(h), Part: f.partOf(h)}
-	if was := h.part(); f.isSeed(h) && was.Unfinished() && was.Seed == h.NodeName && (was.Of(s.Part.Restore) || h.Facts.Engine.Datastore == survey.NoDatastore) {
+	was := h.part()
+	halfLoaded := f.isSeed(h) && was.Seed == h.NodeName && was.Of(s.Part.Restore) && was.Stage != record.Revived
+	if was.Unfinished() && (halfLoaded || h.Facts.Engine.Datastore == survey.NoDatastore) {
 		s.Part.Aside = was.Aside
 	}
 	return s
@@ -132,7 +134,7 @@ func clearNodes(f *Fleet, seed *Host) step.Step {
 			s.Vacated = append(s.Vacated, h.NodeName)
 		}
 	}
-	if f.Backup != nil && !s.Spares {
+	if f.Backup != nil && !s.Spares && !slices.ContainsFunc(f.Hosts, (*Host).IsNew) { // a new host may turn out to be any of them
 		for _, n := range f.Backup.Nodes {
 			if !slices.ContainsFunc(s.Survivors, func(kept step.Survivor) bool { return kept.Node == n.Name }) {
 				s.Gone = append(s.Gone, n.Name)

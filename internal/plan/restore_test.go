@@ -143,8 +143,19 @@ func TestARestoreResumesAndHappensOnce(t *testing.T) {
 		{name: "one that was lost returns with old data", change: all(loaded, func(w *world) {
 			w.machine("c3").Record.Restore, w.machine("c3").Engine.Datastore = record.Restore{}, survey.Etcd
 		}), steps: "halt c3; set_aside c3; revive c1; clear c1; rejoin c2 c3; " + restoreEnd, warning: loses},
+		{name: "one that was lost midway returns after the end", refusal: "has gone on without it", change: all(ours, recalled, func(w *world) { w.evict("c3") },
+			staged(record.Restored, survey.Etcd, "c1", "c2"), staged(record.Cleared, survey.NoDatastore, "c3"))},
+		{name: "the same under a later restore", refusal: "has gone on without it", change: all(restoringFrom("later"), func(w *world) {
+			w.evict("c3")
+			w.cluster.RestoredFrom = "later"
+		}, staged(record.Halted, survey.Etcd, "c3"))},
+		{name: "a new member is lost, and the seed's quorum with it", warning: loses, change: all(loaded, staged(record.Revived, survey.Etcd, "c1"),
+			quorumLost(0, 0, 0), stated("c2", cluster.Lost)),
+			steps: "fetch c1; halt c1 c3; set_aside c1 c3; load c1; revive c1; clear c1; abandon c2; rejoin c3; sync w1 w2; label c1 c3 w1 w2; restored c3; restored c1"},
+		{name: "a new machine has joined under another name", warning: loses, steps: "revive c1; clear c1; rejoin c2 c3; sync w1 w2; " +
+			"label c1 c2 c3 w1 w2; record c3; restored c2 c3; restored c1", change: all(rejoinedAs("c3", "other"), replaced("c3"), loaded)},
 		{name: "another is stated midway", change: all(loaded, restoringFrom("later")), steps: rollback, warning: loses},
-		{name: "taken out midway", change: staged(record.Halted, survey.Etcd, "c1"), refusal: "has not finished"},
+		{name: "taken out midway", change: staged(record.Halted, survey.Etcd, "c1"), refusal: "Put restore back"},
 		{name: "state knows", change: all(ours, recalled)},
 		{name: "one host knows", change: all(ours, staged(record.Restored, survey.Etcd, "c3")), warning: done},
 		{name: "the cluster knows", change: all(ours, func(w *world) { w.cluster.RestoredFrom = "ours" }), warning: done},
@@ -187,4 +198,18 @@ func TestWhenABackupIsTaken(t *testing.T) {
 		{name: "keeps more", change: setting(to("a", 1), to("a", 2))},
 		{name: "taken out", change: setting(to("a", 1), nil)},
 	})
+}
+
+func TestAnotherSurvivorKeepsTheDataThatItSetAside(t *testing.T) {
+	w := fiveRunning(t)
+	all(restoringHost("c2"), quorumLost(0, 0, 0), staged(record.Cleared, survey.NoDatastore, "c2", "c3"), stated("c1", cluster.Lost))(w)
+	var asides []string
+	for _, s := range w.plan().Steps() {
+		if halt, ok := s.(step.Halt); ok {
+			asides = append(asides, halt.Part.Aside)
+		}
+	}
+	if !slices.Equal(asides, []string{"aside", "aside"}) {
+		t.Errorf("the data is looked for in %q", asides)
+	}
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
 )
@@ -23,7 +24,7 @@ func snapshot(f *Fleet) []step.Step {
 	return []step.Step{f.snapshotOn(f.Leader())}
 }
 
-func (f *Fleet) snapshotOn(h *Host) step.Step {
+func (f *Fleet) snapshotOn(h *Host) step.Snapshot {
 	s := step.Snapshot{Target: f.target(h), Backup: f.Spec.Backup}
 	if s.Backup != nil && h.Facts.Unpackaged() {
 		s.Fixed = f.Distro.Fixed(f.NodeOf(h).AsOriginal())
@@ -37,7 +38,11 @@ func firstBackup(f *Fleet) []step.Step {
 	if now == nil || f.Leader() == nil || was != nil && was.To == now.To && slices.Equal(was.Recipients, now.Recipients) || len(snapshot(f)) > 0 {
 		return nil
 	}
-	return []step.Step{f.snapshotOn(f.Leader())}
+	s := f.snapshotOn(f.Leader())
+	if f.restoration != nil { // it needs its own backup until it ends
+		s.Backup = &cluster.Backup{To: now.To, Recipients: now.Recipients}
+	}
+	return []step.Step{s}
 }
 
 // BacksUp reports whether the plan takes a backup.

@@ -15,11 +15,12 @@ type Restore struct {
 // Stage is how far a restore has come on one controller.
 type Stage string
 
-// The stages, in order. Only the seed is ever Loaded.
+// The stages, in order. Only the seed is ever Loaded, or Revived.
 const (
 	Halted   Stage = "halted"
 	Cleared  Stage = "cleared"
 	Loaded   Stage = "loaded"
+	Revived  Stage = "revived"
 	Restored Stage = "restored"
 )
 

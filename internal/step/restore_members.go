@@ -43,7 +43,9 @@ func (r Revive) Run(ctx context.Context, s Session) error {
 		}
 	}
 	return inOrder(ctx, s.acting(r.Start), Comeback{Version: r.Version}.awaited(s, r.Target), func(ctx context.Context) error {
-		s.Record.Pending = ""
+		if s.Record.Pending = ""; r.Seed {
+			s.Record.Restore.Stage = record.Revived
+		}
 		return s.Enter(ctx, record.Joined)
 	})
 }

@@ -81,13 +81,13 @@ load_datastore() {
 }
 
 # revive takes the seconds to wait, the seed's URL unless this is it, and more flags. The unit is
-# enabled only afterwards: a server that booted with no data and nobody to join would be a second cluster.
+# enabled only afterwards, and stopped at a failure: a server that started with no data and nobody to join would be a second cluster.
 revive() {
 	use_server
 	restore_tokens
 	rm -f "$data_dir/server/db/reset-flag"
 	helper=''
-	trap 'end_override; [ -z "$helper" ] || kill $helper 2>/dev/null || :' EXIT
+	trap '[ $? = 0 ] || halt_engine || :; end_override; [ -z "$helper" ] || kill $helper 2>/dev/null || :' EXIT
 	run_with '' "--server=$2 $3"
 	if [ -z "$2" ]; then
 		systemctl stop "$units"
