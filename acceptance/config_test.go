@@ -76,6 +76,8 @@ type clusterBlock struct {
 	Drain               *drainBlock              `json:"drain,omitempty"`
 	Backup              *backupBlock             `json:"backup,omitempty"`
 	Restore             *restoreBlock            `json:"restore,omitempty"`
+	VirtualIP           string                   `json:"virtual_ip,omitempty"`
+	Maintenance         *maintenanceBlock        `json:"maintenance,omitempty"`
 	OnDestroy           string                   `json:"on_destroy,omitempty"`
 	ExportKubeconfig    bool                     `json:"export_kubeconfig,omitempty"`
 }
@@ -89,6 +91,12 @@ type backupBlock struct {
 type restoreBlock struct {
 	From     string `json:"from,omitempty"`
 	FromHost string `json:"from_host,omitempty"`
+}
+
+type maintenanceBlock struct {
+	ID      string `json:"id"`
+	Command string `json:"command,omitempty"`
+	Reboot  string `json:"reboot,omitempty"`
 }
 
 type drainBlock struct {

@@ -21,6 +21,8 @@ type traffic struct {
 	acknowledged []string
 	// fewest is the lowest number of available pods that was seen.
 	fewest int
+	// gap is the longest time between two writes that were acknowledged.
+	gap time.Duration
 }
 
 func (y *years) startTraffic(t *testing.T) *traffic {
@@ -32,10 +34,11 @@ func (y *years) startTraffic(t *testing.T) *traffic {
 	}
 	var running sync.WaitGroup
 	running.Go(func() {
-		for i := 0; ctx.Err() == nil; i++ {
+		for i, last := 0, time.Now(); ctx.Err() == nil; i++ {
 			name := fmt.Sprintf("write-%d", i)
 			if _, err := kubectl("create", "configmap", name); err == nil {
 				tr.acknowledged = append(tr.acknowledged, "configmap/"+name)
+				tr.gap, last = max(tr.gap, time.Since(last)), time.Now()
 			}
 			if out, err := kubectl("get", "deployment", "workload", "-o", "jsonpath={.status.availableReplicas}"); err == nil {
 				available, _ := strconv.Atoi(string(out)) // left out when it is 0

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"filippo.io/age"
 )
 
 // change applies the saved plan of an edit, after which the cluster must be as it was built and plan nothing.
@@ -114,4 +117,19 @@ func (a *adoption) removeWorker(t *testing.T) {
 	equal(t, "left on w1", a.sh(t, "w1", left, slices.Concat(a.fixture.gone, []string{"/var/lib/cargoship"})...), "")
 	equal(t, "unit on w1", a.sh(t, "w1", `systemctl show -P LoadState "$1"`, a.engine.workerUnit), "not-found")
 	equal(t, "running on w1", a.sh(t, "w1", `ps -C kubelet,k3s,k3s-agent,rke2 -o comm= || :`), "")
+}
+
+// rollsBack has SQLite on one fixture, and flags in the unit.
+func (a *adoption) rollsBack(t *testing.T) {
+	soakOnly(t)
+	key, err := age.GenerateX25519Identity()
+	must(t, err)
+	a.ws.env = []string{"CARGOSHIP_BACKUP_IDENTITY=" + key.String()}
+	d := &disaster{years: &years{life: &life{site: a.site, ws: a.ws}}, key: key}
+	d.write(t, "before")
+	time.Sleep(3 * time.Second) // the stand-in's SQLite is that far behind
+	backup := d.backUp(t, a.path("backups"))
+	d.write(t, "after")
+	a.change(t, func(c *clusterBlock) { c.Restore = &restoreBlock{From: backup} })
+	equal(t, "writes from before and after", a.configMapValue(t, "before")+"/"+a.configMapValue(t, "after"), "written/")
 }

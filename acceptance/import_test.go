@@ -44,6 +44,7 @@ var stages = []stage{
 	{"bad ID is named", (*adoption).badIDs, rke2DropIns, false},
 	{"every host is visited through the bastion", (*adoption).bastion, rke2DropIns, false},
 	{"silent host is imported as paused", (*adoption).silentWorker, rke2DropIns, false},
+	{"backup and rollback need no package", (*adoption).rollsBack, "", false},
 	{"first package cannot override what runs", (*adoption).refusals, "", false},
 	{"package is set and a worker joins with no restart", (*adoption).firstPackage, "", true},
 	{"later edit cannot override what runs", (*adoption).refusals, "", false},

@@ -49,8 +49,14 @@ func TestVirtualMachine(t *testing.T) {
 	const request = kubectl + "exec deployment/web -- /web get http://web"
 	patiently(request)
 
-	boot := on("cat /proc/sys/kernel/random/boot_id; systemd-run --quiet --on-active=1 systemctl reboot")
-	patiently("! grep -q " + boot + " /proc/sys/kernel/random/boot_id && " + request)
+	const boot = "cat /proc/sys/kernel/random/boot_id"
+	before := on(boot)
+	n.change(t, func(c *clusterBlock) {
+		c.Maintenance = &maintenanceBlock{ID: "1", Command: "echo ran >>/var/tmp/runs; touch /run/reboot-required"}
+	})
+	equal(t, "it has rebooted", on(boot) != before, true)
+	equal(t, "runs of the command", on("cat /var/tmp/runs"), "ran")
+	patiently(request)
 	equal(t, "after a reboot", on(hardened+"; "+kernel), "Enforcing cgroup2fs denied 1 1 br_netfilter")
 	n.ws.emptyPlan(t, n.applied)
 }

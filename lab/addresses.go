@@ -84,3 +84,6 @@ func (l *Lab) bringUp(link string, subnet netip.Prefix, last byte) (commands []s
 	}
 	return append(commands, "link set "+link+" up")
 }
+
+// FreeAddress is one on the lab's network that no machine has.
+func (l *Lab) FreeAddress() string { return l.address(spareByte + 1) }

@@ -171,3 +171,19 @@ func (l *Lab) hostAddress(host string) (netip.Addr, error) {
 	}
 	return netip.ParseAddr(h.Address)
 }
+
+// Reboots does for a host what firmware would: it powers it on again each time that it has shut itself down, until ctx ends.
+func (l *Lab) Reboots(ctx context.Context, host string) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(time.Second):
+		}
+		if uncut := context.WithoutCancel(ctx); exists(filepath.Join(l.runcRoot(), host)) && !l.running(uncut, host) {
+			if err := l.Start(uncut, host); err != nil {
+				return err
+			}
+		}
+	}
+}

@@ -59,6 +59,9 @@ func importedModel(found *importer.Cluster) (*clusterModel, error) {
 	if m.Restore = restoreOf(found.Memory.Restore); found.ModifyHosts {
 		m.ModifyHosts = types.BoolValue(true)
 	}
+	if found.VirtualIP.IsValid() {
+		m.VirtualIP = types.StringValue(found.VirtualIP.String())
+	}
 	if found.ModifyFirewall {
 		m.ModifyFirewall = types.BoolValue(true)
 	}

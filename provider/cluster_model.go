@@ -16,6 +16,8 @@ type clusterModel struct {
 	Hosts               map[string]hostModel     `tfsdk:"hosts"`
 	Package             types.String             `tfsdk:"package"`
 	LoadBalancer        types.String             `tfsdk:"load_balancer"`
+	VirtualIP           types.String             `tfsdk:"virtual_ip"`
+	Maintenance         *maintenanceModel        `tfsdk:"maintenance"`
 	TLSSAN              []types.String           `tfsdk:"tls_san"`
 	EngineConfig        types.String             `tfsdk:"engine_config"`
 	PackagePublicKey    types.String             `tfsdk:"package_public_key"`

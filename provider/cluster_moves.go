@@ -20,7 +20,7 @@ func (c *config) supposeUnmoved(prior *clusterModel) {
 			continue
 		}
 		now, was := c.Hosts[key], prior.Hosts[key]
-		isEndpoint := cluster.Role(now.Role.ValueString()).IsController() && c.LoadBalancer.IsNull()
+		isEndpoint := cluster.Role(now.Role.ValueString()).IsController() && !c.hasBalancer()
 		if now.InstanceID.IsNull() || !now.InstanceID.Equal(was.InstanceID) || now.leaving() || isEndpoint {
 			continue
 		}

@@ -77,7 +77,7 @@ func openOutputs(c *config, prior *clusterModel, in plan.Input) outputsModel {
 	} else if prior != nil && !c.unknown["package"] {
 		o.EngineVersion, o.PackageDigest = prior.EngineVersion, types.StringNull()
 	}
-	if !c.unknown["load_balancer"] && in.Spec.APIHost() != "" {
+	if !c.unknownBalancer() && in.Spec.APIHost() != "" {
 		o.Endpoint = types.StringValue(in.Spec.Endpoint())
 	}
 	switch {

@@ -94,7 +94,9 @@ func (*clusterResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			Validators:   []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(stringvalidator.LengthAtLeast(1))},
 		},
 		"package":            optional("Path, `https://` URL or `oci://` reference of the package to install from. Its credentials go in the provider's `package_credentials`. Default: none, which keeps what runs and can install no host.", stringvalidator.LengthAtLeast(1), noCredentials{}),
-		"load_balancer":      optional("Name or address in front of the controllers, without a port. Required with several controllers. Default: the only controller's `address`.", valid(cluster.CheckServerName)),
+		"load_balancer":      optional("Name or address in front of the controllers, without a port. Several controllers need it, or `virtual_ip`. Default: that, else the only controller's `address`.", valid(cluster.CheckServerName)),
+		"virtual_ip":         optional("A free address on the controllers' network, which one whose API server is ready holds. It needs keepalived on them. Default: none.", valid(cluster.CheckIP)),
+		"maintenance":        maintenanceAttribute(),
 		"tls_san":            listOf("More names and addresses for the API's certificate. Default: none.", cluster.CheckSAN),
 		"engine_config":      optional("YAML laid over the package's `engine.config`. Maps merge; lists and scalars replace. On kubeadm it is a `ClusterConfiguration` fragment, and its key `kubelet` a `KubeletConfiguration` fragment. Default: none.", validYAML),
 		"engine_config_wo":   writeOnly("YAML laid over `engine_config`, for keys that are secret. k3s and RKE2 only, since kubeadm publishes its configuration in the cluster.", validSecretYAML),
@@ -223,13 +225,13 @@ func outputAttributes() attributes {
 		"effects": schema.MapAttribute{
 			Computed: true, ElementType: effectsType,
 			MarkdownDescription: "For policies: the set of things that this apply does on each host in `changes`, out of `install`, `join`, `adopt`, `upgrade`, " +
-				"`configure`, `start`, `snapshot`, `drain`, `restart`, `delete_objects`, `delete_node`, `wipe` and `restore`. It is known, and kept, when `changes` is.",
+				"`configure`, `start`, `snapshot`, `drain`, `restart`, `command`, `reboot`, `delete_objects`, `delete_node`, `wipe` and `restore`. It is known, and kept, when `changes` is.",
 		},
 		"warnings": schema.ListNestedAttribute{
 			Computed: true, NestedObject: warningObject(),
 			MarkdownDescription: "The plan's warnings, which its JSON lacks otherwise, but for those that rest on what was seen of a new host. It is known, and kept, when `changes` is.",
 		},
-		"disrupted_hosts":   computedList("Keys of the hosts that this apply drains, restarts, restores or wipes. Unknown, or a delete action, means every host."),
+		"disrupted_hosts":   computedList("Keys of the hosts that this apply drains, restarts, maintains, restores or wipes. Unknown, or a delete action, means every host."),
 		"unreachable_hosts": computedList("Keys of the hosts that the last refresh could not observe."),
 		"applied_at":        computed("When the last apply ended. Unknown whenever there is work."),
 	}

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"maps"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +28,14 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 		WorkerConcurrency: parsedOr(cluster.ParseLimit, m.WorkerConcurrency, cluster.Limit{Number: 1}), Drain: m.Drain.drain(),
 		SecretsVersion: m.SecretsVersion.ValueString(), Backup: m.Backup.backup(), Restore: m.Restore.restore(),
 		ModifyHosts: m.ModifyHosts.ValueBool(), ModifyFirewall: m.ModifyFirewall.ValueBool(),
+	}
+	if spec.Maintenance = m.Maintenance.maintenance(); !m.VirtualIP.IsNull() {
+		spec.VirtualIP = parsed(netip.ParseAddr, m.VirtualIP)
+		if spec.LoadBalancer == "" {
+			spec.LoadBalancer = spec.VirtualIP.String()
+		} else if spec.LoadBalancer != spec.VirtualIP.String() {
+			spec.TLSSAN = append(spec.TLSSAN, spec.VirtualIP.String())
+		}
 	}
 	for _, source := range m.TrustedSources {
 		spec.TrustedSources = append(spec.TrustedSources, parsed(cluster.ParseAddresses, source))

@@ -79,7 +79,7 @@ func (c *config) validateControllers(diags *diag.Diagnostics) {
 	if controllers == 0 && certain {
 		report(diags, problem.NoController.New(`A cluster needs a host that stays and whose role is "controller" or "controller+worker".`))
 	}
-	if controllers > 1 && c.LoadBalancer.IsNull() && !c.unknown["load_balancer"] {
+	if controllers > 1 && !c.hasBalancer() && !c.unknownBalancer() {
 		report(diags, problem.NoLoadBalancer.New("There are %d controllers.", controllers))
 	}
 }

@@ -53,7 +53,7 @@ func (*factsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 			},
 			"nodes": schema.MapNestedAttribute{
 				Computed: true, MarkdownDescription: "Facts about each host, under the keys of `hosts`. One that did not answer has only its `address`.",
-				NestedObject: nested(nodeAttributes()),
+				NestedObject: nested(machineAttributes()),
 			},
 			"ready": schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether every host answered and is a Ready node of one cluster. That takes a controller among them."},
 			"etcd_healthy": schema.BoolAttribute{
@@ -88,7 +88,7 @@ func (d *factsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 		nodes[h.Key] = factsOf(h)
 	}
 	warn(diags, health.Warnings)
-	m.Nodes, m.EtcdHealthy = nodesValue(nodes), types.BoolPointerValue(health.EtcdHealthy)
+	m.Nodes, m.EtcdHealthy = machinesValue(nodes), types.BoolPointerValue(health.EtcdHealthy)
 	if !d.engine.ManifestMode {
 		m.Ready = types.BoolValue(health.Ready)
 	}
@@ -96,4 +96,23 @@ func (d *factsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 		m.CertificatesExpireAt = types.StringValue(health.Expires.UTC().Format(time.RFC3339))
 	}
 	diags.Append(resp.State.Set(ctx, m)...)
+}
+
+func machineAttributes() attributes {
+	attrs := nodeAttributes()
+	attrs["kernel"] = computed("The release of the kernel that runs.")
+	attrs["reboot_required"] = resourceschema.BoolAttribute{
+		Computed: true, MarkdownDescription: "Whether the system has flagged a reboot, or has a newer kernel than the one that runs.",
+	}
+	return attrs
+}
+
+func machinesValue(nodes map[string]nodeModel) types.Map {
+	typ, entries := resourceschema.NestedAttributeObject{Attributes: machineAttributes()}.Type().(types.ObjectType), nodesValue(nodes).Elements()
+	for key, entry := range entries {
+		values := entry.(types.Object).Attributes()
+		values["kernel"], values["reboot_required"] = nodes[key].Kernel, nodes[key].RebootRequired
+		entries[key] = types.ObjectValueMust(typ.AttrTypes, values)
+	}
+	return types.MapValueMust(typ, entries)
 }

@@ -25,6 +25,9 @@ type nodeModel struct {
 	HostKey        types.String
 	BastionHostKey types.String
 	Removed        types.Bool
+	// These two change by themselves, so only the data source has them.
+	Kernel         types.String
+	RebootRequired types.Bool
 }
 
 // factsOf is the allowlist between a probe and state. It copies named facts
@@ -38,6 +41,7 @@ func factsOf(h *plan.Host) nodeModel {
 	n.OS = textOrNull(h.Facts.OS)
 	n.OSVersion = textOrNull(h.Facts.OSVersion)
 	n.Arch = textOrNull(h.Facts.Arch)
+	n.Kernel, n.RebootRequired = textOrNull(h.Facts.Kernel.Release), types.BoolValue(h.Facts.Kernel.RebootRequired)
 	n.PrivateAddress = textOrNull(h.Address)
 	n.EngineVersion = textOrNull(h.Facts.Engine.Version.String())
 	n.HostKey = textOrNull(h.Facts.HostKey)

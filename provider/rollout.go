@@ -1,8 +1,11 @@
 package provider
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -42,5 +45,33 @@ func (d *drainModel) drain() cluster.Drain {
 		Enabled: boolOr(d.Enabled, true), OnRestart: d.OnRestart.ValueBool(),
 		Timeout: parsedOr(time.ParseDuration, d.Timeout, defaultDrainTimeout), GracePeriod: parsed(time.ParseDuration, d.GracePeriod),
 		DeleteEmptyDirData: boolOr(d.DeleteEmptyDirData, true), Force: d.Force.ValueBool(),
+	}
+}
+
+type maintenanceModel struct {
+	ID      types.String `tfsdk:"id"`
+	Command types.String `tfsdk:"command"`
+	Reboot  types.String `tfsdk:"reboot"`
+}
+
+func maintenanceAttribute() schema.SingleNestedAttribute {
+	return schema.SingleNestedAttribute{
+		Optional: true, MarkdownDescription: "Work that every joined host is drained for, in a rollout. Default: none.",
+		Attributes: attributes{
+			"id":      required("Any text. A new value starts a rollout, and each host goes through one once.", stringvalidator.LengthAtLeast(1)),
+			"command": optional("Shell to run as root, with `sh -e`. It is stored in state. Default: none."),
+			"reboot": optional("`if_required`, as the system says after the command; `always`; or `never`. Default `if_required`.",
+				stringvalidator.OneOf(string(cluster.RebootIfRequired), string(cluster.RebootAlways), string(cluster.RebootNever))),
+		},
+	}
+}
+
+func (m *maintenanceModel) maintenance() *cluster.Maintenance {
+	if m == nil {
+		return nil
+	}
+	return &cluster.Maintenance{
+		ID: m.ID.ValueString(), Command: strings.ReplaceAll(m.Command.ValueString(), "\r\n", "\n"),
+		Reboot: cmp.Or(cluster.Reboot(m.Reboot.ValueString()), cluster.RebootIfRequired),
 	}
 }

@@ -5,6 +5,7 @@ package cluster
 import (
 	"cmp"
 	"net"
+	"net/netip"
 	"slices"
 	"strconv"
 	"time"
@@ -47,9 +48,12 @@ type Spec struct {
 	// SecretsVersion stands for the write-only values where those cannot be compared.
 	SecretsVersion string
 
-	// Backup and Restore are nil unless they are set.
-	Backup  *Backup
-	Restore *Restore
+	// VirtualIP is the address that a healthy controller holds, if it is valid.
+	VirtualIP netip.Addr
+	// These are nil unless they are set.
+	Maintenance *Maintenance
+	Backup      *Backup
+	Restore     *Restore
 }
 
 // APIHost is the name or address at which clients and nodes reach the API.

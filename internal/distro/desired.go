@@ -102,8 +102,21 @@ func Desire(d Renderer, n Node) (Desired, error) {
 	return want, nil
 }
 
+func (n Node) selection() (bundle.Selection, error) {
+	return n.Shared.selection(n.Package, bundle.Target{Arch: n.Facts.Arch, Role: n.Host.Role.Base(), Family: family(n.Facts)})
+}
+
+// Packaged are the package's files for an observed host. There are none if it has no package that suits it.
+func (n Node) Packaged() []bundle.File {
+	if n.Package == nil {
+		return nil
+	}
+	selection, _ := n.selection()
+	return selection.Files
+}
+
 func (d *Desired) addPackage(distro Renderer, n Node) error {
-	selection, err := n.Shared.selection(n.Package, bundle.Target{Arch: n.Facts.Arch, Role: n.Host.Role.Base(), Family: family(n.Facts)})
+	selection, err := n.selection()
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func (s *session) carryOut(p plan.Plan, after func(*plan.Fleet, run.Result) *pla
 		dialled[h.Key] = h.Target.Address
 	}
 	ran, err := run.Run(s.ctx, p.Plan, run.Options{
-		Connections: s.Pool, Dialled: dialled,
+		Connections: s.Pool, Locks: s.locks, Dialled: dialled,
 		Secrets: run.Secrets{Open: contents{p.Fleet.Contents(), p.Fleet.Package}.open, Identity: s.identity, Masked: s.masked},
 		Engine:  distroNamed(s.in.Distro.Name()), Prober: s.Prober, Concurrency: s.Concurrency, Events: s.events,
 		Kubeconfig: func(text []byte) (err error) {

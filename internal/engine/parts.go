@@ -27,6 +27,7 @@ func tasks() []prepare.Task {
 		fapolicyd.Task(),
 		prepare.HostsFile(),
 		firewall.Task(),
+		prepare.VirtualIP(),
 	}
 }
 

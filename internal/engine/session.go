@@ -28,6 +28,7 @@ type session struct {
 	// masked are kept out of every error.
 	masked   []string
 	identity string
+	locks    *run.Locks
 	events   func(step.Event)
 	end      func()
 }
@@ -46,6 +47,7 @@ func (e *Engine) begin(ctx context.Context, req Request, scope scope) (*session,
 	in.Seen, in.Final = survey.Snapshot{}, true
 	ctx, stop := context.WithCancelCause(ctx)
 	s, locks := &session{ctx: ctx, Surveyor: e.surveyor(), in: in, identity: e.Identity, events: req.Events}, run.NewLocks(stop)
+	s.locks = locks
 	s.masked = append(req.Spec.Secrets(), e.SSH.SudoPassword, e.SSH.Passphrase)
 	s.end = func() {
 		locks.Release()

@@ -42,3 +42,14 @@ func (m *Machine) Serves(ctx context.Context) error {
 func (s Shell) AdminKubeconfig(ctx context.Context) ([]byte, error) {
 	return s.Output(ctx, "admin_kubeconfig")
 }
+
+// AddressTask names the task that holds the virtual IP.
+const AddressTask = "virtual_ip"
+
+// YieldAddress has another controller take the virtual IP, if this one has it. It comes back if none does.
+func (m *Machine) YieldAddress(ctx context.Context) error {
+	if m.Record.Preparation(AddressTask) == nil {
+		return nil
+	}
+	return m.do(ctx, "giving the virtual IP up", plain("yield_address"))
+}

@@ -16,8 +16,8 @@ import (
 
 // Drain cordons a node and evicts its pods. One that is not Ready is only
 // cordoned, since nothing there would finish an eviction. A drain that fails
-// leaves the node as it was.
-func (c *Cluster) Drain(ctx context.Context, node string, d cluster.Drain) error {
+// lifts its cordon, unless that is to stay.
+func (c *Cluster) Drain(ctx context.Context, node string, d cluster.Drain, stays bool) error {
 	ready, err := c.setCordon(ctx, node, true)
 	if err != nil || !ready {
 		return err
@@ -38,7 +38,10 @@ func (c *Cluster) Drain(ctx context.Context, node string, d cluster.Drain) error
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
-	return errors.Join(c.explainDrain(ctx, err), c.Uncordon(ctx, node))
+	if err = c.explainDrain(ctx, err); stays {
+		return err
+	}
+	return errors.Join(err, c.Uncordon(ctx, node))
 }
 
 // ControllerRestarts has the next drain wait for the controller manager.

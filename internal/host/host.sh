@@ -218,3 +218,15 @@ hold_engine() {
 	printf '[Service]\nRestart=no\n' >"/run/systemd/system/${units%% *}.service.d/cargoship.conf"
 	systemctl daemon-reload
 }
+
+# yield_address waits for the others to have noticed. A controller that is alone keeps it.
+yield_address() {
+	held=$home/prepared/virtual_ip
+	read -r address <$held/address && grep -q unicast_peer $held/keepalived.conf && [ -n "$(ip -o address show to "$address")" ] || return 0
+	systemctl kill --kill-who=main -s USR1 cargoship-address
+	for _ in 1 2 3 4 5 6 7 8 9 10; do
+		sleep 0.5
+		[ -n "$(ip -o address show to "$address")" ] || break
+	done
+	sleep 1
+}

@@ -27,6 +27,8 @@ type Machine struct {
 	Cluster *Cluster
 	// Reconnect proves that a new login works.
 	Reconnect func(context.Context) error
+	// Away runs what takes the host down, and has its lock again afterwards.
+	Away func(ctx context.Context, reboot func(context.Context) error) error
 	// Sent counts the bytes that have been moved to or from it.
 	Sent atomic.Int64
 

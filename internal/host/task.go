@@ -38,6 +38,7 @@ type Change interface {
 // Session is a task's access to a host.
 type Session struct {
 	Shell
+	Engine Engine
 	// Reconnect proves that a new login to the host works.
 	Reconnect func(context.Context) error
 	// Warn tells the operator of something on this host that does not stop the run.
@@ -47,7 +48,7 @@ type Session struct {
 // Prepare makes a task's change, or with none undoes the task and drops it from
 // the record. The caller saves the record.
 func (m *Machine) Prepare(ctx context.Context, task Task, change Change, warn func(problem.Problem)) error {
-	s := Session{NewShell(m.conn, m.Cluster.Engine, TaskLibrary, task.Probe(), task.Actions()), m.Reconnect, warn}
+	s := Session{NewShell(m.conn, m.Cluster.Engine, TaskLibrary, task.Probe(), task.Actions()), m.Cluster.Engine, m.Reconnect, warn}
 	return wait.Within(ctx, m.Cluster.Timeout, func(ctx context.Context) error {
 		if change != nil {
 			return change.Apply(ctx, s)

@@ -37,6 +37,9 @@ func (s *search) describe() {
 		s.Stated.Name = "imported"
 	}
 	s.findLoadBalancer()
+	if s.VirtualIP = prepare.HeldAddress(s.entry.Facts); s.Stated.LoadBalancer == s.VirtualIP.String() {
+		s.Stated.LoadBalancer = "" // the default
+	}
 	s.recoverFirewalls()
 }
 

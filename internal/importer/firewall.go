@@ -26,6 +26,9 @@ func (s *search) recoverFirewalls() {
 			nodes = append(nodes, address)
 		}
 	}
+	if s.VirtualIP.IsValid() {
+		nodes = append(nodes, s.VirtualIP)
+	}
 	for i := range s.Hosts {
 		h := &s.Hosts[i]
 		if h.Facts == nil || h.Facts.Record.Preparation(firewall.Task().Name()) == nil {

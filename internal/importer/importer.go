@@ -5,6 +5,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"net/netip"
 	"regexp"
 	"strings"
 
@@ -39,6 +40,7 @@ type Cluster struct {
 	// ModifyHosts and ModifyFirewall are set where this provider has done so before,
 	// since a configuration without them would undo it.
 	ModifyHosts, ModifyFirewall bool
+	VirtualIP                   netip.Addr
 	TrustedSources              []cluster.Addresses
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
@@ -20,10 +21,11 @@ type networks struct {
 	// inUse are the networks of addresses that are settled, by a join or by the configuration.
 	inUse    map[netip.Prefix]bool
 	balancer string
+	virtual  netip.Addr
 }
 
-func networksOf(hosts Hosts, nodes []survey.Node, balancer string) networks {
-	n := networks{map[netip.Addr]int{}, map[netip.Prefix]int{}, map[netip.Prefix]bool{}, balancer}
+func networksOf(hosts Hosts, nodes []survey.Node, spec *cluster.Spec) networks {
+	n := networks{map[netip.Addr]int{}, map[netip.Prefix]int{}, map[netip.Prefix]bool{}, spec.LoadBalancer, spec.VirtualIP}
 	settled := map[string]bool{}
 	for _, node := range nodes {
 		settled[node.InternalIP] = true
@@ -64,7 +66,7 @@ func (n networks) tierOf(h *Host, a survey.Address) tier {
 	shared, dialled := n.sizes[a.Network] > 1, a.IP.String() == h.Target.Address
 	plugin := slices.ContainsFunc(strings.Fields(pluginLinks), func(prefix string) bool { return strings.HasPrefix(a.Interface, prefix) })
 	switch {
-	case h.PrivateInterface != "" && a.Interface != h.PrivateInterface, h.PrivateInterface == "" && plugin:
+	case a.IP == n.virtual && a.Network.IsSingleIP() && !dialled, h.PrivateInterface != "" && a.Interface != h.PrivateInterface, h.PrivateInterface == "" && plugin:
 		return unusable
 	case a.Passing, n.holders[a.IP] > 1, a.IP.String() == n.balancer && !dialled && a.Network.IsSingleIP():
 		return lastResort

@@ -17,18 +17,19 @@ import (
 // Applied is what the last apply left on a node, for plans that cannot reach
 // it. It is stored in state, so it is rendered with stand-ins for all secrets.
 type Applied struct {
-	Arch      string               `json:"arch"`
-	OS        string               `json:"os"`
-	Version   string               `json:"version"`
-	Cluster   string               `json:"cluster"`
-	Second    string               `json:"secondAddress,omitempty"`
-	Declared  string               `json:"declared,omitempty"`
-	Files     []AppliedFile        `json:"files,omitempty"`
-	Manifests []record.Manifest    `json:"manifests,omitempty"`
-	Fixed     []record.Setting     `json:"fixed,omitempty"`
-	Prepared  []record.Preparation `json:"prepared,omitempty"`
-	Labels    map[string]string    `json:"labels,omitempty"`
-	Taints    []cluster.Taint      `json:"taints,omitempty"`
+	Arch       string               `json:"arch"`
+	OS         string               `json:"os"`
+	Version    string               `json:"version"`
+	Cluster    string               `json:"cluster"`
+	Second     string               `json:"secondAddress,omitempty"`
+	Declared   string               `json:"declared,omitempty"`
+	Files      []AppliedFile        `json:"files,omitempty"`
+	Manifests  []record.Manifest    `json:"manifests,omitempty"`
+	Fixed      []record.Setting     `json:"fixed,omitempty"`
+	Prepared   []record.Preparation `json:"prepared,omitempty"`
+	Maintained record.Maintenance   `json:"maintained,omitzero"`
+	Labels     map[string]string    `json:"labels,omitempty"`
+	Taints     []cluster.Taint      `json:"taints,omitempty"`
 }
 
 // AppliedFile is one of a node's files.
@@ -61,6 +62,7 @@ func (f *Fleet) Applied(prior map[string]Applied) map[string]Applied {
 		a := was
 		a.Arch, a.OS, a.Version = h.Facts.Arch, strings.TrimSpace(h.Facts.OS+" "+h.Facts.OSLike), h.Facts.Engine.Version.String()
 		a.Cluster, a.Labels, a.Taints, a.Second = f.Spec.Name, h.Labels, h.Taints, h.SecondAddress
+		a.Maintained = h.maintained()
 		n := public.NodeOf(h)
 		n.Facts = a.machine()
 		want, err := distro.Desire(f.Distro, n)

@@ -8,7 +8,7 @@ func (f *Fleet) mayFailToDrain(h *Host) bool {
 	if drain.Force && drain.DeleteEmptyDirData || h.Node == nil || !h.Node.Ready {
 		return false
 	}
-	return drain.Enabled && f.wipes(h) || managed(h) && f.drainsToRestart(h)
+	return drain.Enabled && f.wipes(h) || managed(h) && (f.drainsToRestart(h) || f.drainsToMaintain(h))
 }
 
 // checkPods refuses a rollout that would stop part of the way, at a pod that kubectl will not evict.

@@ -70,7 +70,7 @@ func checkQuorum(f *Fleet, p step.Plan) (found problem.List) {
 		q, down := tally(up)
 		wasUp, votes := up[h.Key]
 		has := s.Effects().Has
-		starts, restarts, joins := has(step.EffectStart), has(step.EffectRestart), has(step.EffectJoin)
+		starts, restarts, joins := has(step.EffectStart), s.Effects().Interrupts(), has(step.EffectJoin)
 		leaves := votes && (has(step.EffectWipe, step.EffectDeleteNode) || joins && h.Replaced)
 		adds := joins && observed(h) && !f.Creating() && f.Cluster.Members != nil
 		switch {

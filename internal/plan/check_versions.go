@@ -39,7 +39,7 @@ func checkVersions(f *Fleet) (found problem.List) {
 		gap := to.Minor - from.Minor + 100*(to.Major-from.Major)
 		switch {
 		case moving(h) && gap < 0:
-			found.Add(problem.Downgrade.On(h.Key, "%s cannot go back to %s: a minor version is undone only by restoring a snapshot.", from, to))
+			found.Add(problem.Downgrade.On(h.Key, "%s cannot go back to %s: a minor version is undone only by restoring a backup.", from, to))
 		case moving(h) && to.Compare(from) < 0:
 			found.Add(problem.PatchDowngrade.On(h.Key, "it has %s, and the package holds %s.", from, to).WarningIf(f.Spec.AllowDowngrade))
 		case moving(h) && controller(h) && gap > 1:

@@ -17,7 +17,7 @@ var (
 	hostChecks    = []check{checkEngineConfig, checkProfiles, checkMachines, checkAddresses, checkClocks, checkJoined, checkJoining, checkFixed, checkSuited}
 	workChecks    = []check{
 		checkEngineWhole, checkAdopted, checkUnfollowed, checkCertificates, checkMigrations, checkPreparation, checkVersions, checkRepairable,
-		checkImages, checkDisks, checkPorts, checkTargets, checkManifests, checkObjects, checkVolumes, checkPods,
+		checkImages, checkDisks, checkPorts, checkTargets, checkManifests, checkObjects, checkVolumes, checkPods, checkMaintenance,
 	}
 	// A restore has these in place of memberChecks and workChecks, which ask the cluster that it replaces.
 	restoreChecks     = []check{checkStopped, checkAccounted}

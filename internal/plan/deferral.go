@@ -67,7 +67,7 @@ func (f *Fleet) unfinished(h *Host) bool {
 // dependsOn reports whether the step other, on o, was planned on the ground that s runs on h.
 func (f *Fleet) dependsOn(other step.Step, o *Host, s step.Step, h *Host) bool {
 	has := other.Effects().Has
-	joins, restarts := has(step.EffectJoin), has(step.EffectRestart)
+	joins, restarts := has(step.EffectJoin), other.Effects().Interrupts()
 	leaves := controller(o) && !joins && has(step.EffectWipe, step.EffectDeleteNode)
 	risksQuorum := leaves || controller(o) && (joins || restarts)
 	switch s.Traits().Gives {

@@ -32,7 +32,7 @@ func Identify(in Input) *Fleet {
 	}
 	index := indexNodes(f.Cluster.Nodes)
 	dualStack := slices.ContainsFunc(f.Hosts, func(h *Host) bool { return h.Record() != nil && h.Record().SecondAddress != "" })
-	f.networks = networksOf(f.Hosts, f.Cluster.Nodes, in.Spec.LoadBalancer)
+	f.networks = networksOf(f.Hosts, f.Cluster.Nodes, in.Spec)
 	for _, h := range f.Hosts.Where(func(h *Host) bool { return !h.Removed }) {
 		h.identify(index, f.networks)
 		if dualStack && h.Facts == nil && h.Joined && h.Node != nil {

@@ -73,7 +73,7 @@ func (a Applied) facts(memory cluster.Memory, r cluster.Remembered) *survey.Host
 	h.Record = &record.Record{
 		ClusterName: a.Cluster, ClusterUID: memory.UID, Created: true, State: record.Joined,
 		NodeName: r.NodeName, PrivateAddress: r.PrivateAddress, Role: r.Role, Declared: a.Declared, Fixed: a.Fixed, Manifests: a.Manifests,
-		Prepared: a.Prepared, SecondAddress: a.Second,
+		Prepared: a.Prepared, SecondAddress: a.Second, Maintenance: a.Maintained,
 	}
 	for _, f := range a.Files {
 		h.Files[f.Path] = survey.File{Mode: f.Mode, SHA256: f.Source, Keys: f.Keys}

@@ -14,18 +14,27 @@ import (
 // count until they have left.
 func (f *Fleet) peers(withLeaving bool) prepare.Peers {
 	peers, seconds := map[string]netip.Addr{}, []netip.Addr{}
+	var controllers []netip.Addr
 	for _, h := range f.Hosts {
 		address, err := netip.ParseAddr(h.Address)
 		goes := f.wipes(h) || f.forgets(h)
 		lingers := !goes && h.Known != nil && h.Facts == nil && h.State == cluster.Absent
 		if err == nil && h.NodeName != "" && !h.Removed && (!h.Leaving() || goes && withLeaving || lingers) {
-			peers[h.NodeName] = address
+			if peers[h.NodeName] = address; controller(h) {
+				controllers = append(controllers, address)
+			}
 			if second, err := netip.ParseAddr(h.SecondAddress); err == nil {
 				seconds = append(seconds, second)
 			}
 		}
 	}
-	return prepare.NewPeers(peers, seconds...)
+	if f.Spec.VirtualIP.IsValid() {
+		seconds = append(seconds, f.Spec.VirtualIP)
+	}
+	all := prepare.NewPeers(peers, seconds...)
+	all.Controllers = slices.SortedFunc(slices.Values(controllers), netip.Addr.Compare)
+	all.HoldAddress = slices.ContainsFunc(f.Hosts.Where(controller), func(h *Host) bool { return prepare.HeldAddress(h.Facts) == f.Spec.VirtualIP })
+	return all
 }
 
 func (f *Fleet) toPrepare(n distro.Node, peers prepare.Peers) prepare.Target {
@@ -36,6 +45,7 @@ func (f *Fleet) toPrepare(n distro.Node, peers prepare.Peers) prepare.Target {
 // those that follow the peers are always planned, since its address may be known only at apply.
 func (f *Fleet) withPreparations() *Fleet {
 	now, after := f.peers(true), f.peers(false)
+	after.HoldAddress = true
 	arrivals, reviving := !f.Creating() && slices.ContainsFunc(f.Hosts, (*Host).IsNew), f.reviving()
 	return f.withHosts(func(f *Fleet, h *Host) {
 		// The Node and member that must go before it joins afresh cannot be seen yet.

@@ -28,6 +28,9 @@ func (f *Fleet) target(h *Host) step.Target {
 	if h.Facts.Bare() && present(h) {
 		t.Record.Restore = f.partOf(h)
 	}
+	if m := f.Spec.Maintenance; m != nil && present(h) && (h.IsNew() || !h.Joined) {
+		t.Record.Maintenance = record.Maintenance{ID: m.ID, Done: true}
+	}
 	return t
 }
 

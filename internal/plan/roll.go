@@ -63,12 +63,17 @@ func (f *Fleet) sync(h *Host) step.Sync {
 // down go first, since they cost nothing and may be what the rest is waiting for.
 func roll(role func(*Host) bool) func(*Fleet) []step.Step {
 	return func(f *Fleet) []step.Step {
-		hosts := f.Hosts.Where(role, func(h *Host) bool { return h.Work.Restart && !f.startsChanged(h) })
+		hosts := f.Hosts.Where(role, func(h *Host) bool { return h.Work.Maintain || h.Work.Restart && !f.startsChanged(h) })
 		broken := func(h *Host) bool {
-			return stopped(h) || h.Facts.Unsteady() || controller(h) && (!h.memberUp() || !h.Facts.Engine.APIReady)
+			return stopped(h) || inMaintenance(h) || h.Facts.Unsteady() || controller(h) && (!h.memberUp() || !h.Facts.Engine.APIReady)
 		}
 		ordered := slices.Concat(hosts.Where(stopped), hosts.Where(not(stopped), broken), hosts.Where(not(broken)))
-		return f.stepsOf(ordered, func(f *Fleet, h *Host) step.Step { return f.restart(h) })
+		return f.stepsOf(ordered, func(f *Fleet, h *Host) step.Step {
+			if h.Work.Maintain {
+				return f.maintain(h)
+			}
+			return f.restart(h)
+		})
 	}
 }
 
@@ -106,7 +111,7 @@ func (f *Fleet) drainsToRestart(h *Host) bool {
 
 // uncordon lifts a cordon that an interrupted run of ours left, and no other.
 func uncordon(f *Fleet, h *Host) step.Step {
-	if h.Node == nil || h.Node.Annotations[survey.OurCordon] == "" || h.Work.Restart {
+	if h.Node == nil || h.Node.Annotations[survey.OurCordon] == "" || h.Work.Restart || h.Work.Maintain {
 		return nil
 	}
 	return step.Uncordon{Target: f.target(h)}

@@ -33,6 +33,8 @@ type Work struct {
 	Preload bool
 	// Backup is set when the datastore must be saved first.
 	Backup bool
+	// Maintain is set when it has yet to finish the maintenance that is stated.
+	Maintain bool
 	// Stopped and Disabled name the engine's units that are so.
 	Stopped, Disabled []string
 }
@@ -64,7 +66,7 @@ func (f *Fleet) workOf(h *Host) Work {
 	w.Restart = w.Restart || w.Registers || len(w.Restores) > 0 || w.Repoints != "" || !w.Expiry.IsZero()
 	w.Renews = !w.Expiry.IsZero() || h.pending() == record.Renewing
 	w.Resumes = h.pending() != "" && !w.Restart
-	w.Restart = w.Restart || w.Resumes
+	w.Restart, w.Maintain = w.Restart || w.Resumes, f.owesMaintenance(h)
 	return w
 }
 

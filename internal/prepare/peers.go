@@ -16,10 +16,14 @@ type Peers struct {
 	Addresses     []netip.Addr
 	AddressDigest string
 
+	// Controllers are their private addresses. HoldAddress is set when one of them is set up for the virtual IP already.
+	Controllers []netip.Addr
+	HoldAddress bool
+
 	hostsLines, hostsDigest string
 }
 
-// NewPeers takes addresses by node name, and the further ones of dual-stack nodes.
+// NewPeers takes addresses by node name, and further ones: those of dual-stack nodes, and the virtual IP.
 func NewPeers(addresses map[string]netip.Addr, further ...netip.Addr) Peers {
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(addresses)) {

@@ -16,7 +16,7 @@ var (
 		"To take the profile's, leave the attribute out or make it null. If the host is to have none, give it another profile.").static()
 	NoController   = refusal("no_controller", "No controller", "hosts", `To take the whole cluster down, destroy it with on_destroy = "uninstall".`)
 	NoLoadBalancer = refusal("no_load_balancer", "Several controllers need a load balancer", "load_balancer",
-		"Set load_balancer to a name or address that reaches any of them on port 6443.")
+		"Set load_balancer to a name or address that reaches any of them on port 6443, or virtual_ip to a free address on their network.")
 	FirewallUnmanaged  = refusal("firewall_unmanaged", "Firewall settings would have no effect", "modify_firewall", "Set that, or take them out.")
 	NoMirror           = refusal("no_mirror", "Registry has no mirror", "registries", "Give it mirrors.")
 	RegistriesDisagree = refusal("registries_disagree", "Registries disagree", "registries", "Make them the same.")

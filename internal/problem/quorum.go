@@ -18,6 +18,12 @@ var (
 		"Add replicas or relax it, or set drain.enabled = false.")
 	PodBlocksDrain = refusal("pod_blocks_drain", "A pod would stop a drain", "drain",
 		"Delete it or move it yourself, or allow its eviction with that setting.")
+	NotBack = refusal("not_back", "A host has not come back", "hosts.state",
+		`Maintenance does not go on to others meanwhile. Bring it back, or give it state = "paused" or "lost".`)
+	NoKeepalived = refusal("no_keepalived", "virtual_ip needs keepalived", "virtual_ip",
+		"Install the system's keepalived on each controller, or carry it in the package's os.files. Its own service can stay off.")
+	BadVirtualIP = refusal("bad_virtual_ip", "virtual_ip cannot be held", "virtual_ip",
+		"Choose an address that nothing uses, on a network that all controllers are on.")
 	CertificatesExpire = warning("certificates_expire", "Certificates expire soon", "hosts",
 		"A plan within 30 days of that renews them, with a restart.")
 )

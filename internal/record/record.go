@@ -68,6 +68,8 @@ type Record struct {
 	// AwaitsCharts are the HelmCharts that have changed, until they are seen to be installed.
 	AwaitsCharts []cluster.Object `json:"awaitsCharts,omitempty"`
 
+	// Maintenance is the last that the host has begun, or that was stated when it joined.
+	Maintenance Maintenance `json:"maintenance,omitzero"`
 	// Restore is the one that a controller's data is from, for as long as the configuration states it.
 	Restore Restore `json:"restore,omitzero"`
 
@@ -101,6 +103,17 @@ func (r *Record) Preparation(task string) *Preparation {
 	}
 	return collection.Find(r.Prepared, func(p Preparation) bool { return p.Task == task })
 }
+
+// Maintenance is how far a host has come in one.
+type Maintenance struct {
+	ID string `json:"id"`
+	// Boot is the boot that it has been told to end.
+	Boot string `json:"boot,omitempty"`
+	Done bool   `json:"done,omitempty"`
+}
+
+// Unfinished reports whether it has begun and not ended.
+func (m Maintenance) Unfinished() bool { return m.ID != "" && !m.Done }
 
 // Pending is a change that has begun on a joined host.
 type Pending string

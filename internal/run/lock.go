@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"terraform-provider-cargoship/internal/host"
@@ -32,12 +33,22 @@ type Locks struct {
 	ending  context.Context
 	end     context.CancelFunc
 	keepers sync.WaitGroup
+
+	mu   sync.Mutex
+	held map[string]*held
+}
+
+// held is the lock on one host.
+type held struct {
+	host.Lock
+	// moves counts the times that the host has gone down for a reboot or come back, so it is odd in between.
+	moves atomic.Int64
 }
 
 // NewLocks returns locks that end the run with stop if one of them is lost.
 func NewLocks(stop context.CancelCauseFunc) *Locks {
 	name, _ := os.Hostname() // only tells others who holds the lock
-	l := &Locks{owner: fmt.Sprintf("%s-%d", cmp.Or(name, "unknown"), os.Getpid()), stop: stop}
+	l := &Locks{owner: fmt.Sprintf("%s-%d", cmp.Or(name, "unknown"), os.Getpid()), stop: stop, held: map[string]*held{}}
 	l.ending, l.end = context.WithCancel(context.Background())
 	return l
 }
@@ -69,12 +80,37 @@ func (l *Locks) Acquire(ctx context.Context, key string, conn remote.Conn, timeo
 	if err != nil {
 		return err
 	}
-	l.keepers.Go(func() { l.keep(key, lock) })
+	h := &held{Lock: lock}
+	l.mu.Lock()
+	l.held[key] = h
+	l.mu.Unlock()
+	l.keepers.Go(func() { l.keep(key, h) })
 	return wait.Within(ctx, timeout, lock.AwaitJob)
 }
 
+// across takes a lock again once a reboot has ended it. The controllers' keep other runs out meanwhile.
+func (l *Locks) across(ctx context.Context, key string, reboot func(context.Context) error) error {
+	l.mu.Lock()
+	lock := l.held[key]
+	l.mu.Unlock()
+	if lock == nil {
+		return reboot(ctx)
+	}
+	lock.moves.Add(1)
+	if err := reboot(ctx); err != nil {
+		return err
+	}
+	holder, err := lock.Take(ctx)
+	if err == nil && holder != nil && holder.Name != l.owner {
+		return fmt.Errorf("%w (%s)", ErrLocked, holder.Name)
+	} else if err == nil {
+		lock.moves.Add(1)
+	}
+	return err
+}
+
 // keep renews a lock until the run ends, and then releases it.
-func (l *Locks) keep(key string, lock host.Lock) {
+func (l *Locks) keep(key string, lock *held) {
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
 		defer cancel()
@@ -87,9 +123,12 @@ func (l *Locks) keep(key string, lock host.Lock) {
 		case <-time.After(pause):
 		}
 		ctx, cancel := context.WithDeadline(l.ending, renewed.Add(staleAfter))
+		moves := lock.moves.Load()
 		lost, err := lock.Renew(ctx)
 		cancel()
 		switch {
+		case moves%2 == 1 || moves != lock.moves.Load():
+			renewed, pause = time.Now(), heartbeatEvery
 		case lost:
 			l.stop(fmt.Errorf("the lock on %s is no longer this run's: the host restarted, or another run took it", key))
 			return

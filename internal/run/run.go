@@ -41,9 +41,11 @@ type Secrets struct {
 // Options are all that a run has beside its plan.
 type Options struct {
 	Connections Connections
-	Secrets     Secrets
-	Engine      host.Engine
-	Prober      survey.Prober
+	// Locks are those that the run holds, if any.
+	Locks   *Locks
+	Secrets Secrets
+	Engine  host.Engine
+	Prober  survey.Prober
 	// Dialled are the addresses that hosts are reached at, by key. Errors that differ only in those are one.
 	Dialled map[string]string
 	// Concurrency bounds the hosts contacted at once; 0 does not.
@@ -101,6 +103,9 @@ func (r *runner) connect(t step.Target) *host.Machine {
 	if t.Record != nil && r.machines[t.Host] == nil {
 		m := r.cluster.Machine(t.Host, r.Connections.Open(t.Host), t.Record)
 		m.Reconnect = func(ctx context.Context) error { return r.Connections.Reconnect(ctx, t.Host) }
+		m.Away = func(ctx context.Context, reboot func(context.Context) error) error {
+			return r.Locks.across(ctx, t.Host, reboot)
+		}
 		r.machines[t.Host] = m
 	}
 	return r.machines[t.Host]

@@ -31,7 +31,7 @@ type stepCase struct {
 }
 
 func stepCases() []stepCase {
-	return slices.Concat(installCases(), memberCases(), restartCases(), removalCases(), manifestCases(), chartCases(), restoreCases())
+	return slices.Concat(installCases(), memberCases(), restartCases(), removalCases(), manifestCases(), chartCases(), restoreCases(), maintenanceCases())
 }
 
 func equal[T any](t *testing.T, got, want T) {

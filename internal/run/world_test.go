@@ -78,7 +78,7 @@ func (w *world) Reconnect(context.Context, string) error { return nil }
 
 func (w *world) options() Options {
 	return Options{
-		Connections: w, Engine: engine{}, Prober: survey.NewProber(engine{}),
+		Locks: &Locks{}, Connections: w, Engine: engine{}, Prober: survey.NewProber(engine{}),
 		Secrets: Secrets{Masked: []string{secret}, Open: func(_ context.Context, _, path string) (io.ReadCloser, error) {
 			return io.NopCloser(strings.NewReader("content of " + path)), nil
 		}},

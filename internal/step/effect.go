@@ -16,6 +16,8 @@ const (
 	EffectSnapshot      Effect = "snapshot"
 	EffectDrain         Effect = "drain"
 	EffectRestart       Effect = "restart"
+	EffectCommand       Effect = "command"
+	EffectReboot        Effect = "reboot"
 	EffectDeleteObjects Effect = "delete_objects"
 	EffectDeleteNode    Effect = "delete_node"
 	EffectWipe          Effect = "wipe"
@@ -32,8 +34,11 @@ func (e Effects) Has(effects ...Effect) bool {
 
 // Disrupts reports whether the host stops doing its work, for a while or for good.
 func (e Effects) Disrupts() bool {
-	return e.Has(EffectDrain, EffectRestart, EffectDeleteNode, EffectWipe, EffectRestore)
+	return e.Interrupts() || e.Has(EffectDrain, EffectDeleteNode, EffectWipe, EffectRestore)
 }
+
+// Interrupts reports whether the engine may be down for a while.
+func (e Effects) Interrupts() bool { return e.Has(EffectRestart, EffectCommand, EffectReboot) }
 
 func (e Effects) with(effect Effect, applies bool) Effects {
 	if applies {

@@ -31,6 +31,8 @@ type Restart struct {
 	Deletes []cluster.Object `json:",omitempty"`
 	// Rollback is nil when there is no change that could be taken back.
 	Rollback *Rollback
+	// staysDrained is set when maintenance follows.
+	staysDrained bool
 }
 
 // Reasons are those for a restart, beside files.
@@ -125,7 +127,10 @@ func (r Restart) conclude(s Session) func(context.Context) error {
 				return err
 			}
 		}
-		return inOrder(ctx, s.owing(""), func(ctx context.Context) error { return s.Cluster.Uncordon(ctx, r.Node) })
+		if err := s.owing("")(ctx); err != nil || r.staysDrained {
+			return err
+		}
+		return s.Cluster.Uncordon(ctx, r.Node)
 	}
 }
 

@@ -56,6 +56,7 @@ func (r Restart) rollBack(ctx context.Context, s Session, back Comeback, failure
 		return failure
 	}
 	e := Explained{Failure: failure}
+	r.staysDrained = false
 	if e.Cause, e.Journal = s.Diagnose(ctx); r.Rollback == nil {
 		return e
 	}

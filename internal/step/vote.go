@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/wait"
 )
@@ -24,8 +25,12 @@ type Vote struct {
 // takeDown drains a node, and asks etcd again whether it can do without its
 // vote, which the plan found true some time ago. If not, the node is left as it was.
 func (s Session) takeDown(ctx context.Context, node string, drain *cluster.Drain, vote *Vote, allows func(survey.Quorum) bool) (q survey.Quorum, err error) {
+	if err := s.YieldAddress(ctx); err != nil {
+		return q, err
+	}
+	halfMaintained := s.Record.Maintenance.Unfinished()
 	if drain != nil {
-		err = s.Cluster.Drain(ctx, node, *drain)
+		err = s.Cluster.Drain(ctx, node, *drain, halfMaintained)
 	}
 	if err != nil || vote == nil {
 		return q, err
@@ -33,6 +38,9 @@ func (s Session) takeDown(ctx context.Context, node string, drain *cluster.Drain
 	err = wait.Until(ctx, min(quorumTimeout, s.Cluster.Timeout), func(ctx context.Context) error {
 		q = survey.Quorum{}
 		members, err := s.Members(ctx)
+		if errors.Is(err, remote.ErrUnreachable) {
+			return err
+		}
 		if !slices.ContainsFunc(members, func(m survey.Member) bool { return m.Is(node, s.Address) && m.Healthy }) {
 			if vote.Steady {
 				return errors.Join(errors.New("its etcd member was healthy when this run began, and now is not; plan again"), err)
@@ -44,7 +52,7 @@ func (s Session) takeDown(ctx context.Context, node string, drain *cluster.Drain
 		}
 		return nil
 	})
-	if err != nil && drain != nil {
+	if err != nil && drain != nil && !halfMaintained {
 		err = errors.Join(err, s.Cluster.Uncordon(ctx, node))
 	}
 	return q, err

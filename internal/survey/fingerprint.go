@@ -55,6 +55,9 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 	}
 	if r := h.Record; r != nil {
 		f.Membership += fmt.Sprint(" ", r.State, r.ClusterUID, r.Pending)
+		if r.Maintenance.Done {
+			f.Membership += " " + r.Maintenance.ID
+		}
 		f.Settled = f.Settled && r.Pending == ""
 		for _, known := range r.Files {
 			f.Settled = f.Settled && h.Files[known.Path].SHA256 == known.SHA256

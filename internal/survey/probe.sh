@@ -95,6 +95,17 @@ probe_machine() {
 	printf %s "$text"
 }
 
+# reboot_required goes by the system's own flag, or else by a kernel that is newer than the one that runs.
+reboot_required() {
+	[ ! -e /run/reboot-required ] && [ ! -e /run/reboot-needed ] || return 0
+	read -r release </proc/sys/kernel/osrelease
+	for image in /lib/modules/*/vmlinuz; do
+		# shellcheck disable=SC3013
+		[ ! -f "$image" ] || { [ -f "/lib/modules/$release/vmlinuz" ] && ! [ "$image" -nt "/lib/modules/$release/vmlinuz" ]; } || return 0
+	done
+	return 1
+}
+
 # probe_files takes the engine's configuration files, and adds those in the
 # record. A large file is hashed only when its stamp differs from the record's.
 probe_files() {

@@ -190,6 +190,8 @@ upload_config() {
 upgrade_control_plane() {
 	systemctl start kubelet
 	wait_until "the API server is not ready" kube --request-timeout=4s get --raw /readyz
+	# kubeadm goes through the virtual IP, which follows a few seconds behind.
+	[ ! -d $home/prepared/virtual_ip ] || await_server "$(sed -n 's/^ *server: //p' $etc/admin.conf)" "$patience"
 	current=$(kube --request-timeout=30s -n kube-system get configmap kubeadm-config -o 'jsonpath={.data.ClusterConfiguration}' | sed -n 's/^kubernetesVersion: //p')
 	if [ "$current" = "$1" ]; then
 		kubeadm upgrade node --patches $patches --ignore-preflight-errors "$2"

@@ -33,6 +33,7 @@ func parts() []part {
 		{"create", lab.Options{Controllers: 3, Workers: 2}, measureCreate},
 		{"recovery", lab.Options{Controllers: 3, Workers: 2}, measureRecovery},
 		{"datastore", lab.Options{Controllers: 1}, measureDatastore},
+		{"address", lab.Options{Controllers: 3}, measureAddress},
 	}
 }
 
@@ -60,7 +61,7 @@ func run() error {
 	chosen := parts()
 	for _, name := range flag.Args() {
 		if !slices.ContainsFunc(chosen, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("there is no part %q: choose from planner, fleet, package, create, recovery and datastore", name)
+			return fmt.Errorf("there is no part %q: choose from planner, fleet, package, create, recovery, datastore and address", name)
 		}
 	}
 	chosen = slices.DeleteFunc(chosen, func(p part) bool { return flag.NArg() > 0 && !slices.Contains(flag.Args(), p.name) })

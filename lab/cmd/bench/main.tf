@@ -11,6 +11,7 @@ variable "hosts" { type = map(object({ address = string, role = string })) }
 variable "user" { default = "root" }
 variable "port" { default = 22 }
 variable "drift_detection" { default = "live" }
+variable "virtual_ip" { default = null }
 variable "restore" { default = null }
 
 provider "cargoship" {
@@ -22,7 +23,8 @@ provider "cargoship" {
 resource "cargoship_cluster" "bench" {
   name          = "bench"
   package       = var.package
-  load_balancer = var.load_balancer
+  load_balancer = coalesce(var.virtual_ip, var.load_balancer)
+  virtual_ip    = var.virtual_ip
   hosts         = var.hosts
   restore       = var.restore == null ? null : { from = var.restore }
 }

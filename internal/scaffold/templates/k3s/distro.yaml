@@ -21,6 +21,8 @@ spec:
         selector: {arch: [{{.}}]}
 {{- end}}
     os:
+      # virtual_ip needs keepalived on the controllers. For those that lack it, add a static build to files:
+      #   - {source: keepalived, target: /usr/local/sbin/keepalived, executable: true, selector: {package: binary, profile: controller}}
       files:
 {{- range .Architectures}}
         - source: {{$release}}/k3s{{if ne . "amd64"}}-{{.}}{{end}}

@@ -28,6 +28,8 @@ spec:
 {{- end}}
 {{- end}}
     os:
+      # virtual_ip needs keepalived on the controllers. For those that lack it, add a static build to files:
+      #   - {source: keepalived, target: /usr/local/sbin/keepalived, executable: true, selector: {package: binary, profile: controller}}
       files:
 {{- range .Architectures}}
         - source: {{$release}}/rke2.linux-{{.}}.tar.gz

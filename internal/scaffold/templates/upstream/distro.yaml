@@ -42,6 +42,8 @@ spec:
     manifests:
       - /etc/kubernetes/manifests-cni/kube-flannel.yml
     os:
+      # virtual_ip needs keepalived on the controllers. For those that lack it, add a static build to files:
+      #   - {source: keepalived, target: /usr/local/sbin/keepalived, executable: true, selector: {package: binary, profile: controller}}
       files:
 {{- range .Architectures}}
         - source: https://dl.k8s.io/release/{{$.Version}}/bin/linux/{{.}}/kubeadm
