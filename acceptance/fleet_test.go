@@ -220,7 +220,7 @@ func (y *years) addressEnds(t *testing.T) {
 func TestAddressOnARunningCluster(t *testing.T) {
 	soakOnly(t)
 	t.Parallel()
-	s := newSite(t, rancherEngine(t), "address", lab.Options{Controllers: 3, Workers: 1, Family: lab.IPv6})
+	s := newSite(t, rancherEngine(t), "address", lab.Options{Controllers: 3, Workers: 1, Network: lab.Network{Family: lab.IPv6}})
 	y := &years{life: &life{site: s, applied: s.config("c1", "c2", "w1")}}
 	y.applied.Cluster.ModifyFirewall = true
 	for _, host := range []string{"c1", "c2", "c3"} {
