@@ -17,8 +17,9 @@ import (
 
 const (
 	bucketName = "backups"
-	// BucketKey and BucketSecret are the only credentials that a lab's bucket takes.
-	BucketKey    = "lab"
+	// BucketKey is the only access key that a lab's bucket takes.
+	BucketKey = "lab"
+	// BucketSecret goes with it.
 	BucketSecret = "bucket-marker-41d9"
 	// BucketFiles is where the load balancer's machine keeps all that the bucket is sent.
 	BucketFiles = "/var/lib/seaweedfs"

@@ -33,7 +33,7 @@ func (d directory) put(_ context.Context, name string, content io.Reader) error 
 	if err != nil {
 		return err
 	}
-	defer os.Remove(part.Name())
+	defer func() { _ = os.Remove(part.Name()) }() // it has gone if all went well
 	_, err = io.Copy(part, content)
 	if err = cmp.Or(err, errors.Join(part.Sync(), part.Close())); err != nil {
 		return err

@@ -19,8 +19,9 @@ const (
 	keysDir         = "keys"
 	dataDir         = "data/"
 
-	// EtcdFile is a snapshot as etcd writes it, and SQLiteFile the database of k3s, which its log may follow.
-	EtcdFile   = "etcd.db"
+	// EtcdFile is a snapshot as etcd writes it.
+	EtcdFile = "etcd.db"
+	// SQLiteFile is the database of k3s, which its log may follow.
 	SQLiteFile = "state.db"
 )
 

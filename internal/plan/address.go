@@ -66,7 +66,9 @@ func (n networks) tierOf(h *Host, a survey.Address) tier {
 	shared, dialled := n.sizes[a.Network] > 1, a.IP.String() == h.Target.Address
 	plugin := slices.ContainsFunc(strings.Fields(pluginLinks), func(prefix string) bool { return strings.HasPrefix(a.Interface, prefix) })
 	switch {
-	case a.IP == n.virtual && a.Network.IsSingleIP() && !dialled, h.PrivateInterface != "" && a.Interface != h.PrivateInterface, h.PrivateInterface == "" && plugin:
+	case a.IP == n.virtual && a.Network.IsSingleIP() && !dialled:
+		return unusable
+	case h.PrivateInterface != "" && a.Interface != h.PrivateInterface, h.PrivateInterface == "" && plugin:
 		return unusable
 	case a.Passing, n.holders[a.IP] > 1, a.IP.String() == n.balancer && !dialled && a.Network.IsSingleIP():
 		return lastResort

@@ -87,8 +87,11 @@ func (f *Fleet) otherControllers() (others []backup.Node) {
 	}
 	return slices.DeleteFunc(others, func(n backup.Node) bool {
 		return !n.Role.IsController() || slices.ContainsFunc(f.Hosts, func(h *Host) bool {
-			named := h.State == cluster.Lost && slices.ContainsFunc([]string{h.NodeName, h.Key, h.Hostname}, func(name string) bool { return strings.EqualFold(name, n.Name) })
-			return named || h.State == cluster.Lost && h.Target.Address == n.Address || observed(h) && h.Facts.Has(n.Address)
+			if h.State != cluster.Lost {
+				return observed(h) && h.Facts.Has(n.Address)
+			}
+			names := func(name string) bool { return strings.EqualFold(name, n.Name) }
+			return h.Target.Address == n.Address || slices.ContainsFunc([]string{h.NodeName, h.Key, h.Hostname}, names)
 		})
 	})
 }

@@ -167,7 +167,8 @@ func (d Distro) checkInterface(n distro.Node) problem.List {
 			used = leader.private()
 		}
 		example, _ := json.Marshal(p.values(own.private(), d.Needs(n).Services)) // it holds only text
-		remedy = fmt.Sprintf("Give %s values that suit every host, such as %s, in a HelmChartConfig in manifests. Canal also takes flannel.regexIface.", p.chart, example)
+		remedy = fmt.Sprintf("Give %s values that suit every host, such as %s, in a HelmChartConfig in manifests. Canal also takes flannel.regexIface.",
+			p.chart, example)
 	}
 	if used == own.private() {
 		return nil
