@@ -73,7 +73,7 @@ test-fuzz:
 # OLD and NEW are packages of real releases of one engine, a minor version apart at most.
 # IMAGE is one of their images that runs until it is stopped, by default the pause image that they list.
 # Its scenarios are those that ask nothing of a stand-in.
-RELEASE_SCENARIOS := ^Test(LifeOfACluster|DayTwo|WaysOfK3sAndRKE2|FamiliesOfK3sAndRKE2|Recovery)$$
+RELEASE_SCENARIOS := ^Test(LifeOfACluster|DayTwo|WaysOfK3sAndRKE2|FamiliesOfK3sAndRKE2|Recovery|FleetStaysUp)$$
 test-release: build
 	@test -f '$(OLD)' -a -f '$(NEW)' || { echo 'usage: make test-release OLD=PACKAGE NEW=PACKAGE [IMAGE=REFERENCE]' >&2; exit 2; }
 	ACCEPTANCE_OLD='$(abspath $(OLD))' ACCEPTANCE_NEW='$(abspath $(NEW))' ACCEPTANCE_IMAGE='$(IMAGE)' \

@@ -158,7 +158,14 @@ func (y *years) maintains(t *testing.T) {
 			}
 		})
 	}
-	planned := y.ws.plan(t, y.applied).after(t)
+	y.sh(t, "w1", "touch /run/reboot-required")
+	facts := y.ws.plan(t, y.applied.with(t, func(c *config) {
+		c.Extra = fmt.Sprintf(`data "cargoship_cluster_facts" "all" { hosts = { w1 = { address = %q }, w2 = { address = %q } } }
+output "facts" { value = join(" ", [for n in data.cargoship_cluster_facts.all.nodes : "${n.kernel} ${n.reboot_required}"]) }`,
+			y.lab.Hosts["w1"].Address, y.lab.Hosts["w2"].Address)
+	}))
+	equal(t, "facts", fmt.Sprint(facts.json.OutputChanges["facts"].After), fmt.Sprintf("%s true %[1]s false", y.sh(t, "w1", "uname -r")))
+	planned := facts.after(t)
 	equal(t, "effects of w1", fmt.Sprint(planned.Effects["w1"]), "[command drain reboot]")
 	tr := y.startTraffic(t)
 	defer tr.stop()

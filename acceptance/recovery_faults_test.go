@@ -66,7 +66,7 @@ func (d *disaster) undoesUpgrade(t *testing.T) {
 	d.backup = d.listed(t)[0]
 	d.applied.Cluster.Package, d.applied.Cluster.Restore = d.pkg, &restoreBlock{From: d.backup}
 	d.killedAt(t, "c1: stage", "c1: fetch", "c1: halt", "c1: set_aside", "c1: load", "c1: revive", "c1: clear", "c1: manifests", "c2: rejoin",
-		"w1: sync", "w1: label", "w1: await", "c2: restored")
+		"w1: label", "w1: await", "c2: restored")
 	d.mustBeRestored(t, "c1 c2 w1")
 	equal(t, "a write from after the upgrade", d.configMapValue(t, "after"), "")
 	for _, host := range d.members {

@@ -20,6 +20,10 @@ func TestNodesHoldExactlyTheAllowedFacts(t *testing.T) {
 	if got := slices.Sorted(maps.Keys(nodeAttributes())); !slices.Equal(got, allowed) {
 		t.Errorf("the schema has %v, want %v", got, allowed)
 	}
+	allowed = slices.Sorted(slices.Values(append(allowed, "kernel", "reboot_required")))
+	if got := slices.Sorted(maps.Keys(machineAttributes())); !slices.Equal(got, allowed) {
+		t.Errorf("the data source has %v, want %v", got, allowed)
+	}
 	if got := reflect.TypeFor[nodeModel]().NumField(); got != len(allowed) {
 		t.Errorf("nodeModel has %d fields, want %d", got, len(allowed))
 	}

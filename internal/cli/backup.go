@@ -64,13 +64,14 @@ func backupCreateCommand() *cobra.Command {
 	flags.IntVar(&to.Keep, "keep", 0, "delete all but the newest `N` of this cluster's backups there (default: delete none)")
 	flags.StringVarP(&keyPath, "ssh-key", "i", "", "the private key `FILE` to log in with (default: the agent and the usual files)")
 	flags.BoolVar(&openSSH, "openssh", false, "log in with the ssh program, which follows ~/.ssh/config to a bastion")
-	command.MarkFlagsOneRequired("to")
-	command.MarkFlagsOneRequired("recipient")
 	return command
 }
 
 func checkBackup(command *cobra.Command, to cluster.Backup) error {
-	if to.Keep < 0 {
+	switch {
+	case to.To == "" || len(to.Recipients) == 0:
+		return errors.New("give the place with --to, and an age public key with --recipient")
+	case to.Keep < 0:
 		return errors.New("--keep cannot be negative")
 	}
 	for _, recipient := range to.Recipients {

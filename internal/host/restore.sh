@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC2086
+# shellcheck shell=sh disable=SC2154,SC2086,SC2034
 # Taking a datastore off a controller, and putting another in its place.
 
 # Where a backup's files are until the restore has ended.

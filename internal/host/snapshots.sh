@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2086
 # Checking, keeping and handing over snapshots of the datastore.
 
 snapshots_kept=5

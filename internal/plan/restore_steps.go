@@ -25,11 +25,10 @@ var restorePhases = []phase{
 	{"clear", "Clear Nodes", step.OneAtATime, onSeed(clearNodes)},
 	{"abandon", "Forget lost hosts", step.Together, each(abandon)},
 	{"manifests", "Apply manifests", step.OneAtATime, onSeed(applyManifests)},
-	{"rejoin", "Rejoin controllers", step.OneAtATime, each(revive(false), controller, present)},
+	// Controllers wait for their turn as etcd's one learner by themselves.
+	{"rejoin", "Bring hosts back", step.Together, each(bringBack, managed)},
 	{"join_controllers", "Join controllers", step.OneAtATime, each(join, controller, joining)},
 	{"manifests_rejoined", "Apply manifests", step.OneAtATime, besideSeed(applyManifests)},
-	// Pods outlive this, and no budget counts while their nodes know nothing of the data.
-	{"return_workers", "Restart workers", step.Together, each(returnWorker, worker, managed)},
 	{"join_workers", "Join workers", step.Together, each(join, worker, joining)},
 	{"label", "Label and taint", step.Together, each(label, present)},
 	{"await", "Wait until Ready", step.Together, each(awaitNode, present)},
@@ -151,8 +150,12 @@ func abandon(f *Fleet, h *Host) step.Step {
 	return step.Abandon{Target: f.target(h)}
 }
 
-// returnWorker restarts a worker with the package's files. Those may be of an earlier version, so it is no upgrade.
-func returnWorker(f *Fleet, h *Host) step.Step {
+// bringBack rejoins a controller, or restarts a worker with the package's files. Those may be of an earlier
+// version, so it is no upgrade. Pods outlive it, and no budget counts while their nodes know nothing of the data.
+func bringBack(f *Fleet, h *Host) step.Step {
+	if controller(h) {
+		return revive(false)(f, h)
+	}
 	back := *h
 	back.Work.Upgrade, back.Work.Resumes, back.Work.Restored = false, false, true
 	s := f.restart(&back)

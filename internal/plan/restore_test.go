@@ -15,8 +15,8 @@ import (
 
 const (
 	// restoreEnd is how a restore of fiveRunning goes on once its controllers are back.
-	restoreEnd = "sync w1 w2; label c1 c2 c3 w1 w2; restored c2 c3; restored c1"
-	rollback   = "fetch c1; halt c1 c2 c3; set_aside c1 c2 c3; load c1; revive c1; clear c1; rejoin c2 c3; " + restoreEnd
+	restoreEnd = "label c1 c2 c3 w1 w2; restored c2 c3; restored c1"
+	rollback   = "fetch c1; halt c1 c2 c3; set_aside c1 c2 c3; load c1; revive c1; clear c1; rejoin c2 c3 w1 w2; " + restoreEnd
 	loses      = "Every write since then is lost"
 )
 
@@ -84,17 +84,17 @@ func controllersReimaged(w *world) {
 func stateless(w *world) { w.memory = cluster.Memory{} }
 
 func TestRestoreFromABackup(t *testing.T) {
-	const rebuild = "stage c1 c2 c3; configure c1 c2 c3; fetch c1; load c1; revive c1; clear c1; join c2 c3; "
+	const rebuild = "stage c1 c2 c3; configure c1 c2 c3; fetch c1; load c1; revive c1; clear c1; sync w1 w2; join c2 c3; "
 	ours := restoringFrom("ours")
 	play(t, fiveRunning, withBackups, []scenario{
 		{name: "rollback", change: ours, steps: rollback, warning: "ours was taken 2 days ago"},
 		{name: "rebuild", change: all(ours, controllersReimaged), steps: rebuild + restoreEnd, warning: loses},
 		{name: "rebuild without state", change: all(ours, controllersReimaged, stateless), warning: loses,
-			steps: rebuild + "sync w1 w2; label c1 c2 c3 w1 w2; record w1 w2; restored c2 c3; restored c1"},
+			steps: rebuild + "label c1 c2 c3 w1 w2; record w1 w2; restored c2 c3; restored c1"},
 		{name: "bare machines alone restore nothing", change: controllersReimaged, refusal: "set restore = { from"},
 		{name: "a controller in place is the seed", change: all(ours, func(w *world) { w.reimage("c1") }), warning: loses,
-			steps: "stage c1; configure c1; fetch c2; halt c2 c3; set_aside c2 c3; load c2; revive c2; clear c2; rejoin c3; join c1; " +
-				"sync w1 w2; label c1 c2 c3 w1 w2; restored c1 c3; restored c2"},
+			steps: "stage c1; configure c1; fetch c2; halt c2 c3; set_aside c2 c3; load c2; revive c2; clear c2; rejoin c3 w1 w2; join c1; " +
+				"label c1 c2 c3 w1 w2; restored c1 c3; restored c2"},
 		{name: "unreadable", change: restoringFrom("cut"), refusal: "cut: it is cut short"},
 		{name: "another cluster's", change: restoringFrom("theirs"), refusal: "another cluster's"},
 		{name: "another authority's", change: restoringFrom("rekeyed"), refusal: "another cluster's"},
@@ -136,13 +136,13 @@ func TestARestoreResumesAndHappensOnce(t *testing.T) {
 	loaded := all(ours, staged(record.Loaded, survey.Etcd, "c1"), staged(record.Cleared, survey.NoDatastore, "c2", "c3"))
 	play(t, fiveRunning, withBackups, []scenario{
 		{name: "halted", change: all(ours, staged(record.Halted, survey.Etcd, "c1")), steps: rollback, warning: loses},
-		{name: "loaded", change: loaded, steps: "revive c1; clear c1; rejoin c2 c3; " + restoreEnd, warning: loses},
-		{name: "a member is back", change: all(loaded, staged(record.Cleared, survey.Etcd, "c2")), steps: "revive c1 c2; clear c1; rejoin c3; " + restoreEnd, warning: loses},
+		{name: "loaded", change: loaded, steps: "revive c1; clear c1; rejoin c2 c3 w1 w2; " + restoreEnd, warning: loses},
+		{name: "a member is back", change: all(loaded, staged(record.Cleared, survey.Etcd, "c2")), steps: "revive c1 c2; clear c1; rejoin c3 w1 w2; " + restoreEnd, warning: loses},
 		{name: "all but the seed have ended", change: all(loaded, staged(record.Restored, survey.Etcd, "c2", "c3")), warning: loses,
-			steps: "revive c1 c2 c3; clear c1; " + restoreEnd},
+			steps: "revive c1 c2 c3; clear c1; sync w1 w2; " + restoreEnd},
 		{name: "one that was lost returns with old data", change: all(loaded, func(w *world) {
 			w.machine("c3").Record.Restore, w.machine("c3").Engine.Datastore = record.Restore{}, survey.Etcd
-		}), steps: "halt c3; set_aside c3; revive c1; clear c1; rejoin c2 c3; " + restoreEnd, warning: loses},
+		}), steps: "halt c3; set_aside c3; revive c1; clear c1; rejoin c2 c3 w1 w2; " + restoreEnd, warning: loses},
 		{name: "one that was lost midway returns after the end", refusal: "has gone on without it", change: all(ours, recalled, func(w *world) { w.evict("c3") },
 			staged(record.Restored, survey.Etcd, "c1", "c2"), staged(record.Cleared, survey.NoDatastore, "c3"))},
 		{name: "the same under a later restore", refusal: "has gone on without it", change: all(restoringFrom("later"), func(w *world) {
@@ -151,8 +151,8 @@ func TestARestoreResumesAndHappensOnce(t *testing.T) {
 		}, staged(record.Halted, survey.Etcd, "c3"))},
 		{name: "a new member is lost, and the seed's quorum with it", warning: loses, change: all(loaded, staged(record.Revived, survey.Etcd, "c1"),
 			quorumLost(0, 0, 0), stated("c2", cluster.Lost)),
-			steps: "fetch c1; halt c1 c3; set_aside c1 c3; load c1; revive c1; clear c1; abandon c2; rejoin c3; sync w1 w2; label c1 c3 w1 w2; restored c3; restored c1"},
-		{name: "a new machine has joined under another name", warning: loses, steps: "revive c1; clear c1; rejoin c2 c3; sync w1 w2; " +
+			steps: "fetch c1; halt c1 c3; set_aside c1 c3; load c1; revive c1; clear c1; abandon c2; rejoin c3 w1 w2; label c1 c3 w1 w2; restored c3; restored c1"},
+		{name: "a new machine has joined under another name", warning: loses, steps: "revive c1; clear c1; rejoin c2 c3 w1 w2; " +
 			"label c1 c2 c3 w1 w2; record c3; restored c2 c3; restored c1", change: all(rejoinedAs("c3", "other"), replaced("c3"), loaded)},
 		{name: "another is stated midway", change: all(loaded, restoringFrom("later")), steps: rollback, warning: loses},
 		{name: "taken out midway", change: staged(record.Halted, survey.Etcd, "c1"), refusal: "Put restore back"},

@@ -7,7 +7,6 @@ config=/etc/kubernetes/cargoship-kubeadm.yaml
 kubeadm() { (unset HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy && exec kubeadm "$@"); }
 
 socket=/run/containerd/containerd.sock
-authority='ca.crt ca.key sa.key sa.pub front-proxy-ca.crt front-proxy-ca.key etcd/ca.crt etcd/ca.key'
 
 admin_kubeconfig() { cat $etc/admin.conf; }
 

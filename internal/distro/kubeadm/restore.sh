@@ -1,8 +1,8 @@
-# shellcheck shell=sh disable=SC2154,SC2086
+# shellcheck shell=sh disable=SC2154,SC2086,SC2034
 # What a backup and a restore do on a kubeadm controller.
 
 key_files() {
-	for name in $authority; do echo "$pki/$name"; done
+	for name in ca.crt ca.key sa.key sa.pub front-proxy-ca.crt front-proxy-ca.key etcd/ca.crt etcd/ca.key; do echo "$pki/$name"; done
 	pod_flag kube-apiserver encryption-provider-config
 }
 

@@ -52,14 +52,18 @@ func (c backedUp) backUp() *exec.Cmd {
 		"--to", c.file("backups"), "--recipient", c.key.Recipient().String())
 }
 
-// restore is an apply that rolls back to the newest backup.
+// restore is an apply that rolls back to the newest backup, under a name that no earlier restore had.
 func (c backedUp) restore() (*exec.Cmd, error) {
 	backups, err := backup.List(c.ctx, c.file("backups"))
 	if err != nil {
 		return nil, err
 	}
+	name := c.file(rand.Text())
+	if err := os.Link(backups[0].Location, name); err != nil {
+		return nil, err
+	}
 	cmd := c.apply()
-	cmd.Env = append(cmd.Env, "TF_VAR_restore="+backups[0].Location, backup.IdentityVariable+"="+c.key.String())
+	cmd.Env = append(cmd.Env, "TF_VAR_restore="+name, backup.IdentityVariable+"="+c.key.String())
 	return cmd, nil
 }
 
@@ -76,14 +80,17 @@ func measureRecovery(b *bench) error {
 	if err := errors.Join(err, os.WriteFile(c.file("snapshot.db"), []byte(snapshot), 0o600), finish(c.backUp())); err != nil {
 		return err
 	}
-	restore, err := c.restore()
-	if err != nil {
-		return err
-	}
-	script := b.program("sh", "-c", recoveryScript, "recovery.sh", sshOptions+" -i "+b.lab.KeyPath, c.file("snapshot.db"), etcdutl,
-		b.addresses("c1"), b.addresses("c2", "c3"), b.addresses("w1", "w2"))
-	say("rolling it back with the script, and then with the provider")
-	times, err := medians(1, func() error { return errors.Join(finish(script), b.checkReady()) }, func() error { return errors.Join(finish(restore), b.checkReady()) })
+	say("rolling it back with the script and with the provider, in turns")
+	times, err := medians(3, func() error {
+		return errors.Join(finish(b.program("sh", "-c", recoveryScript, "recovery.sh", sshOptions+" -i "+b.lab.KeyPath, c.file("snapshot.db"), etcdutl,
+			b.addresses("c1"), b.addresses("c2", "c3"), b.addresses("w1", "w2"))), b.checkReady())
+	}, func() error {
+		restore, err := c.restore()
+		if err != nil {
+			return err
+		}
+		return errors.Join(finish(restore), b.checkReady())
+	})
 	if err == nil {
 		b.add("Roll back 3+2 kubeadm hosts, over a script", times[1]/times[0], target{must: 1, aim: 1, unit: "%.2fx"}, "%.0f s and %.0f s", times[1], times[0])
 	}

@@ -22,7 +22,7 @@ together() {
 	for job in $started; do wait "$job"; done
 }
 
-halt() { on "$1" 'systemctl stop kubelet; pkill -9 -x "etcd|kube-apiserver|kube-scheduler|kube-controller"; mv /var/lib/etcd/member /var/lib/etcd.old'; }
+halt() { on "$1" 'systemctl stop kubelet; pkill -9 -x "etcd|kube-apiserver|kube-scheduler|kube-controller"; mv /var/lib/etcd/member /var/lib/etcd.old.$$'; }
 serves() { on "$1" "until $kubectl --server https://$1:6443 get --raw /readyz; do sleep 0.5; done"; }
 etcd() {
 	on "$first" "until echo '$2' | kubectl --kubeconfig /dev/null --server https://127.0.0.1:2379 --certificate-authority $pki/ca.crt \
@@ -36,7 +36,7 @@ together "$first $controllers" halt
 members=$(on "$first" hostname)=https://$first:2380
 on "$first" "/root/etcdutl snapshot restore /root/snapshot.db --data-dir /root/restored --name ${members%%=*} --initial-cluster $members \
 	--initial-advertise-peer-urls https://$first:2380 --bump-revision 1000000000 --mark-compacted
-	mv /root/restored/member /var/lib/etcd/; systemctl start kubelet"
+	mv /root/restored/member /var/lib/etcd/; rmdir /root/restored; systemctl start kubelet"
 serves "$first"
 for controller in $controllers; do
 	id=$(etcd add "{\"peerURLs\": [\"https://$controller:2380\"], \"isLearner\": true}" | sed 's/.*"member":{"ID":"\([0-9]*\)".*/\1/')
