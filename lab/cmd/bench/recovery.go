@@ -104,7 +104,7 @@ func measureDatastore(b *bench) error {
 		return err
 	}
 	say("filling its etcd")
-	if err := c.fill(1925, 1_040_000); err != nil {
+	if err := c.fill(1850, 1_040_000); err != nil { // with its pages, just under the quota of 2 GiB
 		return err
 	}
 	if err := b.measureMemoryWithin(150, "backup of a 2 GB datastore", c.backUp()); err != nil {
