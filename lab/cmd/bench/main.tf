@@ -12,6 +12,7 @@ variable "user" { default = "root" }
 variable "port" { default = 22 }
 variable "drift_detection" { default = "live" }
 variable "virtual_ip" { default = null }
+variable "engine_config" { default = null }
 variable "restore" { default = null }
 
 provider "cargoship" {
@@ -24,6 +25,7 @@ resource "cargoship_cluster" "bench" {
   name          = "bench"
   package       = var.package
   load_balancer = coalesce(var.virtual_ip, var.load_balancer)
+  engine_config = var.engine_config
   virtual_ip    = var.virtual_ip
   hosts         = var.hosts
   restore       = var.restore == null ? null : { from = var.restore }

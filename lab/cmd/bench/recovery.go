@@ -31,7 +31,7 @@ type backedUp struct {
 	key *age.X25519Identity
 }
 
-func (b *bench) clusterToRestore() (c backedUp, _ error) {
+func (b *bench) clusterToRestore(engineConfig string) (c backedUp, _ error) {
 	pkg, err := lab.Package(b.ctx, lab.Lean, "old")
 	if err != nil {
 		return c, err
@@ -40,6 +40,9 @@ func (b *bench) clusterToRestore() (c backedUp, _ error) {
 		return c, err
 	}
 	if c.workspace, err = b.workspace("recovery", pkg, b.lab.Hosts); err != nil {
+		return c, err
+	}
+	if err := os.WriteFile(c.file("engine.auto.tfvars"), fmt.Appendf(nil, "engine_config = %q\n", engineConfig), 0o600); err != nil {
 		return c, err
 	}
 	say("creating a kubeadm cluster")
@@ -69,7 +72,7 @@ func (c backedUp) restore() (*exec.Cmd, error) {
 
 // measureRecovery rolls the same real cluster back with a script and with the provider.
 func measureRecovery(b *bench) error {
-	c, err := b.clusterToRestore()
+	c, err := b.clusterToRestore("{}")
 	etcdutl, errTool := lab.Etcdutl(b.ctx)
 	if err := errors.Join(err, errTool, lab.Install(b.ctx, map[string]string{"ssh": "openssh-client"})); err != nil {
 		return err
@@ -99,12 +102,12 @@ func measureRecovery(b *bench) error {
 
 // measureDatastore backs up and restores a real etcd that holds 2 GB which do not compress.
 func measureDatastore(b *bench) error {
-	c, err := b.clusterToRestore()
+	c, err := b.clusterToRestore(`etcd: {local: {extraArgs: [{name: quota-backend-bytes, value: "4294967296"}]}}`)
 	if err != nil {
 		return err
 	}
 	say("filling its etcd")
-	if err := c.fill(1850, 1_040_000); err != nil { // with its pages, just under the quota of 2 GiB
+	if err := c.fill(1850, 1_040_000); err != nil {
 		return err
 	}
 	if err := b.measureMemoryWithin(150, "backup of a 2 GB datastore", c.backUp()); err != nil {
