@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"terraform-provider-cargoship/internal/backup"
+	"terraform-provider-cargoship/internal/bom"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/importer"
@@ -118,7 +119,7 @@ func backupVerifyCommand() *cobra.Command {
 				if err != nil {
 					return fmt.Errorf("reading the file that --identity names: %w", errors.Unwrap(err)) // the name may be a key itself
 				}
-				identity = string(text)
+				identity = string(bom.Decode(text))
 			}
 			d, err := backup.Inspect(command.Context(), args[0], identity, true)
 			if err != nil {
