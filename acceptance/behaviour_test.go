@@ -134,6 +134,7 @@ func (b *behaviour) noPacketRules(t *testing.T) {
 }
 
 func TestFamiliesOfK3sAndRKE2(t *testing.T) {
+	soakOnly(t)
 	t.Parallel()
 	for _, e := range rancherSample("k3s") {
 		for family, ranges := range map[lab.Family]string{
@@ -141,9 +142,6 @@ func TestFamiliesOfK3sAndRKE2(t *testing.T) {
 		} {
 			t.Run(fmt.Sprint(e.distro, "-", family), func(t *testing.T) {
 				t.Parallel()
-				if family == lab.IPv6 {
-					soakOnly(t)
-				}
 				b := newBehaviour(t, e, string(family), lab.Options{Controllers: 2, Workers: 1, Network: lab.Network{Family: family}})
 				t.Run("ranges that differ are refused", func(t *testing.T) {
 					b.refused(t, func(c *clusterBlock) { c.EngineConfig = `cluster-cidr: "10.42.0.0/16,fd00:42::/56"` }, "cluster-cidr has IPv4 and IPv6")

@@ -19,9 +19,16 @@ import (
 	"terraform-provider-cargoship/internal/wait"
 )
 
-// BackUp sends the snapshot that this controller has just taken out of the cluster, and says where it went.
-// fixed are its settings, where its record does not have them.
+// BackUp takes a snapshot and sends it out of the cluster too, and says where it went.
+// fixed are the controller's settings, where its record does not have them.
 func (m *Machine) BackUp(ctx context.Context, to cluster.Backup, fixed []record.Setting) (string, error) {
+	if err := m.do(ctx, "saving the datastore", job("noted_snapshot", m.Record.NodeName)); err != nil {
+		return "", err
+	}
+	return m.sendSnapshot(ctx, to, fixed)
+}
+
+func (m *Machine) sendSnapshot(ctx context.Context, to cluster.Backup, fixed []record.Setting) (string, error) {
 	var c backup.Contents
 	err := wait.Until(ctx, min(time.Minute, m.Cluster.Timeout), func(ctx context.Context) (err error) {
 		c.Description, err = m.describe(ctx)
@@ -51,7 +58,7 @@ func (m *Machine) BackUpAlone(ctx context.Context, to cluster.Backup, fixed []re
 	if err := m.do(ctx, "saving the datastore", job("passing_snapshot", m.Record.NodeName)); err != nil {
 		return "", err
 	}
-	location, err := m.BackUp(ctx, to, fixed)
+	location, err := m.sendSnapshot(ctx, to, fixed)
 	return location, errors.Join(err, m.do(ctx, "deleting its snapshot", plain("drop_passing")))
 }
 

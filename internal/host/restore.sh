@@ -21,9 +21,10 @@ import_keys() {
 	done
 }
 
-# snapshot_files prints the size and path of each file of the snapshot that was last taken.
+# snapshot_files prints the size and path of each file of the snapshot that was noted.
 snapshot_files() {
-	read -r taken <$latest
+	read -r taken <$run_dir/snapshot
+	rm $run_dir/snapshot
 	for file in "$taken" "$taken/state.db" "$taken/state.db-wal"; do
 		[ ! -f "$file" ] || stat -L -c '%s %n' "$file"
 	done

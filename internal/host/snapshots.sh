@@ -5,8 +5,8 @@ snapshots_kept=5
 snapshots=$home/snapshots
 # Where a snapshot is until it counts.
 unchecked=$home/snapshot.part
-# A file with the path of the last one taken.
-latest=$run_dir/snapshot
+# Where the path of a new one is written.
+latest=/dev/null
 
 # is_whole is true of a file that etcd would restore: sectors, and then their SHA-256.
 is_whole() {
@@ -28,11 +28,17 @@ keep_snapshot() {
 	printf '%s\n' "$snapshots"/[0-9]* | grep -vxF "$name" | sort -r | tail -n +$snapshots_kept | while read -r old; do rm -rf "$old"; done
 }
 
+# noted_snapshot leaves its path for snapshot_files.
+noted_snapshot() {
+	latest=$run_dir/snapshot
+	snapshot "$1"
+}
+
 # passing_snapshot is a snapshot that is only there to be copied, and takes no other's place.
 passing_snapshot() {
 	mkdir -p $home
 	passing=yes
-	snapshot "$1"
+	noted_snapshot "$1"
 }
 
 drop_passing() {

@@ -32,8 +32,8 @@ func (sn Snapshot) Note() string {
 }
 
 func (sn Snapshot) Run(ctx context.Context, s Session) error {
-	if err := s.Snapshot(ctx); err != nil || sn.Backup == nil {
-		return err
+	if sn.Backup == nil {
+		return s.Snapshot(ctx)
 	}
 	_, err := s.BackUp(ctx, *sn.Backup, sn.Fixed)
 	if errors.Is(err, backup.ErrUnpruned) {
