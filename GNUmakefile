@@ -42,7 +42,7 @@ docs: build
 demo: build
 	@examples/demo/demo.sh
 
-# PARTS narrows it to some of planner, fleet, package and create.
+# PARTS narrows it to some of planner, fleet, package, spread, create, recovery, datastore and address.
 bench: provider
 	go build -o bin/bench ./lab/cmd/bench
 	bin/bench $(PARTS)

@@ -73,6 +73,7 @@ type clusterBlock struct {
 	Timeout             string                   `json:"timeout,omitempty"`
 	AllowUnmanagedNodes bool                     `json:"allow_unmanaged_nodes,omitempty"`
 	SecretsVersion      string                   `json:"secrets_version,omitempty"`
+	WorkerConcurrency   string                   `json:"worker_concurrency,omitempty"`
 	Drain               *drainBlock              `json:"drain,omitempty"`
 	Backup              *backupBlock             `json:"backup,omitempty"`
 	Restore             *restoreBlock            `json:"restore,omitempty"`

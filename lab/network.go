@@ -56,7 +56,7 @@ func (l *Lab) claimSubnet(ctx context.Context) (string, error) {
 		return "", err
 	}
 	for _, subnet := range freeSubnets(routes) {
-		link := fmt.Sprintf("cslab%x", subnet.Addr().AsSlice()[:3])
+		link := machineLink(subnet)
 		err := run(ctx, "ip", "link", "add", link, "type", "veth", "peer", "name", "uplink", "netns", l.netns(switchName))
 		if err == nil {
 			l.Subnet = subnet

@@ -177,7 +177,7 @@ func (p *Package) renderFiles(renderer *values.Renderer, merged yamldoc.Map) err
 				return err
 			}
 			data := []byte(text)
-			f.Size, f.Digest = int64(len(data)), digest.Sum(data)
+			f.Size, f.Digest, f.Rendered = int64(len(data)), digest.Sum(data), true
 			p.rendered[f.Digest] = data
 		}
 		p.files = append(p.files, f)

@@ -60,6 +60,8 @@ type File struct {
 	// copied, KindPackage for a .deb under apt or an .rpm under rpm, or KindImage.
 	Kind    record.Kind
 	Program Program
+	// Rendered is set when it was made from a template, and so may hold any value.
+	Rendered bool
 }
 
 var errTargetClash = errors.New("two different files have the same target")

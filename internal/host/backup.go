@@ -97,27 +97,6 @@ func (m *Machine) snapshotSources(ctx context.Context, sqlite bool) (sources []b
 	return sources, nil
 }
 
-// fetch streams a file from the host. It is bounded by stalling, and not by the timeout.
-func (m *Machine) fetch(ctx context.Context, to io.Writer, file string) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	watchdog := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("no data moved for %s", stallTimeout)) })
-	defer watchdog.Stop()
-	err := m.stream(ctx, writerFunc(func(p []byte) (int, error) {
-		watchdog.Reset(stallTimeout)
-		n, err := to.Write(p)
-		if m.Sent.Add(int64(n)); err != nil {
-			cancel(err)
-		}
-		return n, err
-	}), plain("cat", file))
-	return cmp.Or(context.Cause(ctx), err)
-}
-
-type writerFunc func([]byte) (int, error)
-
-func (write writerFunc) Write(p []byte) (int, error) { return write(p) }
-
 // parseKeys reads what export_keys prints.
 func parseKeys(text string) (keys []backup.Key, _ error) {
 	for _, line := range lines(text) {

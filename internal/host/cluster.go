@@ -26,8 +26,6 @@ import (
 // Cluster is what the machines of a run share. Its operations are kubectl on
 // one controller, since a firewall may admit nothing but SSH.
 type Cluster struct {
-	// UID is empty until the cluster exists.
-	UID string
 	// Leader is the controller that gives access, or nil if none can.
 	Leader *Machine
 	// Timeout bounds each call and each wait.
@@ -35,7 +33,11 @@ type Cluster struct {
 	Engine  Engine
 	Prober  survey.Prober
 
-	lists singleflight.Group
+	uid    atomic.Value
+	lists  singleflight.Group
+	spread spread
+	// archives has the images that have been measured, by Source.
+	archives sync.Map
 	// managed is set once the controller manager is known to lead, until a controller restarts.
 	managed atomic.Bool
 	// installed has the HelmCharts that have been waited for.
@@ -44,8 +46,20 @@ type Cluster struct {
 
 // Machine returns a host of the cluster, starting from a copy of its record.
 func (c *Cluster) Machine(key string, conn remote.Conn, r *record.Record) *Machine {
-	return &Machine{Shell: NewShell(conn, c.Engine), Key: key, Address: r.PrivateAddress, Record: r.Clone(), Cluster: c, conn: conn}
+	return &Machine{
+		Shell: NewShell(conn, c.Engine), Key: key, Address: r.PrivateAddress, Record: r.Clone(), Cluster: c,
+		conn: conn, transfers: transferShell(conn, ""), network: networkOf(r.PrivateAddress),
+	}
 }
+
+// UID is empty until the cluster exists.
+func (c *Cluster) UID() string {
+	uid, _ := c.uid.Load().(string)
+	return uid
+}
+
+// SetUID may be called while other hosts save their records.
+func (c *Cluster) SetUID(uid string) { c.uid.Store(uid) }
 
 // Await repeats try until it succeeds, within the timeout.
 func (c *Cluster) Await(ctx context.Context, try func(context.Context) error) error {

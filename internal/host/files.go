@@ -26,6 +26,8 @@ type File struct {
 	// Secret is set when it may hold a write-only value, Packaged when it is the
 	// package's as it stands, and Exists when the host has a file there already.
 	Secret, Packaged, Exists bool
+	// Public is set when it holds nothing from the configuration, and so may come by way of other hosts.
+	Public bool `json:"-"`
 	// Watched is set when the engine would apply it as a manifest. Skip keeps it from that, and so from pruning by it.
 	Watched, Skip bool
 }

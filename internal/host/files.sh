@@ -1,53 +1,10 @@
 # shellcheck shell=sh disable=SC2154,SC2086
 # Putting files on a host, and taking them off again.
 
-staging=$home/staging
 # What our files replaced, under its own path.
 displaced=$home/displaced
 
 write_record() { mkdir -p $home && write_private $home/record.json; }
-
-# has_sum takes a file and a SHA-256. It prefers openssl, which uses the
-# processor's SHA instructions where many builds of sha256sum do not.
-has_sum() {
-	[ -f "$1" ] || return 1
-	found=$(openssl dgst -sha256 -r <"$1" 2>/dev/null) || found=$(sha256sum <"$1") || return 1
-	[ "${found%% *}" = "$2" ]
-}
-
-# unstaged takes triples of staging name, target and SHA-256, and prints the
-# names to upload. It drops whatever else an earlier run staged, and whatever
-# has changed since.
-unstaged() {
-	private_dir $staging
-	for file in "$staging"/*; do
-		name=${file##*/}
-		case " $* " in *" ${name%.sum} "*) ;; *) rm -f "$file" ;; esac
-	done
-	while [ $# -gt 0 ]; do
-		writable "$2" || fail "$2 cannot be written, since $parent is read-only"
-		if ! { [ -f "$staging/$1.sum" ] && read -r seal <"$staging/$1.sum" && has_sum "$staging/$1" "$seal"; }; then
-			rm -f "$staging/$1" "$staging/$1.sum"
-			has_sum "$2" "$3" || echo "$1"
-		fi
-		shift 3
-	done
-}
-
-unstage() { for name; do rm -f "$staging/$name" "$staging/$name.sum"; done; }
-
-# receive takes a staging name, and on stdin a file followed by its SHA-256.
-# The file gets that name only once it has been read back whole and flushed.
-receive() {
-	part=$staging/$1.part
-	trap 'rm -f "$part"' EXIT
-	(umask 077 && cat >"$part") && seal=$(tail -c 64 "$part") && size=$(stat -c %s "$part") && [ "$size" -ge 64 ] &&
-		truncate -s $((size - 64)) "$part" && has_sum "$part" "$seal" ||
-		fail "the upload arrived incomplete or damaged; is the disk full?"
-	echo "$seal" >"$staging/$1.sum"
-	sync -d "$part" "$staging/$1.sum"
-	mv "$part" "$staging/$1"
-}
 
 # try_program takes the staging name and the target of a program, the same of a file
 # to give it, if any, and arguments. A link gives it its name, which some programs go by.

@@ -33,8 +33,10 @@ func (l Lock) Take(ctx context.Context) (*Holder, error) {
 	return &Holder{name, touched}, nil
 }
 
-// AwaitJob waits for a command of an earlier run that has outlived its connection.
-func (l Lock) AwaitJob(ctx context.Context) error { return l.shell.Do(ctx, "await_job") }
+// TakeOver waits for a command of an earlier run that has outlived its connection, and ends the loans that a loss of power has left.
+func (l Lock) TakeOver(ctx context.Context) error {
+	return transferShell(l.shell.conn, l.shell.prelude).Do(ctx, "take_over")
+}
 
 // Renew keeps the lock from going stale, unless it is lost.
 func (l Lock) Renew(ctx context.Context) (lost bool, err error) {

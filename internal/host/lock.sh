@@ -25,4 +25,7 @@ owned() { [ "$(cat "$lock" 2>/dev/null)" = "$owner" ]; }
 heartbeat() { if owned; then touch "$lock"; else echo lost; fi; }
 release() { ! owned || rm -f "$lock"; }
 
-await_job() { [ ! -e /run/cargoship/job.lock ] || flock /run/cargoship/job.lock rm -f /run/cargoship/job.log; }
+take_over() {
+	[ ! -e /run/cargoship/job.lock ] || flock /run/cargoship/job.lock rm -f /run/cargoship/job.log
+	end_loans || : # their keys open nothing
+}

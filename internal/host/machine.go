@@ -5,6 +5,7 @@ package host
 import (
 	"context"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,7 +33,10 @@ type Machine struct {
 	// Sent counts the bytes that have been moved to or from it.
 	Sent atomic.Int64
 
-	conn remote.Conn
+	conn      remote.Conn
+	transfers Shell
+	network   netip.Prefix
+	peer      peer
 }
 
 // Action is an engine's own part in a step.
@@ -78,7 +82,7 @@ func (m *Machine) doEach(ctx context.Context, doing string, c call, items []stri
 
 // Save writes the record.
 func (m *Machine) Save(ctx context.Context) error {
-	m.Record.ClusterUID = m.Cluster.UID
+	m.Record.ClusterUID = m.Cluster.UID()
 	data, err := m.Record.Marshal()
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"crypto/rand"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -42,10 +43,17 @@ func (m *Machine) RunCommand(ctx context.Context, id, command string) error {
 		return err
 	}
 	// The command may itself be what has cut the connection.
-	if _, err := m.maintenance(ctx, plain("start_command", word).fed([]byte(command))); errors.As(err, new(*remote.ExitError)) {
-		return fmt.Errorf("starting the command: %w", err)
+	attempt := rand.Text()
+	_, cut := m.maintenance(ctx, plain("start_command", word, attempt).fed([]byte(command)))
+	if errors.As(cut, new(*remote.ExitError)) {
+		return fmt.Errorf("starting the command: %w", cut)
 	}
 	err := m.Cluster.Await(ctx, ended)
+	if cut != nil && err == nil {
+		if began, _ := m.maintenance(ctx, plain("command_began", attempt)); began == "" {
+			return fmt.Errorf("starting the command: %w", cut)
+		}
+	}
 	switch {
 	case ctx.Err() != nil, err == nil && status == "0":
 		return err

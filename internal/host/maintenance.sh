@@ -13,18 +13,21 @@ command_state() {
 	fi
 }
 
-# start_command takes that word, and the command on stdin. In a unit of its own it outlives both the login and sshd.
+# start_command takes that word, one for this attempt, and the command on stdin. In a unit of its own it outlives both the login and sshd.
 start_command() {
 	private_dir "$chores"
 	write_private "$chores/command"
 	rm -f "$chores/result"
 	write_private "$chores/run" <<-SCRIPT
+		echo $2 >$chores/began
 		/bin/sh -e $chores/command >$chores/log 2>&1
 		echo "$1 \$?" >$chores/result
 		sync -f $chores/result
 	SCRIPT
 	systemd-run --quiet --collect --unit cargoship-maintenance -p User=root -p KillMode=process -p EnvironmentFile=-/etc/environment /bin/sh "$chores/run"
 }
+
+command_began() { grep -sx "$1" "$chores/began" || :; }
 
 command_log() { tail -n 15 "$chores/log" | cut -c1-300; }
 

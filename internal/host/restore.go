@@ -2,7 +2,11 @@ package host
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"io"
+	"strings"
+	"sync"
 
 	"terraform-provider-cargoship/internal/backup"
 	"terraform-provider-cargoship/internal/survey"
@@ -14,7 +18,7 @@ func (m *Machine) StageBackup(ctx context.Context, r *backup.Reader) error {
 		return err
 	}
 	keys, err := r.Unpack(func(name string, content io.Reader) error {
-		return m.send(ctx, sealed(content, ""), &m.Sent, plain("receive_backup", name))
+		return m.send(ctx, sealed(content), &m.Sent, plain("receive_backup", name))
 	})
 	if err != nil {
 		return err
@@ -73,4 +77,11 @@ func (c *Cluster) MarkRestored(ctx context.Context, name string) error {
 	return c.Await(ctx, func(ctx context.Context) error {
 		return c.Leader.Do(ctx, "kube", "annotate", "--overwrite", "namespace", "kube-system", edit)
 	})
+}
+
+// sealed is content followed by its SHA-256 in hex, which is not known before.
+func sealed(content io.Reader) io.Reader {
+	hash := sha256.New()
+	seal := sync.OnceValue(func() io.Reader { return strings.NewReader(hex.EncodeToString(hash.Sum(nil))) })
+	return io.MultiReader(io.TeeReader(content, hash), readerFunc(func(p []byte) (int, error) { return seal().Read(p) }))
 }

@@ -32,7 +32,15 @@ snapshot_files() {
 
 expect_backup() { rm -rf $incoming && private_dir $incoming; }
 
-receive_backup() { staging=$incoming && receive "$1"; }
+# receive_backup takes a name, and on stdin a file followed by its SHA-256.
+receive_backup() {
+	staging=$incoming part=$incoming/$1.part
+	trap 'rm -f "$part"' EXIT
+	(umask 077 && cat >"$part") && seal=$(tail -c 64 "$part") && size=$(stat -c %s "$part") && [ "$size" -ge 64 ] ||
+		fail "the upload arrived incomplete; is the disk full?"
+	truncate -s $((size - 64)) "$part"
+	keep "$1" "$seal"
+}
 
 keep_keys() { write_private $incoming/keys; }
 

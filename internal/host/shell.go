@@ -50,10 +50,15 @@ type Shell struct {
 // NewShell returns a shell with the engine's functions, and any others, defined.
 func NewShell(conn remote.Conn, e Engine, libraries ...string) Shell {
 	parts := append([]string{
-		survey.Library, e.Detection(), hostScript, snapshotScript, podNetworkScript, filesScript, previousScript, adoptScript,
+		survey.Library, e.Detection(), hostScript, snapshotScript, podNetworkScript, stagingScript, filesScript, previousScript, adoptScript,
 		survey.BoltLibrary, restoreScript, e.Actions(),
 	}, libraries...)
 	return Shell{conn, strings.Join(parts, "\n") + "\nuse_" + e.Name() + "\nset -e\n", make(chan struct{}, sessions)}
+}
+
+// transferShell has only what moving a file takes, since it crosses the runner's link with each.
+func transferShell(conn remote.Conn, more string) Shell {
+	return Shell{conn, strings.Join([]string{hostScript, TaskLibrary, stagingScript, loanScript, more, "set -e\n"}, "\n"), make(chan struct{}, sessions)}
 }
 
 // A call is one call of a shell function.
@@ -129,6 +134,6 @@ func (s Shell) pipe(ctx context.Context, stdin io.Reader, c call) ([]byte, error
 }
 
 // stream makes a call, and writes what it prints to out, however much that is.
-func (s Shell) stream(ctx context.Context, out io.Writer, c call) error {
-	return s.conn.Run(ctx, remote.Command{Script: s.prelude + c.script(), Stdout: out})
+func (s Shell) stream(ctx context.Context, in io.Reader, out io.Writer, c call) error {
+	return s.conn.Run(ctx, remote.Command{Script: s.prelude + c.script(), Stdin: in, Stdout: out})
 }

@@ -64,7 +64,7 @@ func (m *Machine) copySnapshot(ctx context.Context, to *Machine, f snapshotFile)
 	content, sink := io.Pipe()
 	var reading sync.WaitGroup
 	reading.Go(func() {
-		if err := m.stream(ctx, sink, plain("cat", f.path)); err != nil && !errors.Is(err, io.ErrClosedPipe) {
+		if err := m.stream(ctx, nil, sink, plain("cat", f.path)); err != nil && !errors.Is(err, io.ErrClosedPipe) {
 			cancel(fmt.Errorf("reading it: %w", err))
 		}
 		_ = sink.Close() // it never fails

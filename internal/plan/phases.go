@@ -51,6 +51,12 @@ var applyPhases = []phase{
 	{"record_controllers", "Update records", step.Together, each(recordHost, controller, present)},
 }
 
+// overlapping are the phases that each host goes through at its own pace in a create, where nothing runs yet that a failure could cost.
+var overlapping = map[step.Phase]step.After{
+	"stage": step.AfterOwn, "prepare": step.AfterOwn, "configure": step.AfterOwn, "initialise": step.AfterOwn,
+	"manifests": step.AfterLeader, "join_controllers": step.AfterLeader, "join_workers": step.AfterLeader,
+}
+
 var destroyPhases = []phase{
 	{"uninstall_workers", "Uninstall workers", step.Together, each(uninstall, worker)},
 	{"uninstall_controllers", "Uninstall controllers", step.Together, each(uninstall, controller)},
@@ -82,7 +88,11 @@ func steps(f *Fleet, phases []phase) step.Plan {
 	for _, ph := range phases {
 		steps := slices.DeleteFunc(ph.steps(f), func(s step.Step) bool { return f.deferred[slot{ph.code, s.On().Host}] != nil })
 		if len(steps) > 0 {
-			p.Batches = append(p.Batches, step.Batch{Phase: ph.code, Title: ph.title, Pace: ph.pace, Window: window, Steps: steps})
+			b := step.Batch{Phase: ph.code, Title: ph.title, Pace: ph.pace, Window: window, Steps: steps}
+			if last := len(p.Batches) - 1; last >= 0 && f.Creating() && f.restoration == nil && overlapping[p.Batches[last].Phase] != step.AfterAll {
+				b.After = overlapping[ph.code]
+			}
+			p.Batches = append(p.Batches, b)
 		}
 	}
 	return p

@@ -53,7 +53,7 @@ func (f *Fleet) fileFor(h *Host, want *distro.File) host.File {
 	_, exists := h.Facts.Files[want.Path]
 	return host.File{
 		Path: want.Path, Kind: want.Kind, Mode: want.Mode, Size: want.Size, Source: want.Source, Keys: want.Keys,
-		Secret: want.Secret, Packaged: want.Packaged != nil, Exists: exists,
+		Secret: want.Secret, Packaged: want.Packaged != nil, Exists: exists, Public: want.Packaged != nil && !want.Packaged.Rendered && !want.Secret,
 		// Only a cluster's first start takes a manifest from the engine: nothing is there yet to prune.
 		Watched: want.Watched, Skip: want.Watched && (want.Secret || f.restoration != nil || !f.initialises(h)),
 	}

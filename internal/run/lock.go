@@ -85,7 +85,7 @@ func (l *Locks) Acquire(ctx context.Context, key string, conn remote.Conn, timeo
 	l.held[key] = h
 	l.mu.Unlock()
 	l.keepers.Go(func() { l.keep(key, h) })
-	return wait.Within(ctx, timeout, lock.AwaitJob)
+	return wait.Within(ctx, timeout, lock.TakeOver)
 }
 
 // across takes a lock again once a reboot has ended it. The controllers' keep other runs out meanwhile.

@@ -3,7 +3,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -68,6 +67,7 @@ type Result struct {
 type runner struct {
 	Options
 	cluster  *host.Cluster
+	leader   string
 	machines map[string]*host.Machine
 
 	mu     sync.Mutex
@@ -76,7 +76,9 @@ type runner struct {
 
 // Run carries out a plan, batch by batch, and stops after the first that fails.
 func Run(ctx context.Context, p step.Plan, o Options) (Result, error) {
-	r := &runner{Options: o, cluster: &host.Cluster{UID: p.UID, Timeout: p.Timeout, Engine: o.Engine, Prober: o.Prober}, machines: map[string]*host.Machine{}}
+	r := &runner{Options: o, cluster: &host.Cluster{Timeout: p.Timeout, Engine: o.Engine, Prober: o.Prober}, machines: map[string]*host.Machine{}}
+	r.leader = p.Leader.Host
+	r.cluster.SetUID(p.UID)
 	r.cluster.Leader = r.connect(p.Leader)
 	for _, s := range p.Steps() {
 		r.connect(s.On())
@@ -94,7 +96,7 @@ func Run(ctx context.Context, p step.Plan, o Options) (Result, error) {
 	if err == nil {
 		err = r.runBatches(ctx, p.Batches[last:])
 	}
-	r.result.UID = r.cluster.UID
+	r.result.UID = r.cluster.UID()
 	return r.result, err
 }
 
@@ -126,37 +128,29 @@ func (r *runner) readKubeconfig(ctx context.Context) error {
 }
 
 func (r *runner) runBatches(ctx context.Context, batches []step.Batch) error {
-	for _, batch := range batches {
-		failed := map[string]error{}
-		schedule(batch.Steps, r.window(batch), func(s step.Step) bool {
-			err := r.runStep(ctx, batch.Phase, s)
+	for len(batches) > 0 {
+		var lanes []*lane
+		for len(batches) > 0 && (len(lanes) == 0 || batches[0].After != step.AfterAll) {
+			lanes, batches = append(lanes, newLane(batches[0])), batches[1:]
+		}
+		schedule(lanes, r.leader, r.Concurrency, func(phase step.Phase, s step.Step) error {
+			err := r.runStep(ctx, phase, s)
 			r.mu.Lock()
 			defer r.mu.Unlock()
-			if failed[s.On().Host] = err; err == nil {
+			if err == nil {
 				r.result.Done = append(r.result.Done, s)
 			}
-			return err == nil
+			return err
 		})
-		if err := r.failures(ctx, batch, failed).Err(); err != nil {
+		var problems problem.List
+		for _, l := range lanes {
+			problems.Add(r.failures(ctx, l.Batch, l.failed)...)
+		}
+		if err := problems.Err(); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (r *runner) window(batch step.Batch) step.Window {
-	switch window := batch.Window; batch.Pace {
-	case step.Together:
-		return step.Window{All: r.Concurrency}
-	case step.OneAtATime:
-		return step.Window{All: 1}
-	case step.Sliding:
-		if r.Concurrency > 0 {
-			window.All = min(cmp.Or(window.All, r.Concurrency), r.Concurrency)
-		}
-		return window
-	}
-	return step.Window{}
 }
 
 func (r *runner) session(key string) step.Session {

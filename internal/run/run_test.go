@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
@@ -98,11 +100,21 @@ func TestAMachineThatNeverProvesItselfTimesOut(t *testing.T) {
 	})
 }
 
-func TestPaceAndConcurrencyMakeTheWindow(t *testing.T) {
-	r, groups := &runner{Options: Options{Concurrency: 4}}, map[string]int{"db": 1}
-	equal(t, r.window(step.Batch{Pace: step.Together}), step.Window{All: 4})
-	equal(t, r.window(step.Batch{Pace: step.AllAtOnce}), step.Window{})
-	for all, want := range map[int]int{0: 4, 2: 2, 9: 4} {
-		equal(t, r.window(step.Batch{Pace: step.Sliding, Window: step.Window{All: all, Groups: groups}}), step.Window{All: want, Groups: groups})
+func TestPaceAndConcurrencyBoundTheStepsAtOnce(t *testing.T) {
+	for want, b := range map[int]step.Batch{
+		4: {Pace: step.Together}, 1: {Pace: step.OneAtATime}, 6: {Pace: step.AllAtOnce}, 2: {Pace: step.Sliding, Window: step.Window{All: 2}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			for i := range 6 {
+				b.Steps = append(b.Steps, step.Await{Target: step.Target{Host: fmt.Sprint(i)}})
+			}
+			var begun atomic.Int64
+			schedule([]*lane{newLane(b)}, "", 4, func(step.Phase, step.Step) error {
+				begun.Add(1)
+				time.Sleep(time.Second)
+				return io.EOF
+			})
+			equal(t, int(begun.Load()), want)
+		})
 	}
 }

@@ -1,10 +1,15 @@
 package run
 
 import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"terraform-provider-cargoship/internal/step"
 )
@@ -32,11 +37,11 @@ func TestScheduleSlidesItsWindowAndStopsAtAFailure(t *testing.T) {
 				for _, s := range steps {
 					end[s.On().Host] = make(chan struct{})
 				}
-				go schedule(steps, c.window, func(s step.Step) bool {
+				go schedule([]*lane{newLane(step.Batch{Pace: step.Sliding, Window: c.window, Steps: steps})}, "", 0, func(_ step.Phase, s step.Step) error {
 					active.Store(s.On().Host, true)
 					<-end[s.On().Host]
 					active.Delete(s.On().Host)
-					return s.On().Host != c.fails
+					return map[string]error{c.fails: io.EOF}[s.On().Host]
 				})
 				var seen []string
 				for _, host := range c.ends {
@@ -54,6 +59,42 @@ func TestScheduleSlidesItsWindowAndStopsAtAFailure(t *testing.T) {
 					t.Errorf("%s, want %s", got, c.running)
 				}
 			})
+		})
+	}
+}
+
+func TestOverlappingStepsWaitForTheirHostAndTheLeader(t *testing.T) {
+	on := func(phase step.Phase, after step.After, hosts string) *lane {
+		b := step.Batch{Phase: phase, After: after}
+		for _, host := range hosts {
+			b.Steps = append(b.Steps, step.Await{Target: step.Target{Host: string(host)}})
+		}
+		return newLane(b)
+	}
+	for name, c := range map[string]struct {
+		limit       int
+		fails, want string
+	}{
+		"each at its pace": {0, "", "0:stage-a 0:stage-b 0:stage-c 1:start-a 3:join-b 9:join-c"},
+		"the leader first": {1, "", "0:stage-a 1:start-a 3:stage-b 5:join-b 6:stage-c 15:join-c"},
+		"a failure":        {0, "stage-b", "0:stage-a 0:stage-b 0:stage-c 1:start-a"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var mu sync.Mutex
+			var begun []string
+			began, lanes := time.Now(), []*lane{on("stage", step.AfterAll, "abc"), on("start", step.AfterOwn, "a"), on("join", step.AfterLeader, "bc")}
+			schedule(lanes, "a", c.limit, func(phase step.Phase, s step.Step) error {
+				name := fmt.Sprint(phase, "-", s.On().Host)
+				mu.Lock()
+				begun = append(begun, fmt.Sprintf("%02.0f:%s", time.Since(began).Seconds(), name))
+				mu.Unlock()
+				time.Sleep(time.Second * cmp.Or(map[string]time.Duration{"stage-b": 2, "start-a": 2, "stage-c": 9}[name], 1))
+				return map[string]error{c.fails: io.EOF}[name]
+			})
+			slices.Sort(begun)
+			if got := strings.ReplaceAll(" "+strings.Join(begun, " "), " 0", " ")[1:]; got != c.want {
+				t.Errorf("%s: %s, want %s", name, got, c.want)
+			}
 		})
 	}
 }

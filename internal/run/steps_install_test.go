@@ -6,11 +6,12 @@ import (
 	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/step"
 )
 
 func file(path string, kind record.Kind) host.File {
-	return host.File{Path: path, Kind: kind, Mode: 0o640, Source: digest.Sum("content of " + path)}
+	return host.File{Path: path, Kind: kind, Mode: 0o640, Size: int64(len("content of " + path)), Source: digest.Sum("content of " + path)}
 }
 
 func installing(files ...host.File) *step.Install {
@@ -19,8 +20,8 @@ func installing(files ...host.File) *step.Install {
 
 func installCases() []stepCase {
 	config, deb, image := file("/config", record.KindConfig), file("/a.deb", record.KindPackage), file("/image", record.KindImage)
-	damaged, existing := config, config
-	damaged.Source, existing.Exists, existing.Packaged = "other", true, true
+	archive, existing := image, config
+	archive.Source, existing.Exists, existing.Packaged = "other", true, true
 	whole, refresh, charts := installing(config, deb), installing(image), installing(config)
 	whole.Method, whole.Packages = "apt", []string{deb.Path}
 	refresh.Stale, refresh.Images = []string{"/stale"}, []string{image.Path}
@@ -35,15 +36,33 @@ func installCases() []stepCase {
 		{Name: "hosts", Task: task("hosts"), Change: action("name"), Digest: "new"},
 	}}
 	return []stepCase{{
-		name: "sends only what the host lacks, sealed", step: step.Stage{Target: target(fresh), Files: []host.File{config, deb}},
+		name: "sends only what the host lacks, with its sum", step: step.Stage{Target: target(fresh), Files: []host.File{config, deb}},
 		calls: "save(installing) unstaged receive",
 		then: func(t *testing.T, w *world, _ *record.Record, _ Result) {
-			equal(t, w.last("receive").input, "content of /config"+config.Source)
+			equal(t, w.last("receive").input, "content of /config")
+			equal(t, w.last("receive").args[2], config.Source)
 			equal(t, w.events[len(w.events)-1].Uploaded, int64(len(w.last("receive").input)))
 		},
 	}, {
-		name: "seals no damaged content", step: step.Stage{Target: target(fresh), Files: []host.File{damaged}},
-		calls: "save(installing) unstaged", fails: "uploading /config: its unpacked copy on this machine is damaged",
+		name: "measures an image's archive", step: step.Stage{Target: target(fresh), Files: []host.File{archive}}, calls: "save(installing) unstaged receive",
+		then: func(t *testing.T, w *world, _ *record.Record, _ Result) {
+			equal(t, w.last("receive").args[1:], []string{"0", image.Source, "17"})
+		},
+	}, {
+		name: "resumes while a cut upload gets further", step: step.Stage{Target: target(fresh), Files: []host.File{config}},
+		given: func(w *world) {
+			w.answers["receive"] = func(call) (string, error) { return "", remote.ErrUnreachable }
+			w.answers["lacking"] = func(c call) (string, error) { return c.args[0] + " 11\n", nil }
+		},
+		calls: "save(installing) unstaged receive lacking receive lacking", fails: "uploading /config: host unreachable",
+		then: func(t *testing.T, w *world, _ *record.Record, _ Result) { equal(t, w.last("receive").input, "/config") },
+	}, {
+		name: "starts afresh, once, where the sum is wrong", step: step.Stage{Target: target(fresh), Files: []host.File{config}},
+		given: func(w *world) {
+			w.answers["unstaged"] = func(c call) (string, error) { return c.args[0] + " 11\n", nil }
+			w.answers["receive"], w.answers["lacking"] = exits(65, "damaged"), func(c call) (string, error) { return c.args[0] + " 0\n", nil }
+		},
+		calls: "save(installing) unstaged receive lacking receive lacking", fails: "uploading /config: exit status 65: damaged",
 	}, {
 		name:  "claims, and then places packages before files",
 		step:  step.Configure{Target: target(fresh), Install: whole, Own: []string{"/own"}, Shared: []string{"/new", "/theirs"}, Ready: action("ready")},

@@ -5,6 +5,7 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/step"
 )
 
@@ -45,6 +46,13 @@ func maintenanceCases() []stepCase {
 		calls: "save(joined) command_state boot_id " + returns,
 	}, {
 		name: "repeats a command that failed", step: maintain(cluster.RebootNever, fresh), given: machine("3", "0"), calls: runs + "boot_id " + returns,
+	}, {
+		name: "says that a command never arrived", step: maintain(cluster.RebootNever, fresh),
+		given: func(w *world) {
+			machine("3", "0")(w)
+			w.answers["start_command"] = func(call) (string, error) { return "", remote.ErrUnreachable }
+		},
+		calls: runs + "command_began", fails: "starting the command: host unreachable",
 	}, {
 		name: "stays cordoned after a failure", step: drained, given: machine("", "3"), fails: "failed with status 3\n  no mirror",
 		calls: "c1:list_nodes c1:cordon c1:await_manager c1:get c1:drain " + runs + "command_log",

@@ -149,7 +149,7 @@ func (c conn) Run(ctx context.Context, cmd remote.Command) error {
 
 // parse reads the call that ends a script, with what it is fed.
 func (c *call) parse(cmd remote.Command) error {
-	_, line, _ := strings.Cut(cmd.Script, "\nuse_scripted\nset -e\n")
+	_, line, _ := strings.Cut(cmd.Script, "\nset -e\n")
 	words, err := shellquote.Split(line)
 	if err != nil {
 		return err
@@ -237,7 +237,7 @@ func (w *world) usual(c call) (out string) {
 	case "place":
 		return strings.Repeat("sum stamp\n", len(c.args)/3)
 	case "unstaged":
-		return c.args[0] + "\n" // only the first is needed
+		return c.args[0] + " 0\n" // only the first is needed
 	case "admin_kubeconfig":
 		return "kubeconfig"
 	}

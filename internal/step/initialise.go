@@ -27,7 +27,7 @@ func (i Initialise) Run(ctx context.Context, s Session) error {
 			if err == nil && seen.UID == "" {
 				return errors.New("the cluster has no kube-system namespace")
 			} else if err == nil {
-				s.Cluster.UID = seen.UID
+				s.Cluster.SetUID(seen.UID)
 			}
 			return err
 		})

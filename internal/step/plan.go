@@ -26,14 +26,28 @@ type Plan struct {
 // Phase names a batch for programs.
 type Phase string
 
-// Batch is the steps of one phase. It ends before the next batch begins.
+// Batch is the steps of one phase.
 type Batch struct {
 	Phase  Phase
 	Title  string
 	Pace   Pace
+	After  After
 	Window Window
 	Steps  []Step
 }
+
+// After says which earlier steps those of a batch wait for. The batches before the
+// latest one that is AfterAll have always ended.
+type After int
+
+// What a step can wait for.
+const (
+	AfterAll After = iota
+	// AfterOwn is those on its own host.
+	AfterOwn
+	// AfterLeader is those on its own host and on the leader.
+	AfterLeader
+)
 
 // Pace says how many steps of a batch run at once.
 type Pace int

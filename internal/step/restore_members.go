@@ -85,8 +85,8 @@ func (c Clear) Run(ctx context.Context, s Session) error {
 	if err != nil {
 		return err
 	}
-	if seen.UID != s.Cluster.UID {
-		return fmt.Errorf("it serves the cluster %s, and not %s", seen.UID, s.Cluster.UID)
+	if seen.UID != s.Cluster.UID() {
+		return fmt.Errorf("it serves the cluster %s, and not %s", seen.UID, s.Cluster.UID())
 	}
 	for _, m := range seen.Members {
 		if !slices.ContainsFunc(c.Survivors, func(kept Survivor) bool { return m.Is(kept.Node, kept.Address) }) && err == nil {

@@ -3,6 +3,7 @@ package step
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
@@ -59,12 +60,8 @@ func (st Stage) upload(ctx context.Context, s Session) error {
 	group.SetLimit(uploadsAtOnce)
 	for _, f := range files {
 		group.Go(func() error {
-			content, err := s.Open(ctx, f.Path)
-			if err == nil {
-				defer content.Close()
-				err = s.Upload(ctx, f, content)
-			}
-			if err != nil {
+			open := func(ctx context.Context) (io.ReadCloser, error) { return s.Open(ctx, f.Path) }
+			if err := s.Stage(ctx, f, open); err != nil {
 				return fmt.Errorf("uploading %s: %w", f.Path, err)
 			}
 			return nil

@@ -74,11 +74,17 @@ func newCache(dir string) cache {
 
 func (c cache) loadIndex(s stamp) ([]bundle.Entry, bool) {
 	index := load[cachedIndex](c, "index", s.Path)
+	if index.Version != 0 {
+		_ = os.Chtimes(c.file("index", s.Path), time.Time{}, time.Now()) // without that it is trimmed sooner
+	}
 	spoilt := slices.ContainsFunc(index.Entries, func(e bundle.Entry) bool { return e.Data != nil && digest.Sum(e.Data) != e.Digest })
 	return index.Entries, index.Version == indexVersion && index.Stamp == s && !spoilt
 }
 
 func (c cache) saveIndex(s stamp, entries []bundle.Entry) error {
+	if c.dir != "" {
+		defer c.trim(cacheLimit)
+	}
 	return save(c, "index", s.Path, cachedIndex{Version: indexVersion, Stamp: s, Entries: entries})
 }
 

@@ -13,7 +13,10 @@ import (
 	"terraform-provider-cargoship/internal/bundle/internal/scratch"
 )
 
-const sourceRecordVersion = 1
+const (
+	sourceRecordVersion = 1
+	downloadsDir        = "downloads-v1"
+)
 
 // sourceRecord is what a URL or reference last stood for.
 type sourceRecord struct {
@@ -34,7 +37,7 @@ type downloads struct {
 }
 
 func (d downloads) archivePath(digest string) string {
-	return filepath.Join(d.cache.dir, "downloads-v1", digest)
+	return filepath.Join(d.cache.dir, downloadsDir, digest)
 }
 
 func (d downloads) recall(key string) sourceRecord {

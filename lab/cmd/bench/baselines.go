@@ -3,9 +3,11 @@
 package main
 
 import (
+	_ "embed"
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -18,8 +20,8 @@ import (
 // sshOptions suit hosts that this run has just booted.
 const sshOptions = "-F none -o BatchMode=yes -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR"
 
-// floor is the least that a tool could do: log in to every host at once, and run true.
-func (b *bench) floor(user string) func() error {
+// floor is the least that a tool could do: log in to every host at once, and run a command that does nothing.
+func (b *bench) floor(user, command string) func() error {
 	return func() error {
 		pem, err := os.ReadFile(b.lab.KeyPath)
 		if err != nil {
@@ -42,7 +44,7 @@ func (b *bench) floor(user string) func() error {
 				if err != nil {
 					return err
 				}
-				return session.Run("true")
+				return session.Run(command)
 			})
 		}
 		return group.Wait()
@@ -66,4 +68,12 @@ func (b *bench) ansibleSetup() (func() error, error) {
 			"ANSIBLE_HOME="+filepath.Join(b.dir, "ansible"), "ANSIBLE_SSH_CONTROL_PATH_DIR="+filepath.Join(b.dir, "cp"))
 		return finish(cmd)
 	}, os.WriteFile(path, []byte(inventory.String()), 0o600)
+}
+
+//go:embed hosts.sh
+var hostsScript string
+
+// script runs a baseline that is written in sh. Its first argument is the options for ssh.
+func (b *bench) script(text string, args ...string) *exec.Cmd {
+	return b.program("sh", append([]string{"-c", hostsScript + text, "sh", sshOptions + " -i " + b.lab.KeyPath}, args...)...)
 }

@@ -39,30 +39,28 @@ func measureCreate(b *bench) error {
 	if err != nil {
 		return err
 	}
-	var times []float64
-	for _, create := range []func() error{
-		func() error {
-			say("creating a kubeadm cluster with the script")
-			return finish(b.program("sh", "-c", createScript, "create.sh", sshOptions+" -i "+b.lab.KeyPath, tree, b.addresses("c1"), b.addresses("c2", "c3"), b.addresses("w1", "w2")))
-		},
-		func() error {
-			say("creating it with the provider")
-			return finish(w.apply())
-		},
-	} {
-		if err := b.rebuild(); err != nil {
-			return err
-		}
-		seconds, err := timed(create)
-		if err != nil {
-			return err
-		}
-		if err := b.checkReady(); err != nil {
-			return err
-		}
-		times = append(times, seconds)
+	script := func() error {
+		return finish(b.script(createScript, tree, b.addresses("c1"), b.addresses("c2", "c3"), b.addresses("w1", "w2")))
 	}
-	b.add("Create 3+2 kubeadm hosts, over a script", times[1]/times[0], target{must: 1.1, aim: 0.8, unit: "%.2fx"}, "%.0f s and %.0f s", times[1], times[0])
+	var times [2][]float64
+	for range rounds {
+		for i, create := range []func() error{script, func() error { return finish(w.apply()) }} {
+			if err := errors.Join(b.rebuild(), os.RemoveAll(w.file("terraform.tfstate"))); err != nil {
+				return err
+			}
+			seconds, err := timed(create)
+			if err == nil {
+				err = b.checkReady()
+			}
+			if err != nil {
+				return err
+			}
+			say("%s created a kubeadm cluster in %.0f s", []string{"the script", "the provider"}[i], seconds)
+			times[i] = append(times[i], seconds)
+		}
+	}
+	theirs, ours := median(times[0]), median(times[1])
+	b.add("Create 3+2 kubeadm hosts, over a script", ours/theirs, target{must: 0.9, aim: 0.7, unit: "%.2fx"}, "%.0f s and %.0f s", ours, theirs)
 	return nil
 }
 

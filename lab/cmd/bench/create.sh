@@ -1,25 +1,10 @@
 #!/bin/sh
 # Usage: create.sh SSH_OPTIONS TREE FIRST CONTROLLERS WORKERS
 # A kubeadm cluster as one would script it: all at once where kubeadm allows, with no check and no record.
-# shellcheck disable=SC2086,SC2029
+# shellcheck disable=SC2086,SC2034
 set -eu
 options=$1 tree=$2 first=$3 controllers=$4 workers=$5
 ignore=--ignore-preflight-errors=SystemVerification
-
-on() {
-	host=$1 && shift
-	ssh $options "root@$host" "$@"
-}
-
-# together takes hosts, and a command to run for each.
-together() {
-	hosts=$1 started='' && shift
-	for each in $hosts; do
-		"$@" "$each" &
-		started="$started $!"
-	done
-	for job in $started; do wait "$job"; done
-}
 
 install() {
 	tar -C "$tree" -c . | on "$1" tar -C / -x --no-overwrite-dir

@@ -12,7 +12,6 @@ import (
 const (
 	fleetSize = 100
 	fewHosts  = 10
-	rounds    = 5
 	roundTrip = 100 * time.Millisecond
 )
 
@@ -66,22 +65,20 @@ func measureFleet(b *bench) error {
 }
 
 func (w *workspace) measureAgainstBaselines(smallPlan float64) error {
-	t, err := medians(rounds, w.floor("root"), w.emptyPlan(), w.floor("ops"), w.emptyPlan("-var=user=ops"))
+	t, err := medians(rounds, w.floor("root", "true"), w.emptyPlan(), w.floor("ops", "sudo true"), w.emptyPlan("-var=user=ops"))
 	if err != nil {
 		return err
 	}
-	overFloor := target{must: 2.5, aim: 1.5, unit: "%.2fx"}
+	overFloor := target{must: 2, aim: 1.5, unit: "%.2fx"}
 	w.add("Plan, 100 hosts, over the floor", t[1]/t[0], overFloor, "%.2f s and %.2f s", t[1], t[0])
 	w.add("The same through sudo", t[3]/t[2], overFloor, "%.2f s and %.2f s", t[3], t[2])
 	w.add("Plan, 100 hosts over 10", t[1]/smallPlan, target{must: 10, aim: 10, unit: "%.1fx"}, "%.2f s and %.2f s", t[1], smallPlan)
-
 	setup, err := w.ansibleSetup()
 	if err != nil {
 		return err
 	}
-	ansible, err := timed(setup)
-	if err == nil {
-		w.add("Ansible's setup over the plan", ansible/t[1], target{must: 8, aim: 15, atLeast: true, unit: "%.1fx"}, "%.1f s and %.2f s", ansible, t[1])
+	if t, err = medians(rounds, w.emptyPlan(), setup); err == nil {
+		w.add("Ansible's setup over the plan", t[1]/t[0], target{must: 8, aim: 15, atLeast: true, unit: "%.1fx"}, "%.1f s and %.2f s", t[1], t[0])
 	}
 	return err
 }

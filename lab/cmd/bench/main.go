@@ -30,6 +30,7 @@ func parts() []part {
 		{"planner", lab.Options{}, measurePlanner},
 		{"fleet", lab.Options{Controllers: 1, Workers: fleetSize - 1}, measureFleet},
 		{"package", lab.Options{Controllers: 1}, measurePackage},
+		{"spread", lab.Options{Controllers: 1, Workers: spreadHosts - 1}, measureSpread},
 		{"create", lab.Options{Controllers: 3, Workers: 2}, measureCreate},
 		{"recovery", lab.Options{Controllers: 3, Workers: 2}, measureRecovery},
 		{"datastore", lab.Options{Controllers: 1}, measureDatastore},
@@ -57,11 +58,12 @@ func main() {
 func run() error {
 	provider := flag.String("provider", "bin/terraform-provider-cargoship", "the binary to measure")
 	keep := flag.Bool("keep", false, "leave the hosts and workspaces, for profiling")
+	flag.IntVar(&rounds, "rounds", rounds, "the readings that a median is taken of")
 	flag.Parse()
 	chosen := parts()
 	for _, name := range flag.Args() {
 		if !slices.ContainsFunc(chosen, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("there is no part %q: choose from planner, fleet, package, create, recovery, datastore and address", name)
+			return fmt.Errorf("there is no part %q: choose from planner, fleet, package, spread, create, recovery, datastore and address", name)
 		}
 	}
 	chosen = slices.DeleteFunc(chosen, func(p part) bool { return flag.NArg() > 0 && !slices.Contains(flag.Args(), p.name) })

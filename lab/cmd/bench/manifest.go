@@ -4,8 +4,10 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"terraform-provider-cargoship/lab"
@@ -39,11 +41,29 @@ func (w *workspace) measureManifestMode(pkg string) error {
 		}
 		plans = append(plans, func() error { return finish(copied.command("plan", "-var=drift_detection=manifest")) })
 	}
-	t, err := medians(3, plans...)
+	bare, err := w.bareMap(fmt.Sprint("manifest-", 10*fleetSize))
+	if err != nil {
+		return err
+	}
+	t, err := medians(rounds, append(plans, bare.emptyPlan())...)
 	if err == nil {
+		w.add("Manifest plan, 1,000 hosts, over terraform_data", t[1]/t[2], target{must: 3, aim: 1.5, unit: "%.1fx"}, "%.2f s and %.2f s", t[1], t[2])
 		w.add("Manifest plan, 1,000 hosts over 100", t[1]/t[0], target{must: 10, aim: 10, unit: "%.1fx"}, "%.2f s and %.2f s", t[1], t[0])
 	}
 	return err
+}
+
+// bareMap is a workspace that holds the hosts of another in a resource that does nothing.
+func (w *workspace) bareMap(of string) (*workspace, error) {
+	const module = `variable "hosts" { type = map(object({ address = string, role = string })) }
+resource "terraform_data" "bench" { input = var.hosts }`
+	bare := &workspace{bench: w.bench, path: filepath.Join(w.dir, "bare"), tofu: w.tofu}
+	variables, err := os.ReadFile(filepath.Join(w.dir, of, "terraform.tfvars.json"))
+	if err == nil {
+		variables, err = at(variables, nil, func(all *object) error { *all = object{"hosts": (*all)["hosts"]}; return nil })
+	}
+	err = errors.Join(err, os.Mkdir(bare.path, 0o700), os.WriteFile(bare.file("main.tf"), []byte(module), 0o600), os.WriteFile(bare.file("terraform.tfvars.json"), variables, 0o600))
+	return bare, errors.Join(err, finish(bare.apply()))
 }
 
 // object is a JSON object of which only a part is read.

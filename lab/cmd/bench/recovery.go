@@ -85,7 +85,7 @@ func measureRecovery(b *bench) error {
 	}
 	say("rolling it back with the script and with the provider, in turns")
 	times, err := medians(3, func() error {
-		return errors.Join(finish(b.program("sh", "-c", recoveryScript, "recovery.sh", sshOptions+" -i "+b.lab.KeyPath, c.file("snapshot.db"), etcdutl,
+		return errors.Join(finish(b.script(recoveryScript, c.file("snapshot.db"), etcdutl,
 			b.addresses("c1"), b.addresses("c2", "c3"), b.addresses("w1", "w2"))), b.checkReady())
 	}, func() error {
 		restore, err := c.restore()

@@ -1,26 +1,11 @@
 #!/bin/sh
 # Usage: recovery.sh SSH_OPTIONS SNAPSHOT ETCDUTL FIRST CONTROLLERS WORKERS
 # A rollback as one would script it, from a snapshot in clear, with no check and no record.
-# shellcheck disable=SC2086,SC2029
+# shellcheck disable=SC2086,SC2034
 set -eu
 options=$1 snapshot=$2 etcdutl=$3 first=$4 controllers=$5 workers=$6
 kubectl='kubectl --kubeconfig /etc/kubernetes/admin.conf --request-timeout 5s'
 pki=/etc/kubernetes/pki/etcd
-
-on() {
-	host=$1 && shift
-	ssh $options "root@$host" "$@"
-}
-
-# together takes hosts, and a command to run for each.
-together() {
-	hosts=$1 started='' && shift
-	for each in $hosts; do
-		"$@" "$each" &
-		started="$started $!"
-	done
-	for job in $started; do wait "$job"; done
-}
 
 halt() { on "$1" 'systemctl stop kubelet; pkill -9 -x "etcd|kube-apiserver|kube-scheduler|kube-controller"; mv /var/lib/etcd/member /var/lib/etcd.old.$$'; }
 serves() { on "$1" "until $kubectl --server https://$1:6443 get --raw /readyz; do sleep 0.5; done"; }

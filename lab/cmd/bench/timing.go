@@ -7,6 +7,8 @@ import (
 	"time"
 )
 
+var rounds = 5
+
 // medians times each job in turn, rounds times over, so that whatever else the
 // machine does weighs on all alike. It returns seconds.
 func medians(rounds int, jobs ...func() error) ([]float64, error) {
