@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -24,6 +25,10 @@ var (
 	address = "terraform.local/cargoship/cargoship"
 )
 
+// heapFloor is allocated and never touched. It keeps the collector from running
+// dozens of times while the heap is small, and costs a large one no more than that.
+const heapFloor = 24 << 20
+
 func main() { os.Exit(run()) }
 
 func run() int {
@@ -34,6 +39,7 @@ func run() int {
 		return cli.Run(ctx, version, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	}
 	quietenSDK()
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	if err := tf6server.Serve(address, provider.Server(version)); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1

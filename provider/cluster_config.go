@@ -35,7 +35,7 @@ func readConfig(ctx context.Context, raw tfsdk.Config, diags *diag.Diagnostics) 
 			return c
 		}
 	}
-	diags.Append(raw.Get(ctx, &c.clusterModel)...)
+	c.read(ctx, tfsdk.State(raw), diags)
 	return c
 }
 

@@ -98,7 +98,7 @@ func readState(ctx context.Context, state tfsdk.State, diags *diag.Diagnostics) 
 		return nil
 	}
 	var m clusterModel
-	diags.Append(state.Get(ctx, &m)...)
+	m.read(ctx, state, diags)
 	return &m
 }
 

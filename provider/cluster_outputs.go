@@ -20,9 +20,10 @@ import (
 )
 
 func (o outputsModel) setIn(ctx context.Context, plan *tfsdk.Plan, diags *diag.Diagnostics) {
+	machinesOf(ctx).setNodes(ctx, o.Nodes, diags)
 	setAttributes(ctx, &plan.Raw, diags, map[string]attr.Value{
 		"id": o.ID, "distro": o.Distro, "engine_version": o.EngineVersion, "package_digest": o.PackageDigest,
-		"endpoint": o.Endpoint, "cluster_ca_certificate": o.CA, "kubeconfig": o.Kubeconfig, "nodes": o.Nodes, "changes": o.Changes,
+		"endpoint": o.Endpoint, "cluster_ca_certificate": o.CA, "kubeconfig": o.Kubeconfig, "changes": o.Changes,
 		"effects": o.Effects, "warnings": o.Warnings, "disrupted_hosts": o.DisruptedHosts, "unreachable_hosts": o.UnreachableHosts, "applied_at": o.AppliedAt,
 	})
 }
@@ -30,17 +31,24 @@ func (o outputsModel) setIn(ctx context.Context, plan *tfsdk.Plan, diags *diag.D
 // setAttributes replaces attributes of a resource. The framework's SetAttribute
 // would walk every host for each of them.
 func setAttributes(ctx context.Context, resource *tftypes.Value, diags *diag.Diagnostics, values map[string]attr.Value) {
-	var all map[string]tftypes.Value
-	err := resource.As(&all)
-	all = maps.Clone(all)
+	plain := map[string]tftypes.Value{}
 	for name, value := range values {
-		if err == nil {
-			all[name], err = value.ToTerraformValue(ctx)
+		var err error
+		if plain[name], err = value.ToTerraformValue(ctx); fail(diags, err, problem.Internal, "") {
+			return
 		}
 	}
-	if !fail(diags, err, problem.Internal, "") {
-		*resource = tftypes.NewValue(resource.Type(), all)
+	*resource = withAttributes(*resource, plain, diags)
+}
+
+func withAttributes(resource tftypes.Value, values map[string]tftypes.Value, diags *diag.Diagnostics) tftypes.Value {
+	var all map[string]tftypes.Value
+	if fail(diags, resource.As(&all), problem.Internal, "") {
+		return resource
 	}
+	all = maps.Clone(all)
+	maps.Copy(all, values)
+	return tftypes.NewValue(resource.Type(), all)
 }
 
 // describesSame reports whether o says nothing new about the cluster.

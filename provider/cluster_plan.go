@@ -19,7 +19,9 @@ import (
 // ModifyPlan says what an apply will do. The CLI calls it again at apply, in a
 // new process and without a refresh, and insists on the same answer.
 func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	diags := &resp.Diagnostics
+	diags, aside := &resp.Diagnostics, machinesOf(ctx)
+	req.Config.Raw, req.State.Raw = aside.into(req.Config.Raw, aside.config, diags), aside.into(req.State.Raw, aside.state, diags)
+	req.Plan.Raw = aside.into(req.Plan.Raw, aside.result, diags)
 	prior, stored := readState(ctx, req.State, diags), readPrivate(ctx, req.Private, diags)
 	if diags.HasError() {
 		return

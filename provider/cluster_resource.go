@@ -29,6 +29,8 @@ func (r *clusterResource) Configure(_ context.Context, req resource.ConfigureReq
 
 // Read probes the hosts. Whatever they say or fail to say, the cluster stays in state.
 func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	aside := machinesOf(ctx)
+	req.State.Raw = aside.into(req.State.Raw, aside.state, &resp.Diagnostics)
 	m := readState(ctx, req.State, &resp.Diagnostics)
 	stored := readPrivate(ctx, req.Private, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
@@ -42,9 +44,8 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 		return
 	}
 	if f != nil {
-		setAttributes(ctx, &resp.State.Raw, &resp.Diagnostics, map[string]attr.Value{
-			"nodes": nodesValue(currentNodes(f, m.nodeFacts())), "unreachable_hosts": stringList(unobserved(f)),
-		})
+		aside.setNodes(ctx, nodesValue(currentNodes(f, m.nodeFacts())), &resp.Diagnostics)
+		setAttributes(ctx, &resp.State.Raw, &resp.Diagnostics, map[string]attr.Value{"unreachable_hosts": stringList(unobserved(f))})
 	}
 	private{Kept: kept}.write(ctx, resp.Private, &resp.Diagnostics)
 }

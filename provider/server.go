@@ -1,11 +1,15 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-cargoship/internal/bundle/source"
 )
@@ -34,5 +38,35 @@ func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.Upgrade
 			return nil, err
 		}
 	}
-	return s.ProviderServer.UpgradeResourceState(ctx, req)
+	if req.RawState == nil || req.Version != 0 {
+		return s.ProviderServer.UpgradeResourceState(ctx, req) // it has the refusal
+	}
+	var described resource.SchemaResponse
+	new(clusterResource).Schema(ctx, resource.SchemaRequest{}, &described)
+	kind := described.Schema.Type().TerraformType(ctx)
+	state, err := req.RawState.UnmarshalWithOpts(kind, tfprotov6.UnmarshalOpts{ValueFromJSONOpts: tftypes.ValueFromJSONOpts{IgnoreUndefinedAttributes: true}})
+	if err != nil {
+		return s.ProviderServer.UpgradeResourceState(ctx, req)
+	}
+	upgraded, err := tfprotov6.NewDynamicValue(kind, state)
+	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &upgraded}, err
+}
+
+func (s server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	ctx, m := setAside(ctx, nil, req.CurrentState, nil)
+	m.result = maps.Clone(m.state)
+	resp, err := s.ProviderServer.ReadResource(ctx, req)
+	if err == nil {
+		m.swap(resp.NewState, m.result)
+	}
+	return resp, cmp.Or(err, m.err)
+}
+
+func (s server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	ctx, m := setAside(ctx, req.Config, req.PriorState, req.ProposedNewState)
+	resp, err := s.ProviderServer.PlanResourceChange(ctx, req)
+	if err == nil {
+		m.swap(resp.PlannedState, m.result)
+	}
+	return resp, cmp.Or(err, m.err)
 }

@@ -37,7 +37,7 @@ func checkMigrations(f *Fleet) problem.List {
 	return checkEach(f.Hosts.Where(managed, f.follows, func(h *Host) bool { return h.Work.Restart }), func(h *Host) (found problem.List) {
 		n := f.NodeOf(h)
 		var migrations []distro.Migration
-		if !f.ManifestMode && (controller(h) || h.reconfigured()) {
+		if !f.ManifestMode && (controller(h) || f.reconfigured(h)) {
 			migrations = f.Distro.Migrations(n, f.foreseen(h))
 		}
 		for _, m := range migrations {
@@ -58,9 +58,17 @@ func checkMigrations(f *Fleet) problem.List {
 	})
 }
 
-// reconfigured reports whether anything but programs and images changes on h.
-func (h *Host) reconfigured() bool {
-	return h.Facts.Adopted() || slices.ContainsFunc(h.Files, func(f drift.File) bool { return f.Want.Mode&0o111 == 0 && f.Want.Kind != record.KindImage })
+// reconfigured reports whether a file that may set the engine up changes on h.
+func (f *Fleet) reconfigured(h *Host) bool {
+	return h.Facts.Adopted() || slices.ContainsFunc(h.Files, func(file drift.File) bool { return file.Reason == record.Stale || f.contentOf(file) != nil })
+}
+
+// contentOf is nil for a file of the package that configures nothing.
+func (f *Fleet) contentOf(file drift.File) []byte {
+	if file.Want.Packaged != nil {
+		return f.Package.Held(*file.Want.Packaged)
+	}
+	return file.Want.Content
 }
 
 // foreseen is the host with the files that it is to get.
@@ -69,11 +77,7 @@ func (f *Fleet) foreseen(h *Host) *survey.Host {
 	next.Files = map[string]survey.File{}
 	maps.Copy(next.Files, h.Facts.Files)
 	for _, file := range h.Files {
-		content := file.Want.Content
-		if file.Want.Packaged != nil {
-			content = f.Package.Held(*file.Want.Packaged)
-		}
-		if file.Reason == record.Stale {
+		if content := f.contentOf(file); file.Reason == record.Stale {
 			delete(next.Files, file.Want.Path)
 		} else if content != nil {
 			next.Files[file.Want.Path] = survey.File{Content: content}

@@ -90,3 +90,11 @@ func TestControllersJoinOneAtATime(t *testing.T) {
 		t.Errorf("paces: %v", paces)
 	}
 }
+
+func TestDisksAreExaminedWhereFilesAreSent(t *testing.T) {
+	w := threeRunning(t)
+	w.usePackage("1.34.3")
+	if _, asked := w.plan().Questions().Files["c2"]; !asked {
+		t.Error("an upgrade does not look at the disks")
+	}
+}

@@ -19,6 +19,11 @@ func (p Plan) Questions() (q survey.Questions) {
 			q.Files[h.Key] = files
 		}
 	}
+	for _, h := range f.Hosts.Where(observed) {
+		if _, asked := q.Files[h.Key]; !asked && len(h.uploads()) > 0 {
+			q.Files[h.Key] = nil // for its disks
+		}
+	}
 	q.Applied = f.rivals().Keys()
 	q.Data, q.Pods, q.Drafts = slices.ContainsFunc(f.Hosts, f.deletes), slices.ContainsFunc(f.Hosts, f.mayFailToDrain), f.drafts()
 	return q

@@ -6,16 +6,16 @@ PATH=${PATH:+$PATH:}/usr/local/bin:/usr/bin:/bin
 export LC_ALL=C PATH
 # shellcheck disable=SC3067
 if { [ "${USER-}" = root ] && [ -O / ]; } 2>/dev/null || [ "$(id -u)" = 0 ]; then
-	set --
+	(set -- "$mark" "$size" && eval "unset mark size ask launch line; $launch")
 else
 	printf %s "$mark:sudo" >&2
 	if [ -n "$ask" ]; then
-		set -- sudo -S -p "$mark:ask" --
+		set -- -S -p "$mark:ask"
 	else
-		set -- sudo -n --
+		set -- -n
 	fi
+	sudo "$@" -- /bin/sh -c "$launch" sh "$mark" "$size"
 fi
-"$@" /bin/sh -c "$launch" sh "$mark" "$size"
 status=$?
 # The system's ssh also exits 255, when it loses the connection.
 [ "$status" != 255 ] || printf %s "$mark:255" >&2

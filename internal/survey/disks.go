@@ -10,8 +10,6 @@ import (
 //go:embed disks.sh
 var disksScript string
 
-var _ = fact(disksScript, func(h *Host, s sections) { h.Disks = parseDisks(s) })
-
 // Disk is a mounted filesystem.
 type Disk struct {
 	Mount  string

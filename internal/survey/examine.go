@@ -14,7 +14,7 @@ import (
 
 // Questions are those that only a first look brings up. A plan with no changes has none.
 type Questions struct {
-	// Files are by host key.
+	// Files has an entry for each host that is to be examined, by key.
 	Files map[string][]Wanted
 	// Applied has the keys of the controllers whose etcd data is to be compared.
 	Applied []string
@@ -44,9 +44,9 @@ const (
 	AtContent Look = "content"
 )
 
-// Examine returns h with the facts of more files, which it gets with one command.
+// Examine returns h with the facts of its disks and of more files, which it gets with one command.
 func (p Prober) Examine(ctx context.Context, conn remote.Conn, h *Host, files []Wanted) (*Host, error) {
-	call := "examine"
+	call := "data_dir=" + remote.Quote(h.Engine.DataDir) + "\n" + disksScript + "examine"
 	for _, f := range files {
 		call += fmt.Sprintf(" %s %s", f.Look, remote.Quote(f.Path))
 	}
@@ -55,6 +55,7 @@ func (p Prober) Examine(ctx context.Context, conn remote.Conn, h *Host, files []
 		return nil, err
 	}
 	more := *h
+	more.Disks = parseDisks(s)
 	more.Files, more.ReadOnly = parseFiles(s, nil), map[string]string{}
 	for path, f := range more.Files {
 		f.Examined = true
@@ -79,14 +80,15 @@ func (s Surveyor) Answer(ctx context.Context, hosts []cluster.Host, seen Snapsho
 		o := seen[KeyOf(h.Target)]
 		witness := q.ofCluster() && o.Cluster != nil && o.Cluster.Nodes != nil
 		compared := slices.Contains(q.Applied, h.Key)
-		if !h.Dialable() || !witness && !compared && len(q.Files[h.Key]) == 0 {
+		files, examined := q.Files[h.Key]
+		if !h.Dialable() || !witness && !compared && !examined {
 			continue
 		}
 		group.Go(func() error {
 			if witness {
 				o.Cluster = s.answerFor(ctx, h, *o.Cluster, q)
 			}
-			if files := q.Files[h.Key]; len(files) > 0 {
+			if examined {
 				o.Host, o.Err = Ask(ctx, s, h, func(ctx context.Context, conn remote.Conn) (*Host, error) {
 					return s.Prober.Examine(ctx, conn, o.Host, files)
 				})

@@ -30,7 +30,8 @@ type Host struct {
 	Routes        []netip.Prefix
 	Kernel        Kernel
 	Prerequisites Prerequisites
-	Disks         []Disk
+	// Disks are known once the host has been examined.
+	Disks []Disk
 	// Listeners are the TCP sockets of a machine that is no node.
 	Listeners []netip.AddrPort
 	// ReadOnly maps each examined path that could not be written to the directory that is the cause.

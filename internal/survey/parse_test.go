@@ -41,12 +41,6 @@ ID="debian"
 @ addresses
 2: cni0 inet 127.0.2.1/24 scope global
 3: eth0 inet 127.0.1.1/24 scope global
-@ disks
-Filesystem 1024-blocks Used Available Capacity Mounted on
-/dev/a 9 1 8 1% /
-/dev/b 9 1 2 1% /var
-@ noexec
-/dev/b /var ext4 rw,noexec 0 0
 @ version
 Kubernetes v1.33.4
 @ services
@@ -59,6 +53,13 @@ UnitFileState=enabled
 @ api
 ok`), time.Unix(1000, 0), time.Unix(1010, 0))
 	must(t, err)
+	h.Disks = parseDisks(framed(t, `
+@ disks
+Filesystem 1024-blocks Used Available Capacity Mounted on
+/dev/a 9 1 8 1% /
+/dev/b 9 1 2 1% /var
+@ noexec
+/dev/b /var ext4 rw,noexec 0 0`))
 	disk, _ := h.DiskOf("/var/lib")
 	root, _ := h.DiskOf("/various")
 	got := fmt.Sprintln(h.Hostname, h.OS, h.Arch, h.Skew, h.Addresses[1].IP, disk, root, h.Engine.Version, h.Engine.Services, h.Engine.APIReady)

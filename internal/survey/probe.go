@@ -59,7 +59,18 @@ func NewProber(engines ...Detector) Prober {
 		script.WriteString(f.shell + "\n")
 	}
 	fmt.Fprintf(&script, "}\n%s\nrecord=%s engines=%s tasks=\n", Library, remote.Quote(record.Path), remote.Quote(names.String()))
-	return Prober{script.String()}
+	return Prober{terse(script.String())}
+}
+
+// terse is shell without its indentation and its lines of comment, which no probe has inside a word.
+func terse(script string) string {
+	var out strings.Builder
+	for line := range strings.Lines(script) {
+		if line = strings.TrimLeft(line, "\t"); !strings.HasPrefix(line, "#") && line != "\n" {
+			out.WriteString(line)
+		}
+	}
+	return out.String()
 }
 
 // Reporter is the part in the probe of a task that prepares hosts.
@@ -71,7 +82,7 @@ type Reporter interface {
 
 // With returns a prober that also gathers a task's report.
 func (p Prober) With(task Reporter) Prober {
-	return Prober{fmt.Sprintf("%s%s\ntasks=\"$tasks %s\"\n", p.script, task.Probe(), task.Name())}
+	return Prober{fmt.Sprintf("%s%s\ntasks=\"$tasks %s\"\n", p.script, terse(task.Probe()), task.Name())}
 }
 
 // Host observes a machine with one command.

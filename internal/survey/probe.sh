@@ -168,10 +168,10 @@ report_files() {
 # report_contents reads files with one cat, to be told apart by their sizes. If
 # those do not add up, one has just changed or holds a NUL, and each is read alone.
 report_contents() {
-	all=$(cat -- "$@" && echo .)
-	if [ ${#all} = $((total + 1)) ]; then
+	all=$(cat -- "$@" /proc/sys/kernel/ostype) # whose "Linux" keeps the newlines before it
+	if [ ${#all} = $((total + 5)) ]; then
 		section joined
-		printf '%s\n' "$@" && printf '\n%s' "${all%.}"
+		printf '%s\n' "$@" && printf '\n%s' "${all%Linux}"
 		return
 	fi
 	for path; do
@@ -271,6 +271,7 @@ probe_api() { section api && kube --request-timeout=4s get --raw /readyz; }
 probe_etcd() { section etcd && etcd_local /health; }
 
 probe_host() {
+	export GOGC=400 # kubectl would spend a quarter of its short life collecting garbage
 	binary='' binary_recorded='' data_dir='' config_file='' recorded='' joined='' lacking=''
 	if find_engine; then
 		# shellcheck disable=SC2086
