@@ -66,6 +66,8 @@ give() { admit "restrict,command=\"cat $pipes$1\" key"; }
 		"a key added meanwhile":      {`give a; echo theirs >>keys; end_loans a; cat keys; ls -A`, "theirs\nkeys"},
 		"a link, and its mode":       {`echo theirs >real; chmod 640 real; ln -s real keys; give a; give b; end_loans; readlink keys; stat -c %a real; cat real`, "real\n640\ntheirs"},
 		"a file that cannot be read": {`echo theirs >keys; give a; sed() { return 1; }; end_loans a || head -n 1 keys`, "theirs"},
+		"a copy that fails":          {`echo theirs >keys; give a; cp() { : >"$3"; return 1; }; end_loans a || ls -A`, "keys\nloans"},
+		"a forced command":           {`sshd() { echo forcecommand /bin/audit; }; user=ops; (find_login ::1) 2>&1 | cut -c1-19`, "sshd's ForceCommand"},
 		"a full disk":                {`echo theirs >keys; give a; sync() { return 1; }; end_loans a || head -n 1 keys; ls -A`, "theirs\nkeys\nloans"},
 	} {
 		cmd := exec.Command("sh", "-c", hostScript+TaskLibrary+loanScript+sandbox+c.script)

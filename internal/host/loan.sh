@@ -11,6 +11,7 @@ loans=$home/loans
 # lend takes a word for the loan, its public key and the borrower's address, and then a file's staging name,
 # its target and the bytes to leave out. It prints the user and port to come to, and lasts while stdin ticks.
 lend() {
+	[ -f "$staging/$4" ] || [ -f "$5" ] || sleep 3 # it may be on its way from the one to the other
 	if [ -f "$staging/$4" ]; then exec 8<"$staging/$4"; else exec 8<"$5"; fi
 	user=${SUDO_USER:-root} pipe=$pipes$1 feeder=''
 	find_login "$3"
@@ -30,6 +31,7 @@ lend() {
 # files it takes the last, which is seldom the one that holds the operator's keys.
 find_login() {
 	settings=$(sshd -T -C "user=$user,host=$1,addr=$1")
+	printf '%s\n' "$settings" | grep -qx 'forcecommand none' || fail "sshd's ForceCommand would replace the one that confines a loan's key"
 	port=$(printf '%s\n' "$settings" | sed -n '/^port /{s///p;q;}')
 	login_home=$(getent passwd "$user" | cut -d: -f6)
 	keys=

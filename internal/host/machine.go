@@ -82,7 +82,10 @@ func (m *Machine) doEach(ctx context.Context, doing string, c call, items []stri
 
 // Save writes the record.
 func (m *Machine) Save(ctx context.Context) error {
-	m.Record.ClusterUID = m.Cluster.UID()
+	// While a create has not come to this host, the cluster may yet be given up and begun again.
+	if m.Record.Created || m.Record.State != record.Installing {
+		m.Record.ClusterUID = m.Cluster.UID()
+	}
 	data, err := m.Record.Marshal()
 	if err != nil {
 		return err

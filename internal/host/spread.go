@@ -26,9 +26,7 @@ type spread struct {
 	// changed is closed, and replaced, when a host that waits may have a source.
 	changed chan struct{}
 	// holders are by a file's Source.
-	holders map[string][]*holder
-	// leaderAwaits has the files that the leader is waiting for. It goes first, since it has a cluster to start.
-	leaderAwaits   map[string]bool
+	holders        map[string][]*holder
 	worked, failed int
 }
 
@@ -60,7 +58,7 @@ func (s *spread) has(m *Machine, f File) {
 
 func (s *spread) add(m *Machine, f File) *holder {
 	if s.holders == nil {
-		s.holders, s.leaderAwaits = map[string][]*holder{}, map[string]bool{}
+		s.holders = map[string][]*holder{}
 	}
 	h := &holder{Machine: m, file: f}
 	if f.lendable() && m.conn.HostKey() != "" {
@@ -80,20 +78,12 @@ func (s *spread) wake() {
 func (s *spread) claim(ctx context.Context, m *Machine, f File) (lender *holder, settle func(error), _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	leads := m == m.Cluster.Leader
-	if leads {
-		defer s.wake()
-		defer func() { delete(s.leaderAwaits, f.Source) }()
-	}
 	for sources := s.sources(m, f); len(sources) > 0; sources = s.sources(m, f) {
 		free := slices.IndexFunc(sources, func(h *holder) bool { return h.whole && h.peer.lending < loansAtOnce })
-		if free >= 0 && (leads || !s.leaderAwaits[f.Source]) {
+		if free >= 0 {
 			lender = sources[free]
 			lender.peer.lending++
 			break
-		}
-		if leads {
-			s.leaderAwaits[f.Source] = true
 		}
 		if err := s.await(ctx); err != nil {
 			return nil, nil, err

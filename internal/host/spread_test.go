@@ -17,20 +17,15 @@ type keyed struct{ remote.Conn }
 
 func (keyed) HostKey() string { return "key" }
 
-// spreadOver has a file reach hosts, the last of which leads, in transfers of a second each.
-// It gives the copies that the runner sent, the seconds taken, and those that the leader took.
-func spreadOver(t *testing.T, f File, addresses []string, loan func(from, to *Machine) error) (copies, seconds, leaders int) {
+// spreadOver has a file reach hosts, in transfers of a second each.
+// It gives the copies that the runner sent, and the seconds taken.
+func spreadOver(t *testing.T, f File, addresses []string, loan func(from, to *Machine) error) (copies, seconds int) {
 	synctest.Test(t, func(t *testing.T) {
 		c, began := &Cluster{}, time.Now()
 		var hosts sync.WaitGroup
 		var sent atomic.Int64
-		c.Leader = &Machine{}
-		for i, address := range addresses {
-			m := &Machine{}
-			if i == len(addresses)-1 {
-				m = c.Leader
-			}
-			m.Address, m.Cluster, m.conn, m.network = address, c, keyed{}, networkOf(address)
+		for _, address := range addresses {
+			m := &Machine{Address: address, conn: keyed{}, network: networkOf(address)}
 			hosts.Go(func() {
 				for err := errors.ErrUnsupported; err != nil; {
 					lender, settle, _ := c.spread.claim(t.Context(), m, f)
@@ -42,16 +37,13 @@ func spreadOver(t *testing.T, f File, addresses []string, loan func(from, to *Ma
 					}
 					settle(err)
 				}
-				if m == c.Leader {
-					leaders = int(time.Since(began).Seconds())
-				}
 			})
 			synctest.Wait()
 		}
 		hosts.Wait()
 		copies, seconds = int(sent.Load()), int(time.Since(began).Seconds())
 	})
-	return copies, seconds, leaders
+	return copies, seconds
 }
 
 func TestFilesSpreadInTheLogarithmOfTheFleet(t *testing.T) {
@@ -81,11 +73,8 @@ func TestFilesSpreadInTheLogarithmOfTheFleet(t *testing.T) {
 		"a bad copy":                {large, sites(1, 81), unless(&remote.ExitError{Status: 65}, notFirst), 2, 7},
 		"a lender that has died":    {large, sites(1, 81), unless(errCannotLend, notFirst), 2, 7},
 	} {
-		if copies, seconds, _ := spreadOver(t, c.file, c.addresses, c.loan); copies != c.copies || seconds > c.seconds {
+		if copies, seconds := spreadOver(t, c.file, c.addresses, c.loan); copies != c.copies || seconds > c.seconds {
 			t.Errorf("%s: %d copies in %d rounds, want %d in at most %d", name, copies, seconds, c.copies, c.seconds)
 		}
-	}
-	if _, _, leaders := spreadOver(t, large, sites(1, 243), always); leaders != 2 {
-		t.Errorf("the leader had the file after %d rounds, want 2", leaders)
 	}
 }

@@ -25,7 +25,7 @@ write_file() {
 # cannot be renamed over.
 rewrite() {
 	target=$(readlink -f "$1") && part=${target%/*}/.cargoship-part
-	if [ -f "$target" ]; then cp -a "$target" "$part"; else (umask 022 && : >"$part"); fi
+	if [ -f "$target" ]; then cp -a "$target" "$part"; else (umask 022 && : >"$part"); fi || { rm -f "$part" && exit 1; }
 	fill_part
 	mv -f "$part" "$target" 2>/dev/null || { cat "$part" >"$target" && rm "$part"; }
 }

@@ -60,7 +60,10 @@ func checkMigrations(f *Fleet) problem.List {
 
 // reconfigured reports whether a file that may set the engine up changes on h.
 func (f *Fleet) reconfigured(h *Host) bool {
-	return h.Facts.Adopted() || slices.ContainsFunc(h.Files, func(file drift.File) bool { return file.Reason == record.Stale || f.contentOf(file) != nil })
+	return h.Facts.Adopted() || slices.ContainsFunc(h.Files, func(file drift.File) bool {
+		isRead := file.Want.Packaged == nil || file.Have != nil || strings.HasPrefix(file.Want.Path, "/etc/")
+		return file.Reason == record.Stale || isRead && f.contentOf(file) != nil
+	})
 }
 
 // contentOf is nil for a file of the package that configures nothing.

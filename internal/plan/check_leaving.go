@@ -30,7 +30,7 @@ func checkLeaving(f *Fleet) (found problem.List) {
 			found.Add(problem.NothingToRemove.On(h.Key, "no Node, etcd member or installed engine matches it, so nothing is done."))
 		case f.forgets(h) && alive(h):
 			found.Add(problem.NotLost.On(h.Key, "its Node %q is still Ready, or its etcd member healthy.", h.NodeName))
-		case slices.ContainsFunc([]string{h.Target.Address, h.Address, h.NodeName}, func(name string) bool { return strings.EqualFold(name, f.Spec.APIHost()) }):
+		case f.isEndpoint(h):
 			found.Add(problem.IsEndpoint.On(h.Key, "load_balancer names it, so nodes and clients would lose the API."))
 		}
 	}
@@ -38,4 +38,8 @@ func checkLeaving(f *Fleet) (found problem.List) {
 		found.Add(problem.SeveralControllersLeave.New("Controllers %s are all running.", list(running.Keys())))
 	}
 	return found
+}
+
+func (f *Fleet) isEndpoint(h *Host) bool {
+	return slices.ContainsFunc([]string{h.Target.Address, h.Address, h.NodeName}, func(name string) bool { return strings.EqualFold(name, f.Spec.APIHost()) })
 }

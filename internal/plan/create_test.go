@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -96,5 +97,30 @@ func TestDisksAreExaminedWhereFilesAreSent(t *testing.T) {
 	w.usePackage("1.34.3")
 	if _, asked := w.plan().Questions().Files["c2"]; !asked {
 		t.Error("an upgrade does not look at the disks")
+	}
+}
+
+func TestOnlyACreateOverlapsItsPhases(t *testing.T) {
+	for name, c := range map[string]struct {
+		start func(testing.TB) *world
+		edit  func(*world)
+		want  string
+	}{
+		"a create":   {threeBare, func(*world) {}, "configure initialise join_controllers join_workers"},
+		"an upgrade": {threeRunning, func(w *world) { w.usePackage("1.34.3"); w.add("w2") }, ""},
+		"workers that need a later controller": {
+			threeBare, func(w *world) { w.spec.LoadBalancer = w.host("c2").Target.Address }, "configure initialise join_controllers",
+		},
+	} {
+		w, overlap := c.start(t), []string{}
+		c.edit(w)
+		for _, b := range w.plan().Batches {
+			if b.After != step.AfterAll {
+				overlap = append(overlap, string(b.Phase))
+			}
+		}
+		if got := strings.Join(overlap, " "); got != c.want {
+			t.Errorf("%s: %q, want %q", name, got, c.want)
+		}
 	}
 }

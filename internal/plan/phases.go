@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
 )
 
@@ -51,10 +52,21 @@ var applyPhases = []phase{
 	{"record_controllers", "Update records", step.Together, each(recordHost, controller, present)},
 }
 
-// overlapping are the phases that each host goes through at its own pace in a create, where nothing runs yet that a failure could cost.
+// overlapping are the phases that hosts go through each at its own pace in a create, where nothing runs yet that a failure could cost.
 var overlapping = map[step.Phase]step.After{
-	"stage": step.AfterOwn, "prepare": step.AfterOwn, "configure": step.AfterOwn, "initialise": step.AfterOwn,
-	"manifests": step.AfterLeader, "join_controllers": step.AfterLeader, "join_workers": step.AfterLeader,
+	"stage": step.AfterOwn, "prepare": step.AfterOwn, "configure": step.AfterOwn,
+	"initialise": step.AfterLeader, "manifests": step.AfterLeader, "join_controllers": step.AfterLeader, "join_workers": step.AfterLeader,
+}
+
+// after says what a phase waits for, given the one that comes before it in the plan.
+func (f *Fleet) after(before, this step.Phase) step.After {
+	// Until these have joined, the others may find no quorum or no endpoint.
+	needed := func(h *Host) bool { return h.in(record.Joining) || h != f.Leader() && f.isEndpoint(h) }
+	if !f.Creating() || f.restoration != nil || overlapping[before] == step.AfterAll ||
+		this == "join_workers" && len(f.Hosts.Where(controller, joining, needed)) > 0 {
+		return step.AfterAll
+	}
+	return overlapping[this]
 }
 
 var destroyPhases = []phase{
@@ -89,8 +101,8 @@ func steps(f *Fleet, phases []phase) step.Plan {
 		steps := slices.DeleteFunc(ph.steps(f), func(s step.Step) bool { return f.deferred[slot{ph.code, s.On().Host}] != nil })
 		if len(steps) > 0 {
 			b := step.Batch{Phase: ph.code, Title: ph.title, Pace: ph.pace, Window: window, Steps: steps}
-			if last := len(p.Batches) - 1; last >= 0 && f.Creating() && f.restoration == nil && overlapping[p.Batches[last].Phase] != step.AfterAll {
-				b.After = overlapping[ph.code]
+			if len(p.Batches) > 0 {
+				b.After = f.after(p.Batches[len(p.Batches)-1].Phase, ph.code)
 			}
 			p.Batches = append(p.Batches, b)
 		}

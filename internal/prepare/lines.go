@@ -44,21 +44,28 @@ func linesTask(name, file string, want func(Target) (string, Need)) Task {
 			need.Digest = digest.Of(text)
 		}
 		if need.Digest != "" {
-			need.Change = linesChange{Task: name, File: file, Block: blockBegin + text + blockEnd}
+			need.Change = linesChange{Task: name, File: file, Lines: text, Wanted: true}
 		}
 		return need
 	}).UndoneBy(linesChange{Task: name, File: file}.Apply)
 }
 
-// A linesChange without a Block takes ours out.
-type linesChange struct{ Task, File, Block string }
+// A linesChange takes our block out unless it is Wanted. Its Lines may be shared by thousands of hosts.
+type linesChange struct {
+	Task, File, Lines string
+	Wanted            bool
+}
 
 func (c linesChange) Apply(ctx context.Context, s host.Session) error {
 	content, err := s.Output(ctx, "read_lines", c.File)
 	if err != nil {
 		return err
 	}
-	return s.Feed(ctx, []byte(withBlock(string(content), c.Block)), "write_lines", c.Task, c.File, c.Block)
+	block := ""
+	if c.Wanted {
+		block = blockBegin + c.Lines + blockEnd
+	}
+	return s.Feed(ctx, []byte(withBlock(string(content), block)), "write_lines", c.Task, c.File, block)
 }
 
 // withBlock replaces our block, or adds it at the end. Taking it out again

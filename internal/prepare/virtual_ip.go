@@ -77,7 +77,8 @@ func planVirtualIP(t Target) Need {
 	if !t.Host.Role.IsController() {
 		return need
 	}
-	c := addressChange{Address: address, Own: own, Peers: t.Peers.Controllers, Fresh: !t.Peers.HoldAddress}
+	follows := t.Leader.Bare() && t.Leader != t.Facts // the leader of a create is ahead, and may hold it by then
+	c := addressChange{Address: address, Own: own, Peers: t.Peers.Controllers, Fresh: !t.Peers.HoldAddress && !follows}
 	need.Digest, need.FollowsPeers = digest.Of(fmt.Sprint(address, t.Peers.Controllers)), true
 	if probed {
 		c.Link, c.OwnLink = linkFor(t.Facts, address), t.Facts.InterfaceOf(t.Address)

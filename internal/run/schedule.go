@@ -34,45 +34,84 @@ func newLane(b step.Batch) *lane {
 
 func below(n, limit int) bool { return limit <= 0 || n < limit }
 
-// take begins the first step that the window allows, and that waits for nothing in the earlier lanes.
-func (l *lane) take(earlier []*lane, leader string) step.Step {
+// scheduler runs batches that overlap.
+type scheduler struct {
+	lanes  []*lane
+	leader string
+	// unready counts, by wave, the steps that set hosts up and have yet to end.
+	unready [3]int
+}
+
+func (s *scheduler) wave(t step.Target) int {
+	switch {
+	case t.Host == s.leader:
+		return 0
+	case t.Record != nil && t.Record.Role.IsController():
+		return 1
+	}
+	return 2
+}
+
+func (s *scheduler) setsUp(l *lane) bool {
+	return len(s.lanes) > 1 && l.After != step.AfterLeader && l.Pace == step.Together
+}
+
+// take begins the first step of a lane that its window allows, and that waits for nothing.
+func (s *scheduler) take(l *lane) step.Step {
+	earlier := s.lanes[:slices.Index(s.lanes, l)]
 	busy := func(host string) bool {
 		return slices.ContainsFunc(earlier, func(e *lane) bool { return e.unfinished[host] })
 	}
-	if !below(l.running, l.window.All) || l.After == step.AfterLeader && busy(leader) {
+	if !below(l.running, l.window.All) || l.After == step.AfterLeader && busy(s.leader) {
 		return nil
 	}
-	next := slices.IndexFunc(l.waiting, func(s step.Step) bool {
-		return below(l.byGroup[s.On().Group], l.window.Groups[s.On().Group]) && !busy(s.On().Host)
+	next := slices.IndexFunc(l.waiting, func(st step.Step) bool {
+		t := st.On()
+		early := s.setsUp(l) && slices.ContainsFunc(s.unready[:s.wave(t)], func(n int) bool { return n > 0 })
+		return below(l.byGroup[t.Group], l.window.Groups[t.Group]) && !early && !busy(t.Host)
 	})
-	if next < 0 {
+	// Steps that go one at a time keep their order: etcd takes no learner while an earlier one is half joined.
+	if next < 0 || next > 0 && l.Pace == step.OneAtATime {
 		return nil
 	}
-	s := l.waiting[next]
+	st := l.waiting[next]
 	l.waiting = slices.Delete(l.waiting, next, next+1)
 	l.running++
-	l.byGroup[s.On().Group]++
-	return s
+	l.byGroup[st.On().Group]++
+	return st
 }
 
-// schedule runs batches that overlap, at most limit steps at once. A host that is further on goes
-// first. No step starts once one has failed, and those under way finish.
+// schedule runs the lanes, at most limit steps at once. No step starts once one has failed, and those under way finish.
 func schedule(lanes []*lane, leader string, limit int, run func(step.Phase, step.Step) error) {
 	type outcome struct {
 		*lane
 		on  step.Target
 		err error
 	}
-	done, running, stopped := make(chan outcome), 0, false
-	for {
-		for i, l := range slices.Backward(lanes) {
+	s, done, running, stopped := &scheduler{lanes: lanes, leader: leader}, make(chan outcome), 0, false
+	// A controller's turn comes before all others, which may be waiting for it. After that, a host that is further on goes first.
+	var single, rest []*lane
+	for _, l := range slices.Backward(lanes) {
+		if l.Pace == step.OneAtATime {
+			single = append(single, l)
+		} else {
+			rest = append(rest, l)
+		}
+		for _, st := range l.Steps {
+			if s.setsUp(l) {
+				s.unready[s.wave(st.On())]++
+			}
+		}
+	}
+	for order := slices.Concat(single, rest); ; {
+		for _, l := range order {
 			for !stopped && (l.Pace == step.AllAtOnce || below(running, limit)) {
-				s := l.take(lanes[:i], leader)
-				if s == nil {
+				st := s.take(l)
+				if st == nil {
 					break
 				}
 				running++
-				go func() { done <- outcome{l, s.On(), run(l.Phase, s)} }()
+				go func() { done <- outcome{l, st.On(), run(l.Phase, st)} }()
 			}
 		}
 		if running == 0 {
@@ -82,6 +121,9 @@ func schedule(lanes []*lane, leader string, limit int, run func(step.Phase, step
 		running, o.running = running-1, o.running-1
 		o.byGroup[o.on.Group]--
 		delete(o.unfinished, o.on.Host)
+		if s.setsUp(o.lane) {
+			s.unready[s.wave(o.on)]--
+		}
 		o.failed[o.on.Host], stopped = o.err, stopped || o.err != nil
 	}
 }

@@ -75,20 +75,20 @@ func TestOverlappingStepsWaitForTheirHostAndTheLeader(t *testing.T) {
 		limit       int
 		fails, want string
 	}{
-		"each at its pace": {0, "", "0:stage-a 0:stage-b 0:stage-c 1:start-a 3:join-b 9:join-c"},
-		"the leader first": {1, "", "0:stage-a 1:start-a 3:stage-b 5:join-b 6:stage-c 15:join-c"},
-		"a failure":        {0, "stage-b", "0:stage-a 0:stage-b 0:stage-c 1:start-a"},
+		"each at its pace": {0, "", "0:stage-a 1:stage-b 1:stage-c 1:start-a 4:join-b 10:join-c"},
+		"the leader first": {1, "", "0:stage-a 1:start-a 4:stage-b 6:join-b 7:stage-c 16:join-c"},
+		"a failure":        {0, "stage-b", "0:stage-a 1:stage-b 1:stage-c 1:start-a"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var mu sync.Mutex
 			var begun []string
-			began, lanes := time.Now(), []*lane{on("stage", step.AfterAll, "abc"), on("start", step.AfterOwn, "a"), on("join", step.AfterLeader, "bc")}
+			began, lanes := time.Now(), []*lane{on("stage", step.AfterAll, "abc"), on("start", step.AfterLeader, "a"), on("join", step.AfterLeader, "bc")}
 			schedule(lanes, "a", c.limit, func(phase step.Phase, s step.Step) error {
 				name := fmt.Sprint(phase, "-", s.On().Host)
 				mu.Lock()
 				begun = append(begun, fmt.Sprintf("%02.0f:%s", time.Since(began).Seconds(), name))
 				mu.Unlock()
-				time.Sleep(time.Second * cmp.Or(map[string]time.Duration{"stage-b": 2, "start-a": 2, "stage-c": 9}[name], 1))
+				time.Sleep(time.Second * cmp.Or(map[string]time.Duration{"stage-b": 2, "start-a": 3, "stage-c": 9}[name], 1))
 				return map[string]error{c.fails: io.EOF}[name]
 			})
 			slices.Sort(begun)

@@ -72,7 +72,7 @@ func installCases() []stepCase {
 			equal(t, w.last("place").args[1:], []string{"/config", "640"})
 			equal(t, *r.File("/config"), record.File{Kind: record.KindConfig, Path: "/config", Source: config.Source, SHA256: "sum", Stamp: "stamp"})
 			equal(t, r.Directories, []string{"/new", "/own"})
-			equal(t, []string{r.EngineVersion, r.Declared, r.ClusterUID}, []string{running, "declared", "uid"})
+			equal(t, []string{r.EngineVersion, r.Declared, r.ClusterUID}, []string{running, "declared", ""})
 		},
 	}, {
 		name: "leaves what it began in the record", step: step.Configure{Target: target(fresh), Install: whole, Own: []string{"/own"}},

@@ -43,7 +43,8 @@ type After int
 // What a step can wait for.
 const (
 	AfterAll After = iota
-	// AfterOwn is those on its own host.
+	// AfterOwn is those on its own host. Such batches, with the one before them, set hosts up in waves,
+	// so that those which are needed first have the link to themselves: the leader, the controllers, the workers.
 	AfterOwn
 	// AfterLeader is those on its own host and on the leader.
 	AfterLeader

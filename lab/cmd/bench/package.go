@@ -162,7 +162,7 @@ func (c cargo) measureResume() error {
 	}
 	after, err := c.lab.Received(c.ctx, "c1")
 	if err == nil {
-		c.add("Finished files sent again", math.Round(float64(after-before)/payloadSize)-float64(payloadFiles-staged), target{unit: "%.0f"},
+		c.add("Finished files sent again", max(0, math.Round(float64(after-before)/payloadSize)-float64(payloadFiles-staged)), target{unit: "%.0f"},
 			"%d of %d finished, then %d MB received", staged, payloadFiles, (after-before)/1e6)
 	}
 	return err
