@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/record"
@@ -37,6 +38,11 @@ func join(f *Fleet, h *Host) step.Step {
 	s := step.Join{Target: f.target(h), Role: h.Role, Version: f.Version, Manifests: h.Want.Manifests}
 	if observed(h) {
 		s.Start = f.Distro.Join(f.NodeOf(h))
+	}
+	// Only on machines that hold nothing yet, where a failure costs no more than another try.
+	if controller(h) && f.Creating() && f.restoration == nil {
+		all := f.Hosts.Where(controller, present)
+		s.Relays = h != all[len(all)-1] && !slices.ContainsFunc(all, func(c *Host) bool { return !c.Facts.Bare() })
 	}
 	if f.restoration == nil && (supersedes(h) || h.Replaced && !observed(h)) {
 		s.Earlier = h.membership()

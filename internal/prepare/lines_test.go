@@ -40,7 +40,7 @@ func TestProxyThatWouldCarryClusterTrafficIsNamed(t *testing.T) {
 func TestSecretVariablesStayOutOfTheFileThatEveryUserReads(t *testing.T) {
 	host := cluster.Host{Environment: map[string]string{"SITE": "lab", "HTTPS_PROXY": "http://ops:word@proxy.test", "VAULT_TOKEN": "word"}}
 	need := Environment().Plan(Target{Node: distro.Node{Spec: &cluster.Spec{}, Host: host}})
-	if got := need.Change.(linesChange).Block; got != blockBegin+"SITE='lab'\n"+blockEnd {
+	if got := need.Change.(linesChange).Lines; got != "SITE='lab'\n" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -133,8 +133,8 @@ func (r *runner) runBatches(ctx context.Context, batches []step.Batch) error {
 		for len(batches) > 0 && (len(lanes) == 0 || batches[0].After != step.AfterAll) {
 			lanes, batches = append(lanes, newLane(batches[0])), batches[1:]
 		}
-		schedule(lanes, r.leader, r.Concurrency, func(phase step.Phase, s step.Step) error {
-			err := r.runStep(ctx, phase, s)
+		schedule(lanes, r.leader, r.Concurrency, func(phase step.Phase, s step.Step, endTurn func()) error {
+			err := r.runStep(ctx, phase, s, endTurn)
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			if err == nil {
@@ -166,9 +166,9 @@ func (r *runner) session(key string) step.Session {
 	}
 }
 
-func (r *runner) runStep(ctx context.Context, phase step.Phase, s step.Step) error {
+func (r *runner) runStep(ctx context.Context, phase step.Phase, s step.Step, endTurn func()) error {
 	session, began, sent := r.session(s.On().Host), time.Now(), new(atomic.Int64)
-	if session.Machine != nil {
+	if session.EndTurn = endTurn; session.Machine != nil {
 		sent = &session.Sent
 		sent.Store(0)
 	}

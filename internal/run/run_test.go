@@ -109,7 +109,7 @@ func TestPaceAndConcurrencyBoundTheStepsAtOnce(t *testing.T) {
 				b.Steps = append(b.Steps, step.Await{Target: step.Target{Host: fmt.Sprint(i)}})
 			}
 			var begun atomic.Int64
-			schedule([]*lane{newLane(b)}, "", 4, func(step.Phase, step.Step) error {
+			schedule([]*lane{newLane(b)}, "", 4, func(step.Phase, step.Step, func()) error {
 				begun.Add(1)
 				time.Sleep(time.Second)
 				return io.EOF

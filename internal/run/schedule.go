@@ -2,6 +2,7 @@ package run
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"terraform-provider-cargoship/internal/step"
 )
@@ -81,12 +82,15 @@ func (s *scheduler) take(l *lane) step.Step {
 	return st
 }
 
-// schedule runs the lanes, at most limit steps at once. No step starts once one has failed, and those under way finish.
-func schedule(lanes []*lane, leader string, limit int, run func(step.Phase, step.Step) error) {
+// schedule runs the lanes, at most limit steps at once. A step's turn in its lane ends with it, or when
+// it calls endTurn. No step starts once one has failed, and those under way finish.
+func schedule(lanes []*lane, leader string, limit int, run func(phase step.Phase, s step.Step, endTurn func()) error) {
 	type outcome struct {
 		*lane
-		on  step.Target
-		err error
+		on step.Target
+		// turn and step say which have ended.
+		turn, step bool
+		err        error
 	}
 	s, done, running, stopped := &scheduler{lanes: lanes, leader: leader}, make(chan outcome), 0, false
 	// A controller's turn comes before all others, which may be waiting for it. After that, a host that is further on goes first.
@@ -111,15 +115,25 @@ func schedule(lanes []*lane, leader string, limit int, run func(step.Phase, step
 					break
 				}
 				running++
-				go func() { done <- outcome{l, st.On(), run(l.Phase, st)} }()
+				go func() {
+					var passed atomic.Bool
+					err := run(l.Phase, st, func() { done <- outcome{lane: l, on: st.On(), turn: !passed.Swap(true)} })
+					done <- outcome{l, st.On(), !passed.Load(), true, err}
+				}()
 			}
 		}
 		if running == 0 {
 			return
 		}
 		o := <-done
-		running, o.running = running-1, o.running-1
-		o.byGroup[o.on.Group]--
+		if o.turn {
+			o.running--
+			o.byGroup[o.on.Group]--
+		}
+		if !o.step {
+			continue
+		}
+		running--
 		delete(o.unfinished, o.on.Host)
 		if s.setsUp(o.lane) {
 			s.unready[s.wave(o.on)]--

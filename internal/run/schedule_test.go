@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/step"
 )
 
@@ -37,7 +39,7 @@ func TestScheduleSlidesItsWindowAndStopsAtAFailure(t *testing.T) {
 				for _, s := range steps {
 					end[s.On().Host] = make(chan struct{})
 				}
-				go schedule([]*lane{newLane(step.Batch{Pace: step.Sliding, Window: c.window, Steps: steps})}, "", 0, func(_ step.Phase, s step.Step) error {
+				go schedule([]*lane{newLane(step.Batch{Pace: step.Sliding, Window: c.window, Steps: steps})}, "", 0, func(_ step.Phase, s step.Step, _ func()) error {
 					active.Store(s.On().Host, true)
 					<-end[s.On().Host]
 					active.Delete(s.On().Host)
@@ -83,7 +85,7 @@ func TestOverlappingStepsWaitForTheirHostAndTheLeader(t *testing.T) {
 			var mu sync.Mutex
 			var begun []string
 			began, lanes := time.Now(), []*lane{on("stage", step.AfterAll, "abc"), on("start", step.AfterLeader, "a"), on("join", step.AfterLeader, "bc")}
-			schedule(lanes, "a", c.limit, func(phase step.Phase, s step.Step) error {
+			schedule(lanes, "a", c.limit, func(phase step.Phase, s step.Step, _ func()) error {
 				name := fmt.Sprint(phase, "-", s.On().Host)
 				mu.Lock()
 				begun = append(begun, fmt.Sprintf("%02.0f:%s", time.Since(began).Seconds(), name))
@@ -97,4 +99,28 @@ func TestOverlappingStepsWaitForTheirHostAndTheLeader(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheNextControllerJoinsOnceTheLastOneVotes(t *testing.T) {
+	for votes, want := range map[bool]time.Duration{true: 10 * time.Second, false: 20 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			w, began := newWorld(t), time.Now()
+			w.members[2] = votes
+			first := step.Join{Target: target(), Version: version(running), Start: slow{}, Relays: true}
+			second := first
+			second.Host, second.Relays = "c3", false
+			b := batchOf(first, second)
+			b.Pace = step.OneAtATime
+			_, err := Run(t.Context(), planOf(b), w.options())
+			equal(t, err, nil)
+			equal(t, time.Since(began), want)
+		})
+	}
+}
+
+type slow struct{}
+
+func (slow) Run(context.Context, *host.Machine) error {
+	time.Sleep(10 * time.Second)
+	return nil
 }

@@ -1,13 +1,17 @@
 package step
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/host"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/survey"
 )
 
 // Join adds a host to the cluster, and waits until it counts as a member.
@@ -18,6 +22,8 @@ type Join struct {
 	// Earlier is a place in the cluster that the machine has no credentials for, and that must go first.
 	Earlier Membership
 	Start   host.Action
+	// Relays is set when the next controller may begin as soon as this one votes, which is well before it serves.
+	Relays bool `json:"-"`
 	// Manifests are those that the cluster has from the controllers before this one.
 	Manifests []record.Manifest `json:"-"`
 }
@@ -49,9 +55,31 @@ func (j Join) Run(ctx context.Context, s Session) error {
 		}
 		return nil
 	}
+	if j.Relays {
+		defer j.relay(ctx, s)()
+	}
 	return inOrder(ctx, s.entering(record.Joining), makeWay, s.acting(j.Start), s.awaitMember(j.Node, j.Version),
 		func(ctx context.Context) error {
 			s.Record.Manifests = slices.Clone(j.Manifests)
 			return s.Enter(ctx, record.Joined)
 		})
+}
+
+// relay ends the step's turn once etcd has the host as a voter.
+func (j Join) relay(ctx context.Context, s Session) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		err := s.Cluster.Await(ctx, func(ctx context.Context) error {
+			members, err := s.Cluster.Leader.Members(ctx)
+			if !slices.ContainsFunc(members, func(m survey.Member) bool { return m.Is(j.Node, s.Address) && !m.Learner && m.Healthy }) {
+				return cmp.Or(err, errors.New("it does not vote yet"))
+			}
+			return nil
+		})
+		if err == nil {
+			s.EndTurn()
+		}
+	})
+	return func() { cancel(); watching.Wait() }
 }

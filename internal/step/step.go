@@ -101,6 +101,8 @@ type Session struct {
 	Cluster *host.Cluster
 	// Open gives the content of one of this host's files.
 	Open func(ctx context.Context, path string) (io.ReadCloser, error)
+	// EndTurn lets the next step of the batch begin, although this one goes on.
+	EndTurn func()
 	// Identity opens backups.
 	Identity string
 	// Warn tells the operator of something on this host that does not stop the run.

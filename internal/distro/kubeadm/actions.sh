@@ -85,6 +85,12 @@ initialise() {
 # An init that ends after its caller has gone leaves word for the next run.
 acknowledge_init() { rm -f $run_dir/initialised; }
 
+# A controller's kubelet needs its own API server, and by the time that serves has backed off by up to 20 seconds.
+hasten_kubelet() {
+	until [ -f $etc/manifests/etcd.yaml ] && kube --request-timeout=2s get --raw /readyz; do sleep 1; done
+	systemctl restart kubelet
+}
+
 # join takes the JoinConfiguration, the discovery kubeconfig, for a controller
 # the output of export_keys, and the server that the kubelet is to use.
 join() {
@@ -97,7 +103,10 @@ join() {
 	printf '%s' "$1" | write_private $run_dir/join.yaml
 	printf '%s' "$2" | write_private $run_dir/discovery.yaml
 	printf '%s' "$3" | import_keys
-	kubeadm join --config $run_dir/join.yaml
+	[ -z "$3" ] || hasten_kubelet >/dev/null 2>&1 9>&- &
+	hastening=$!
+	kubeadm join --config $run_dir/join.yaml || { kill $hastening 2>/dev/null || : && exit 1; }
+	kill $hastening 2>/dev/null || :
 	# Before 1.33, a controller's kubelet is left with the server that it joined through.
 	if [ -n "$4" ] && ! grep -qF "server: $4" $etc/kubelet.conf; then
 		point_at "$4" kubelet
