@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"terraform-provider-cargoship/internal/cli"
@@ -40,7 +41,9 @@ func run() int {
 	}
 	quietenSDK()
 	defer runtime.KeepAlive(make([]byte, heapFloor))
-	if err := tf6server.Serve(address, provider.Server(version)); err != nil {
+	server, ended := provider.Server(version)
+	defer ended()
+	if err := tf6server.Serve(address, func() tfprotov6.ProviderServer { return server }); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}

@@ -3,6 +3,8 @@
 package acceptance
 
 import (
+	"cmp"
+	"os"
 	"strings"
 	"testing"
 
@@ -40,6 +42,7 @@ func TestOddHostsMakeACluster(t *testing.T) {
 	bare := s.snapshot(t, hosts...)
 	c := s.config(hosts...).with(t, func(c *config) {
 		c.Provider.ConnectTimeout, c.Cluster.OnDestroy, c.Cluster.Hosts["w1"].Transport = patientTimeout, "uninstall", "openssh"
+		c.Provider.Progress = s.path("progress.log")
 	})
 	ws := s.workspace(t, "main", c)
 	s.sshConfig(t, "")
@@ -58,7 +61,8 @@ func TestOddHostsMakeACluster(t *testing.T) {
 		default:
 		}
 		_, err := s.lab.Exec(s.ctx, "c1", nil, "test", "-e", "/run/held")
-		return err
+		progress, _ := os.ReadFile(c.Provider.Progress) // it is there once a step has begun
+		return cmp.Or(err, errorUnless(strings.Count(string(progress), "configure done") == len(hosts), "a host is still being set up"))
 	})
 	again := map[string]func() int{}
 	for _, host := range hosts[1:] {

@@ -100,6 +100,9 @@ func (r *clusterResource) run(
 		rec.Timeline.Note(e, ctx.Err() != nil)
 		progress.event(ctx, e)
 	}
+	stop := func() {}
+	req.Begins = func(p plan.Plan) { stop = rec.underWay(p) }
+	defer func() { stop() }()
 	return call(ctx, req)
 }
 

@@ -14,6 +14,7 @@ import (
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/report/outline"
+	"terraform-provider-cargoship/internal/report/receipt"
 )
 
 // ModifyPlan says what an apply will do. The CLI calls it again at apply, in a
@@ -67,8 +68,9 @@ func (r *clusterResource) planApply(
 	if p.Fleet != nil && c.withdrawSupposition(p.Fleet.Missed()) {
 		p.Open, p.Batches = true, nil
 	}
-	if warn(diags, p.Problems.Warnings()); p.Stale {
-		hint = ""
+	if warn(diags, p.Problems.Warnings()); p.Stale { // which is nearly always the start of an apply
+		r.record(receipt.Update, q.Spec, diags).conclude(ctx, engine.Result{}, p.Problems.Err(), diags)
+		return outputsModel{}, kept
 	}
 	if fail(diags, p.Problems.Err(), problem.Internal, hint) {
 		return outputsModel{}, kept

@@ -15,20 +15,19 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
 	"terraform-provider-cargoship/internal/backup"
+	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/report/receipt"
 )
 
-type cargoship struct{ version string }
+type cargoship struct {
+	version   string
+	handovers *engine.Handovers
+}
 
 var (
 	_ provider.ProviderWithEphemeralResources = cargoship{}
 	_ provider.ProviderWithValidateConfig     = cargoship{}
 )
-
-// New returns the provider's constructor.
-func New(version string) func() provider.Provider {
-	return func() provider.Provider { return cargoship{version} }
-}
 
 func (p cargoship) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
 	resp.TypeName, resp.Version = "cargoship", p.version
@@ -66,7 +65,7 @@ func (cargoship) ValidateConfig(ctx context.Context, req provider.ValidateConfig
 func (p cargoship) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	s, diags := newSettings(ctx, req.Config)
 	resp.Diagnostics.Append(diags...)
-	s.version = p.version
+	s.version, s.engine.Handovers = p.version, p.handovers
 	s.packages = readPackageAccess(ctx, req.Config, &resp.Diagnostics).orEnvironment(&resp.Diagnostics)
 	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = s, s, s
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/user"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -13,11 +14,15 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/engine"
+	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/report/receipt"
 )
 
-const receiptVariable = "CARGOSHIP_RECEIPT_PATH"
+const (
+	receiptVariable = "CARGOSHIP_RECEIPT_PATH"
+	receiptEvery    = 2 * time.Second
+)
 
 // receiptPathOf falls back on the environment, which no validator has seen.
 func receiptPathOf(attribute types.String, diags *diag.Diagnostics) string {
@@ -85,4 +90,30 @@ func (rec *recording) conclude(ctx context.Context, result engine.Result, err er
 		hint += "\n\nThe receipt of this run:\n  " + path // the CLI does not wrap an indented line
 	}
 	return fail(diags, err, problem.RunFailed, hint)
+}
+
+// underWay keeps the receipt up to date from now on, so that a provider that is killed leaves one. stop ends that.
+func (rec *recording) underWay(p plan.Plan) (stop func()) {
+	if rec.to == nil {
+		return func() {}
+	}
+	rec.Plan, rec.Err = p.Plan, problem.Interrupted.New("The run had not ended when this was written. Unless it is still under way, the provider was killed.")
+	write := func() {
+		rec.Finished = time.Now()
+		_, _ = rec.to.Write(rec.Receipt()) // conclude reports a place that fails
+	}
+	write()
+	var writing sync.WaitGroup
+	ended := make(chan struct{})
+	writing.Go(func() {
+		for {
+			select {
+			case <-ended:
+				return
+			case <-time.After(receiptEvery):
+				write()
+			}
+		}
+	})
+	return func() { close(ended); writing.Wait() }
 }

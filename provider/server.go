@@ -12,11 +12,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/engine"
 )
 
-// Server returns the constructor of what the CLI talks to.
-func Server(version string) func() tfprotov6.ProviderServer {
-	return func() tfprotov6.ProviderServer { return server{providerserver.NewProtocol6(New(version)())()} }
+// Server returns what the CLI talks to, and what to call once the CLI has ended it.
+func Server(version string) (_ tfprotov6.ProviderServer, ended func()) {
+	p := cargoship{version, &engine.Handovers{}}
+	return server{providerserver.NewProtocol6(p)()}, p.handovers.Confirm
 }
 
 // server sees state as the CLI loads it. The framework allows that only with a

@@ -93,7 +93,8 @@ func TestWhatIsNotAPackageIsNamed(t *testing.T) {
 	for from, want := range map[string]string{
 		filepath.Join(dir, "absent"): "does not exist",
 		dir:                          "not a file",
-		save(t, dir, "page", bytes.Repeat([]byte("<html>"), 200)): "not a .tar.zst or .tar",
+		save(t, dir, "page", bytes.Repeat([]byte("<html>"), 200)): "web page",
+		save(t, dir, "text", bytes.Repeat([]byte("words "), 200)): "not a .tar.zst or .tar",
 		save(t, dir, "empty", nil):                                "truncated",
 		"ftp://127.0.0.1:1/edge.tar":                              "https:// URL or an oci://",
 	} {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -27,6 +28,9 @@ func initCommand() *cobra.Command {
 			opts.Distro, opts.Version = args[0], args[1]
 			if len(args) == 3 {
 				opts.Dir = args[2]
+			}
+			if len(opts.Architectures) == 0 {
+				return errors.New("--arch is empty; give amd64, arm64 or both")
 			}
 			written, err := scaffold.Init(opts)
 			if err != nil {

@@ -39,6 +39,12 @@ func (e *Engine) Apply(ctx context.Context, req Request) (Result, error) {
 	if s.ctx.Err() != nil {
 		return Result{}, problem.Interrupted.Because("", context.Cause(s.ctx))
 	}
+	if f := p.Fleet; f.Creating() && p.Problems.Err() == nil && f.Leader() != nil {
+		leader := f.Leader().Host
+		leader.Target.SeenKey = s.Pool.Open(leader.Key).HostKey()
+		e.Handovers.begin(s.ctx, e.SSH, leader)
+	}
+	req.Begins(p)
 	return s.carryOut(p, s.after)
 }
 
@@ -49,7 +55,9 @@ func (e *Engine) Destroy(ctx context.Context, req Request) (Result, error) {
 		return Result{}, err
 	}
 	defer s.end()
-	return s.carryOut(plan.Destroy(s.in), func(before *plan.Fleet, _ run.Result) *plan.Fleet { return before })
+	p := plan.Destroy(s.in)
+	req.Begins(p)
+	return s.carryOut(p, func(before *plan.Fleet, _ run.Result) *plan.Fleet { return before })
 }
 
 // carryOut runs a plan, unless it is refused.

@@ -31,6 +31,9 @@ type Engine struct {
 	// Unconfigured is set while the settings are not known. No host is dialled then.
 	Unconfigured bool
 
+	// Handovers is shared by all the engines of a process.
+	Handovers *Handovers
+
 	// refreshed hands a refresh's facts to the plan that follows it, by
 	// cluster UID, so that a plan costs one probe.
 	refreshed sync.Map
@@ -45,6 +48,8 @@ type Request struct {
 	Kept    Kept
 	// Events is called for the progress of each step, from many goroutines.
 	Events func(step.Event)
+	// Begins is given the plan of an apply or a destroy before any of it runs.
+	Begins func(plan.Plan)
 }
 
 // input picks the package's engine, or else the one that the cluster runs.

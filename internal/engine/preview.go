@@ -62,6 +62,10 @@ func (e *Engine) Preview(ctx context.Context, q Question) Preview {
 			awaitMoved(ctx, s, in)
 		}
 		in.Seen, in.Unrefreshed = s.Observe(ctx, in.Spec.Hosts, stillSeen(in, p.kept, refreshed)), refreshed == nil
+		if keys := plan.Returned(in); len(keys) > 0 {
+			in = in.Unremoved(keys)
+			in.Seen = s.Observe(ctx, in.Spec.Hosts, in.Seen)
+		}
 		in.Seen = withBudgets(in.Seen, p.kept)
 	}
 	switch {

@@ -180,5 +180,9 @@ func (c *Cluster) MintToken(ctx context.Context, engine string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return id + "." + secret, c.Leader.Feed(ctx, body, "kube", "create", "--raw", "/api/v1/namespaces/kube-system/secrets", "-f", "-")
+	err = c.Leader.Feed(ctx, body, "kube", "create", "--raw", "/api/v1/namespaces/kube-system/secrets", "-f", "-")
+	if exit, ok := errors.AsType[*remote.ExitError](err); ok && strings.Contains(exit.Stderr, "(AlreadyExists)") {
+		err = nil // an earlier try had timed out, and landed
+	}
+	return id + "." + secret, err
 }

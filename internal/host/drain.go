@@ -90,6 +90,7 @@ func (c *Cluster) explainDrain(ctx context.Context, err error) error {
 		}
 		text = strings.Join(distinct, "\n")
 	}
+	text = strings.NewReplacer("use --force", "set drain.force", "use --delete-emptydir-data", "set drain.delete_emptydir_data").Replace(text)
 	blockers := ""
 	if seen, err := c.Leader.Survey(ctx); err == nil && len(seen.BlockingBudgets) > 0 {
 		blockers = " The disruption budgets that allow no eviction: " + strings.Join(seen.BlockingBudgets, ", ") + "."

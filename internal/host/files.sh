@@ -155,7 +155,7 @@ sweep() {
 	done
 	systemctl daemon-reload
 	for unit in $units; do systemctl reset-failed "$unit" 2>/dev/null || :; done
-	rm -rf $staging $displaced $previous $made $home/manifests $home/found $home/snapshots $home/snapshot.part* $incoming $home/maintenance "$run_dir"
+	rm -rf $staging $displaced $previous $made $home/manifests $home/found $home/snapshots $home/snapshot.part* $incoming $home/maintenance $home/unclaimed "$run_dir"
 	rm -f $home/record.json $home/record.json.new
 	rmdir $home 2>/dev/null || :
 }

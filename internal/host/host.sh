@@ -121,6 +121,7 @@ mounts_below() {
 # unmount detaches every mount whose path begins with one of the arguments.
 unmount() {
 	for prefix; do
+		! real=$(readlink -f "${prefix%/*}") || prefix=$real/${prefix##*/} # the kernel lists no link
 		mounts_below "$prefix" | sort -r | while read -r mount; do
 			umount "$mount" 2>/dev/null || umount -l "$mount" || :
 		done

@@ -38,10 +38,13 @@ func (l Lock) TakeOver(ctx context.Context) error {
 	return transferShell(l.shell.conn, l.shell.prelude).Do(ctx, "take_over")
 }
 
-// Renew keeps the lock from going stale, unless it is lost.
-func (l Lock) Renew(ctx context.Context) (lost bool, err error) {
+// CannotLock is the exit status of a host on which no lock can be written.
+const CannotLock = 74
+
+// Renew keeps the lock from going stale, or says how it was lost.
+func (l Lock) Renew(ctx context.Context) (lost string, err error) {
 	out, err := l.shell.Output(ctx, "heartbeat")
-	return strings.TrimSpace(string(out)) == "lost", err
+	return map[string]string{"taken": "another run took it", "gone": "the host has restarted, or the lock was deleted"}[strings.TrimSpace(string(out))], err
 }
 
 // Release gives the lock up, if it is still ours.

@@ -5,7 +5,17 @@
 lock=/run/lock/ctl
 [ -d /run/lock ] || lock=/tmp/ctl.lock
 
-create() { (umask 077 && set -C && printf %s "$owner" >"$lock") 2>/dev/null; }
+# create fails if there is a lock. It exits with 74 if none can be written.
+create() {
+	if said=$(umask 077 && set -C && { : >"$lock"; } 2>&1); then
+		said=$(env printf %s "$owner" 2>&1 >>"$lock") && return
+		rm -f "$lock"
+	else
+		case $said in *'exists'* | *'existing file'*) return 1 ;; esac
+	fi
+	echo "$lock cannot be written: ${said##*: }" >&2
+	exit 74
+}
 
 # acquire prints "held", or "busy" with the lock's time and its owner.
 acquire() {
@@ -22,7 +32,7 @@ acquire() {
 }
 
 owned() { [ "$(cat "$lock" 2>/dev/null)" = "$owner" ]; }
-heartbeat() { if owned; then touch "$lock"; else echo lost; fi; }
+heartbeat() { if owned; then touch "$lock"; elif [ -e "$lock" ]; then echo taken; else echo gone; fi; }
 release() { ! owned || rm -f "$lock"; }
 
 take_over() {

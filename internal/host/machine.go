@@ -13,6 +13,7 @@ import (
 
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/wait"
 )
 
@@ -99,15 +100,22 @@ func (m *Machine) Enter(ctx context.Context, state record.State) error {
 	return m.Save(ctx)
 }
 
-// Prove fails if the machine, asked anew, is another node than the one named.
-func (m *Machine) Prove(ctx context.Context, node string) error {
-	return wait.Within(ctx, m.Cluster.Timeout, func(ctx context.Context) error {
-		now, err := m.Cluster.Prober.Host(ctx, m.conn)
-		if err == nil && now.NodeName() != "" && now.NodeName() != node {
-			return fmt.Errorf("the machine is Node %q and not %q, so it was left alone", now.NodeName(), node)
-		}
+// Observe probes the machine anew.
+func (m *Machine) Observe(ctx context.Context) (now *survey.Host, _ error) {
+	err := wait.Within(ctx, m.Cluster.Timeout, func(ctx context.Context) (err error) {
+		now, err = m.Cluster.Prober.Host(ctx, m.conn)
 		return err
 	})
+	return now, err
+}
+
+// Prove fails if the machine, asked anew, is another node than the one named.
+func (m *Machine) Prove(ctx context.Context, node string) error {
+	now, err := m.Observe(ctx)
+	if err == nil && now.NodeName() != "" && now.NodeName() != node {
+		return fmt.Errorf("the machine is Node %q and not %q, so it was left alone", now.NodeName(), node)
+	}
+	return err
 }
 
 // union is the distinct items of the lists, in order.

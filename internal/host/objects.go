@@ -18,7 +18,8 @@ import (
 
 var (
 	unknownKind = regexp.MustCompile(`no matches for kind|could not find the requested resource`)
-	rejected    = regexp.MustCompile(`is invalid|error validating|error parsing|failed to create typed patch|unknown field|BadRequest`)
+	rejected    = regexp.MustCompile(`is invalid|error validating|error parsing|failed to create typed patch|unknown field|BadRequest` +
+		`|[Rr]equest (?:entity|is) too large|RequestEntityTooLarge|message larger than max`)
 	aboutSecret = regexp.MustCompile(`Kind=Secret\b|\b[Ss]ecrets? (?:\\?"|in version)`)
 	complaint   = regexp.MustCompile(unknownKind.String() + "|" + rejected.String() +
 		`|not found|is forbidden|is immutable|Too long|denied the request|connection refused`)

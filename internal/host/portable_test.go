@@ -15,6 +15,7 @@ date() { case $2 in *[A-Za-z]*) return 1 ;; esac; command date "$@"; }
 		"a start time, in any zone": {unit + `export TZ=EST5; started_at`, "978404645"},
 		"the same content":          {files + `same_content a b && echo same`, "same"},
 		"other content":             {files + `same_content a c || echo differs`, "differs"},
+		"mounts below a link":       {`mkdir -p real/pods; ln -s real link; mounts_below() { echo "${1#"$(pwd -P)"}"; }; umount() { echo "$1"; }; unmount "$PWD/link/pods/"`, "/real/pods/"},
 		"no content":                {files + `same_content x y 2>/dev/null || echo differs`, "differs"},
 	} {
 		cmd := exec.Command("sh", "-c", hostScript+c.script)

@@ -130,7 +130,11 @@ func (s Shell) pipe(ctx context.Context, stdin io.Reader, c call) ([]byte, error
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	return remote.Output(ctx, s.conn, s.prelude+c.script(), stdin)
+	try := func() ([]byte, error) { return remote.Output(ctx, s.conn, s.prelude+c.script(), stdin) }
+	if stdin != nil || c.runner == "job" {
+		return try()
+	}
+	return persist(ctx, try)
 }
 
 // stream makes a call, and writes what it prints to out, however much that is.

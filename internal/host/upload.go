@@ -19,6 +19,9 @@ import (
 //go:embed staging.sh
 var stagingScript string
 
+// mostCuts bounds the uploads of a file that are cut before they get any further.
+const mostCuts = 3
+
 // Partial is a file that a host lacks. Had is how many bytes a cut transfer has left of it.
 type Partial struct {
 	File
@@ -78,7 +81,7 @@ func (m *Machine) Stage(ctx context.Context, p Partial, open Opener) (err error)
 	if t.measures, err = m.Cluster.measure(ctx, p.File, open); err != nil {
 		return err
 	}
-	for {
+	for cuts := 0; ; {
 		lender, settle, err := m.Cluster.spread.claim(ctx, m, t.File)
 		if err != nil {
 			return err
@@ -97,8 +100,11 @@ func (m *Machine) Stage(ctx context.Context, p Partial, open Opener) (err error)
 		} else if len(left) == 0 { // only the answer was lost
 			return nil
 		}
+		if left[0].Had <= t.Had && lender == nil {
+			cuts++
+		}
 		// What was there before may be what is wrong with it.
-		mendable := isDamaged(err) && t.Had > 0 || errors.Is(err, remote.ErrUnreachable) && left[0].Had > t.Had
+		mendable := isDamaged(err) && t.Had > 0 || errors.Is(err, remote.ErrUnreachable) && cuts < mostCuts
 		if t.Partial = left[0]; lender == nil && !mendable {
 			return err
 		}

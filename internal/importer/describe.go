@@ -23,8 +23,12 @@ func (s *search) describe() {
 			s.describeHost(h, about)
 		}
 	}
-	s.Stated.Name = cmp.Or(s.Stated.Name, about.Name)
+	listed := s.Stated.Name
+	s.Stated.Name = cmp.Or(listed, about.Name)
 	if r := s.entry.Facts.Record; r != nil {
+		if listed != "" && listed != r.ClusterName {
+			s.Warnings.Add(problem.InventoryOutOfDate.New("It names the cluster %q, and the hosts name it %q.", listed, r.ClusterName))
+		}
 		s.Stated.Name = r.ClusterName
 		if r.Restore.Stage != "" { // a configuration without it would have the hosts forget it
 			s.Memory.Restore = &r.Restore.Restore

@@ -14,7 +14,7 @@ import (
 // checkOwnership refuses machines that belong to another cluster, and a create
 // on a cluster that already exists.
 func checkOwnership(f *Fleet) (found problem.List) {
-	unfinished := len(f.Hosts.Where(controller, f.Owns, func(h *Host) bool { return !h.Record().IsCreated() })) > 0
+	unfinished := len(f.Hosts.Where(controller, f.Owns, func(h *Host) bool { return !h.Record().IsCreated() || h.Facts.Unclaimed })) > 0
 	for _, h := range f.Hosts.Where(observed) {
 		r := h.Record()
 		switch {

@@ -79,6 +79,8 @@ func checkQuorum(f *Fleet, p step.Plan) (found problem.List) {
 			return append(found, problem.NoQuorum.On(h.Key, "the snapshot that comes first cannot be taken with only %s up. Bring back %s.", q, list(down)))
 		case (leaves || adds) && !q.Holds():
 			return append(found, problem.WithoutQuorum.On(h.Key, "its membership cannot change with only %s up (not counting %s).", q, list(down)))
+		case restarts && !q.AllowsRestart() && slices.ContainsFunc(down, func(key string) bool { return byKey[key] != nil && joining(byKey[key]) }):
+			return append(found, problem.JoinFirst.On(h.Key, "it cannot be restarted while only %s are up, and %s would join only afterwards.", q, list(down)))
 		case leaves && wasUp && !q.AllowsRemoval(), restarts && !q.AllowsRestart():
 			if found.Add(problem.LosesQuorum.On(h.Key, "it cannot be taken down while only %s are up. Bring back %s.", q, list(down))); revived {
 				found.Add(problem.StartFirst.New("Starting them is always allowed, but this plan also restarts %s.", h.Key))

@@ -77,3 +77,25 @@ func (f *Fleet) arrivals() map[string]step.Arrival {
 	}
 	return arrivals
 }
+
+// missedVoters are the controllers that must join afresh before the others restart, since etcd counts them and cannot spare
+// another. In an upgrade none may: it would be ahead of the first controller.
+func (f *Fleet) missedVoters() Hosts {
+	controllers := f.Hosts.Where(controller)
+	waiting := controllers.Where(func(h *Host) bool { return (h.Work.Restart || h.Work.Maintain) && h.memberUp() })
+	if len(waiting) == 0 || f.Creating() || slices.ContainsFunc(controllers, func(h *Host) bool { return h.Work.Upgrade }) {
+		return nil
+	}
+	up := f.voting()
+	if q, _ := tally(up); q.AllowsRestart() {
+		return nil
+	}
+	return controllers.Where(joining, func(h *Host) bool { isUp, votes := up[h.Key]; return votes && !isUp })
+}
+
+func butMissedVoters(steps func(*Fleet) []step.Step) func(*Fleet) []step.Step {
+	return func(f *Fleet) []step.Step {
+		early := f.missedVoters().Keys()
+		return slices.DeleteFunc(steps(f), func(s step.Step) bool { return slices.Contains(early, s.On().Host) })
+	}
+}

@@ -29,14 +29,16 @@ var applyPhases = []phase{
 	{"prepare_wiped", "Prepare hosts", step.Together, each(prepareHost, leftover)},
 	{"start_workers", "Start workers", step.Together, each(start, worker, managed)},
 	{"uncordon", "Uncordon", step.Together, each(uncordon, managed)},
+	{"configure_voters", "Configure hosts", step.Together, func(f *Fleet) []step.Step { return f.stepsOf(f.missedVoters(), configure) }},
+	{"join_voters", "Join controllers", step.OneAtATime, func(f *Fleet) []step.Step { return f.stepsOf(f.missedVoters(), join) }},
 	{"update_controllers", "Update controllers", step.OneAtATime, roll(controller)},
 	{"update_workers", "Update workers", step.Sliding, roll(worker)},
-	{"configure", "Configure hosts", step.Together, each(configure, joining)},
+	{"configure", "Configure hosts", step.Together, butMissedVoters(each(configure, joining))},
 	{"initialise", "Initialise cluster", step.OneAtATime, each(initialise, controller, joining)},
 	// Before the joins, which may need the network or address that they provide.
 	{"manifests", "Apply manifests", step.OneAtATime, each(applyManifests, controller, present)},
 	// etcd takes one learner at a time.
-	{"join_controllers", "Join controllers", step.OneAtATime, each(join, controller, joining)},
+	{"join_controllers", "Join controllers", step.OneAtATime, butMissedVoters(each(join, controller, joining))},
 	{"join_workers", "Join workers", step.Together, each(join, worker, joining)},
 	{"label", "Label and taint", step.Together, each(label, present)},
 	// After all joins, since a network plugin may need them all.

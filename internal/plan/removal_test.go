@@ -104,3 +104,25 @@ func TestAPausedHostIsLeftAlone(t *testing.T) {
 	})
 	play(t, threeBare, plan.Apply, []scenario{{name: "it may hold a cluster", change: paused("c2"), refusal: "second cluster is never started"}})
 }
+
+func TestARemovedHostThatIsANodeAgainIsRemovedAgain(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(*world)
+		want   string
+	}{
+		"under its name":              {func(*world) {}, "remove w1"},
+		"another Node at its address": {func(w *world) { w.host("w1").Hostname = "old" }, ""},
+		"that of a deleted entry": {func(w *world) {
+			w.memory.Hosts = append(w.memory.Hosts, cluster.Remembered{Key: "new", NodeName: "w1"})
+		}, ""},
+		"one that is unmanaged": {func(w *world) { w.spec.AllowUnmanagedNodes = true }, ""},
+	} {
+		w := threeRunning(t)
+		w.host("w1").State, w.host("w1").Removed, w.memory.Hosts = cluster.Absent, true, w.memory.Hosts[:2]
+		c.change(w)
+		w.spec = *w.input().Unremoved(plan.Returned(w.input())).Spec
+		if p, _ := attempt(w.input()); listed(p) != c.want {
+			t.Errorf("%s: %q, want %q", name, listed(p), c.want)
+		}
+	}
+}

@@ -31,6 +31,7 @@ var (
 const (
 	blockBegin = "# BEGIN cargoship\n"
 	blockEnd   = "# END cargoship"
+	lineEnded  = "# cargoship ended the line above\n"
 )
 
 // linesTask keeps a block of lines in a file that others write to as well.
@@ -68,28 +69,32 @@ func (c linesChange) Apply(ctx context.Context, s host.Session) error {
 	return s.Feed(ctx, []byte(withBlock(string(content), block)), "write_lines", c.Task, c.File, block)
 }
 
-// withBlock replaces our block, or adds it at the end. Taking it out again
-// gives back the same bytes, whether or not they ended a line.
+// withBlock replaces our block, or adds it at the end, in whole lines. Taking it
+// out again gives back the same bytes, whether or not they ended a line.
 func withBlock(content, block string) string {
 	before, rest, begun := strings.Cut(content, blockBegin)
 	_, after, ended := strings.Cut(rest, blockEnd)
-	switch {
-	case begun && ended && block != "":
-		return before + block + after
-	case begun && ended && after == "":
-		return strings.TrimSuffix(before, "\n")
-	case begun && ended:
-		return before + strings.TrimPrefix(after, "\n")
+	if begun && ended {
+		if after == "" && before != "" && !strings.HasSuffix(before, lineEnded) { // as 0.1.0 added it to a file without a final newline
+			before += lineEnded
+		}
+		// What was appended to an end marker without a newline gets a line of its own.
+		if after = strings.TrimPrefix(after, "\n"); block != "" {
+			return before + block + "\n" + after
+		} else if unended, was := strings.CutSuffix(before, "\n"+lineEnded); was && after == "" {
+			return unended
+		}
+		return strings.TrimSuffix(before, lineEnded) + after
 	}
 	// With a marker gone, our lines cannot be told from others', so they stay.
-	content = strings.NewReplacer(blockBegin, "", blockEnd+"\n", "", blockEnd, "").Replace(content)
+	content = strings.NewReplacer(lineEnded, "", blockBegin, "", blockEnd+"\n", "", blockEnd, "").Replace(content)
 	switch {
 	case block == "":
 		return content
-	case content == "" || strings.HasSuffix(content, "\n"):
-		return content + block + "\n"
+	case content != "" && !strings.HasSuffix(content, "\n"):
+		content += "\n" + lineEnded
 	}
-	return content + "\n" + block
+	return content + block + "\n"
 }
 
 // HostsFile names each node in /etc/hosts.

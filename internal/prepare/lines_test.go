@@ -15,7 +15,7 @@ func TestTakingOurBlockOutGivesBackTheSameBytes(t *testing.T) {
 		theirs := rapid.StringMatching(`[a# \r\n]{0,12}`).Draw(t, "file")
 		first, second := blockBegin+"1\n"+blockEnd, blockBegin+"2\n"+blockEnd
 		with := withBlock(withBlock(theirs, first), second)
-		if !strings.Contains("\n"+with, "\n"+second) || strings.Contains(with, "1") || withBlock(with, "") != theirs {
+		if !strings.Contains("\n"+with, "\n"+second+"\n") || strings.Contains(with, "1") || withBlock(with, "") != theirs {
 			t.Fatalf("%q became %q, and then %q", theirs, with, withBlock(with, ""))
 		}
 	})
@@ -42,5 +42,18 @@ func TestSecretVariablesStayOutOfTheFileThatEveryUserReads(t *testing.T) {
 	need := Environment().Plan(Target{Node: distro.Node{Spec: &cluster.Spec{}, Host: host}})
 	if got := need.Change.(linesChange).Lines; got != "SITE='lab'\n" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestALineThatLandedOnOurEndMarkerIsFreed(t *testing.T) {
+	const block = blockBegin + "ours\n" + blockEnd
+	for _, c := range []struct{ have, block, want string }{
+		{"a\n" + block + "theirs\n", block, "a\n" + block + "\ntheirs\n"},
+		{withBlock("a", block) + "theirs\n", "", "a\ntheirs\n"},
+		{"a\n" + block, "", "a"},
+	} {
+		if got := withBlock(c.have, c.block); got != c.want {
+			t.Errorf("%q became %q, want %q", c.have, got, c.want)
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/bom"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/collection"
 )
@@ -182,7 +183,7 @@ type Manifest struct {
 // Parse reads a record.
 func Parse(data []byte) (*Record, error) {
 	var r Record
-	if err := json.Unmarshal(data, &r); err != nil {
+	if err := json.Unmarshal(bom.Decode(data), &r); err != nil {
 		return nil, fmt.Errorf("%s is damaged (%w); restore it, or delete it to have the host judged by what runs on it", Path, err)
 	}
 	if r.Format != Format {

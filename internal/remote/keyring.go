@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"crypto"
 	"crypto/x509"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
+	"terraform-provider-cargoship/internal/bom"
 	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/home"
 )
@@ -26,6 +28,8 @@ type identity struct {
 	private crypto.PrivateKey
 	signer  ssh.Signer
 	cert    *ssh.Certificate
+	// tidied is set when ssh itself would not read its file.
+	tidied bool
 }
 
 // keyring loads and keeps the operator's keys.
@@ -140,7 +144,7 @@ func (k *keyring) file(name string) (identity, error) {
 		if err != nil {
 			return identity{}, err
 		}
-		data, err := os.ReadFile(path)
+		data, err := readKeyFile(path)
 		if err != nil {
 			return identity{}, fmt.Errorf("reading the key: %w", err)
 		}
@@ -160,7 +164,12 @@ func (k *keyring) file(name string) (identity, error) {
 }
 
 func (k *keyring) parse(name string, data []byte) (identity, error) {
-	id := identity{name: name}
+	given := data
+	data = tidyKey(data)
+	id := identity{name: name, tidied: !bytes.Equal(given, data)}
+	if what := notAKey(data); what != "" {
+		return id, fmt.Errorf("%s is not a usable private key: %s", name, what)
+	}
 	if public, _, _, _, err := ssh.ParseAuthorizedKey(data); err == nil {
 		id.public = plainKey(public)
 		return id, nil
@@ -214,7 +223,7 @@ func (k *keyring) close() {
 
 // readPublicKey returns nil for a file that is absent or holds none.
 func readPublicKey(path string) ssh.PublicKey {
-	data, _ := os.ReadFile(path)
-	key, _, _, _, _ := ssh.ParseAuthorizedKey(data)
+	data, _ := readKeyFile(path)
+	key, _, _, _, _ := ssh.ParseAuthorizedKey(bom.Decode(data))
 	return key
 }

@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
-	"os"
 	"path"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
+	"terraform-provider-cargoship/internal/bom"
 	"terraform-provider-cargoship/internal/home"
 )
 
@@ -53,12 +53,12 @@ func readKnownHosts(file string) (knownHosts, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(file)
+	data, err := readKeyFile(file)
 	if err != nil {
 		return nil, err
 	}
 	var entries knownHosts
-	for line := range bytes.Lines(data) {
+	for line := range bytes.Lines(bom.Decode(data)) {
 		// ParseKnownHosts refuses a comment of several words.
 		fields, keep := bytes.Fields(line), 3
 		if len(fields) > 0 && fields[0][0] == '@' {

@@ -166,7 +166,7 @@ func (k *keyring) identityArgs(dir, keyPath string) (args []string, stop func(),
 	args = sshOptions("IdentitiesOnly=yes")
 	held, serve := agent.NewKeyring(), false
 	for i, id := range ids {
-		if id.name == keyPath && (id.private == nil || k.passphrase == "") {
+		if id.name == keyPath && (id.private == nil || k.passphrase == "" && !id.tidied) {
 			path, err := home.Expand(keyPath)
 			if err != nil {
 				return nil, nil, err

@@ -63,8 +63,8 @@ func (l *Locks) Acquire(ctx context.Context, key string, conn remote.Conn, timeo
 		defer cancel()
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, cancel) })()
 		holder, err := lock.Take(attempt)
-		switch {
-		case errors.As(err, new(*remote.ExitError)): // released while we looked
+		switch exit, exited := errors.AsType[*remote.ExitError](err); {
+		case exited && exit.Status != host.CannotLock: // released while we looked
 			return err
 		case err != nil:
 			return wait.Final(err)
@@ -129,11 +129,14 @@ func (l *Locks) keep(key string, lock *held) {
 		switch {
 		case moves%2 == 1 || moves != lock.moves.Load():
 			renewed, pause = time.Now(), heartbeatEvery
-		case lost:
-			l.stop(fmt.Errorf("the lock on %s is no longer this run's: the host restarted, or another run took it", key))
+		case lost != "":
+			l.stop(fmt.Errorf("the lock on %s is no longer this run's: %s", key, lost))
 			return
 		case err == nil:
 			renewed, pause = time.Now(), heartbeatEvery
+		case time.Since(renewed) >= staleAfter && !errors.As(err, new(*remote.ExitError)):
+			l.stop(fmt.Errorf("%s stopped answering %s ago", key, staleAfter))
+			return
 		case time.Since(renewed) >= staleAfter:
 			l.stop(fmt.Errorf("the lock on %s could not be renewed for %s, so another run may have it: %w", key, staleAfter, err))
 			return

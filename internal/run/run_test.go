@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
@@ -115,6 +116,51 @@ func TestPaceAndConcurrencyBoundTheStepsAtOnce(t *testing.T) {
 				return io.EOF
 			})
 			equal(t, int(begun.Load()), want)
+		})
+	}
+}
+
+func TestOnlyAPassingFailureOfTheAPIIsTriedAgain(t *testing.T) {
+	for said, want := range map[string]int{
+		`Error from server (InternalError): an error on the server ("") has prevented the request from succeeding`: 3,
+		`Error from server: error when deleting "STDIN": etcdserver: leader changed`:                               3,
+		`Error from server (Forbidden): configmaps "a" is forbidden`:                                               1,
+		`The connection to the server 127.0.0.1:6443 was refused`:                                                  1,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			w, tries := newWorld(t), 0
+			w.answers["delete_object"] = func(c call) (string, error) {
+				if tries++; tries < 3 {
+					return exits(1, said)(c)
+				}
+				return "", nil
+			}
+			_, err := Run(t.Context(), planOf(batchOf(step.Manifests{Target: target(), Delete: []cluster.Object{{Kind: "ConfigMap", Name: "a"}}})), w.options())
+			if tries != want || (err == nil) != (want > 1) {
+				t.Errorf("%s: %d tries, and then %v", said, tries, err)
+			}
+		})
+	}
+}
+
+func TestAFailureNamesWhatTheOperatorCanChange(t *testing.T) {
+	big := step.Manifests{Target: target(), Added: []string{"/big"}, Wanted: []record.Manifest{{File: "/big"}}}
+	restore := step.Prepare{Target: target(), Tasks: []step.Task{{Name: "hosts", Task: task("hosts"), Change: action("name"), Restores: true}}}
+	for want, c := range map[string]struct {
+		step     step.Step
+		function string
+		answer   answer
+	}{
+		"request is too large":                       {big, "apply_manifest", exits(1, "Error from server: etcdserver: request is too large")},
+		"set drain.force to override":                {step.Restart{Sync: step.Sync{Target: target()}, Drain: &cluster.Drain{}}, "drain", exits(1, "no controller (use --force to override)")},
+		"/etc/hosts was restored, and differs again": {restore, "probe_host", says("#machine\nhostname=x\narch=x\ntime=1\n#task hosts\ndrifted /etc/hosts")},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			w, began := newWorld(t), time.Now()
+			w.answers[c.function] = c.answer
+			if _, err := Run(t.Context(), planOf(batchOf(c.step)), w.options()); !strings.Contains(fmt.Sprint(err), want) || time.Since(began) > 0 {
+				t.Errorf("after %s: %v, want %q at once", time.Since(began), err, want)
+			}
 		})
 	}
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"strings"
 	"testing"
 
 	"terraform-provider-cargoship/internal/digest"
@@ -54,7 +55,7 @@ func installCases() []stepCase {
 			w.answers["receive"] = func(call) (string, error) { return "", remote.ErrUnreachable }
 			w.answers["lacking"] = func(c call) (string, error) { return c.args[0] + " 11\n", nil }
 		},
-		calls: "save(installing) unstaged receive lacking receive lacking", fails: "uploading /config: host unreachable",
+		calls: "save(installing) unstaged receive lacking" + strings.Repeat(" receive lacking", 3), fails: "uploading /config: host unreachable",
 		then: func(t *testing.T, w *world, _ *record.Record, _ Result) { equal(t, w.last("receive").input, "/config") },
 	}, {
 		name: "starts afresh, once, where the sum is wrong", step: step.Stage{Target: target(fresh), Files: []host.File{config}},

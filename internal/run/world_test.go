@@ -215,7 +215,7 @@ func (w *world) patch(c call) (name string, err error) {
 func (w *world) usual(c call) (out string) {
 	switch c.function {
 	case "probe_host":
-		return fmt.Sprintf("#machine\nhostname=x\narch=x86_64\ntime=%d\n#api\nok\n#record\n{\"format\":1,\"state\":\"joined\",\"nodeName\":%q}",
+		return fmt.Sprintf("#machine\nhostname=x\narch=x86_64\ntime=%d\n#api\nok\n#record\n{\n\"format\": 1,\n\"state\":\"joined\",\"nodeName\":%q}",
 			time.Now().Unix(), w.node)
 	case "probe_cluster":
 		return `#namespace` + "\n" + `{"metadata":{"uid":"new-uid"}}`

@@ -39,6 +39,8 @@ type Host struct {
 	HostKey    string
 	BastionKey remote.BastionKey
 	Record     *record.Record
+	// Unclaimed is set when the provider that created its cluster was killed before the CLI could store that.
+	Unclaimed bool
 	// Files are those that the record lists and the engine's configuration
 	// files, by path. One that does not exist has no entry.
 	Files  map[string]File

@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -91,6 +92,9 @@ func (p Prober) Host(ctx context.Context, conn remote.Conn) (*Host, error) {
 	return o.Host, err
 }
 
+// linedRecord tells a record that has a field on each line, as the probe needs it, from one that some tool has saved otherwise.
+var linedRecord = regexp.MustCompile(`(?m)^\s*"format": \d+,?\r?$`)
+
 // Observe is Host. With witness set, the same command also asks about the
 // cluster, if the host turns out to serve the API.
 func (p Prober) Observe(ctx context.Context, conn remote.Conn, witness bool) (Observation, error) {
@@ -103,6 +107,12 @@ func (p Prober) Observe(ctx context.Context, conn remote.Conn, witness bool) (Ob
 		return Observation{}, err
 	}
 	h, err := parseHost(s, before, time.Now())
+	if err == nil && h.Record != nil && !linedRecord.Match(s["record"]) {
+		relaid, _ := h.Record.Marshal() // it has just been read
+		if s, err = p.run(ctx, conn, "relaid="+remote.Quote(string(relaid))+"; "+call); err == nil {
+			h, err = parseHost(s, before, time.Now())
+		}
+	}
 	if err != nil {
 		return Observation{}, err
 	}

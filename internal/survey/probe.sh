@@ -114,7 +114,7 @@ probe_files() {
 	split_lines
 	if [ -f "$record" ]; then
 		section record
-		recorded=$(cat "$record")
+		recorded=${relaid:-$(cat "$record")}
 		printf '%s' "$recorded"
 		for line in $recorded; do
 			case $line in *'"kind": "'* | *'"stamp": "'* | *'"path": "'*) ;; *) continue ;; esac

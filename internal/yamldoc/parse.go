@@ -109,7 +109,7 @@ func Documents(data []byte) ([]Document, error) {
 		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
 			return docs, nil
 		} else if err != nil {
-			return nil, fromLibrary(err)
+			return nil, pastedError(text, fromLibrary(err))
 		}
 		if len(node.Content) == 0 || node.Content[0].ShortTag() == "!!null" {
 			continue

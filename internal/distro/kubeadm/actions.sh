@@ -98,6 +98,7 @@ join() {
 	if [ -f $joining ] || [ -f $etc/bootstrap-kubelet.conf ] || [ -n "$datastore" ]; then
 		forget_cluster
 	fi
+	mkdir -p $etc/manifests # or a worker's kubelet logs every second that there is none
 	: >$joining
 	trap 'rm -f $run_dir/join.yaml $run_dir/discovery.yaml' EXIT
 	printf '%s' "$1" | write_private $run_dir/join.yaml

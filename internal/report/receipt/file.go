@@ -36,7 +36,11 @@ func CheckPattern(pattern string) error {
 }
 
 // Destination is where a run's receipt is to go.
-type Destination struct{ path string }
+type Destination struct {
+	path string
+	// taken is the name that this run has, once it has written one.
+	taken string
+}
 
 // Prepare fills in a pattern, makes its directory, and proves that a file can
 // be written there.
@@ -52,7 +56,7 @@ func Prepare(pattern string, command Command, started time.Time) (Destination, e
 	if err != nil {
 		return Destination{}, err
 	}
-	d := Destination{path}
+	d := Destination{path: path}
 	draft, err := d.draft(Receipt{})
 	if err != nil {
 		return Destination{}, err
@@ -70,17 +74,21 @@ func Prepare(pattern string, command Command, started time.Time) (Destination, e
 }
 
 // Write stores a receipt whole or not at all, and returns its path. That has a
-// number before its extension if the name was taken.
-func (d Destination) Write(r Receipt) (string, error) {
+// number before its extension if the name was another run's. A later call replaces it.
+func (d *Destination) Write(r Receipt) (string, error) {
 	draft, err := d.draft(r)
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = os.Remove(draft) }() // it is gone already if it was renamed
+	if d.taken != "" {
+		return d.taken, os.Rename(draft, d.taken)
+	}
 	extension := filepath.Ext(d.path)
 	for n, path := 2, d.path; ; n++ {
 		switch err := publish(draft, path); {
 		case err == nil:
+			d.taken = path
 			return path, nil
 		case !errors.Is(err, fs.ErrExist):
 			return "", err
@@ -90,7 +98,7 @@ func (d Destination) Write(r Receipt) (string, error) {
 }
 
 // draft writes a hidden file, of mode 0600, in the destination's directory.
-func (d Destination) draft(r Receipt) (string, error) {
+func (d *Destination) draft(r Receipt) (string, error) {
 	dir := filepath.Dir(d.path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", fmt.Errorf("making the directory %s: %w", dir, err)

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -34,7 +36,14 @@ const Block = 512
 // Walk calls visit for each regular file of a package, having checked
 // its header, and then reads to the end so that truncation shows.
 func Walk(ctx context.Context, r io.Reader, visit func(name string, size int64, content io.Reader) error) error {
-	plain, err := Decompress(r)
+	buffered := bufio.NewReader(r)
+	switch head, _ := buffered.Peek(Block); { // a failure comes again below
+	case bytes.HasPrefix(head, []byte("version https://git-lfs")):
+		return errors.New("it is a Git LFS pointer, and not the package; run git lfs pull")
+	case slices.Contains([]string{"text/html; charset=utf-8", "text/xml; charset=utf-8"}, http.DetectContentType(head)):
+		return errors.New("it is a web page, such as a server's error or login page, and not the package; download it again")
+	}
+	plain, err := Decompress(buffered)
 	if err != nil {
 		return Damaged("reading the archive: %w", err)
 	}
