@@ -109,7 +109,10 @@ func (s simulated) Run(ctx context.Context, cmd remote.Command) error {
 		return fails("a fault")
 	}
 	h.up, h.voters = h.votes()
-	h.judge(c)
+	if h.judge(c); h.harms != nil {
+		h.kill()
+		return ctx.Err()
+	}
 	out, err := h.obey(c)
 	h.settle()
 	switch h.weigh(c); now {
@@ -341,6 +344,9 @@ func (h *history) converge() {
 	h.note("faults stop")
 	h.powerAllOn()
 	for range 12 {
+		if h.harms != nil {
+			return
+		}
 		steps, err := h.apply(func() {})
 		if steps == 0 && err == nil && h.quorate() && h.spec.Restore == nil {
 			return
