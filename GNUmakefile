@@ -59,8 +59,10 @@ test-lab: build
 	go test -tags lab -p 1 -timeout 75m ./lab/... ./acceptance/...
 
 # Every scenario, on each engine that it is written for. RUN narrows it, as in RUN=TestImport.
+# What passes is noted in LEDGER and not run again, so it can be stopped and resumed.
+LEDGER ?= bin/soak/$(shell git describe --always --dirty)
 test-soak: build
-	ACCEPTANCE_SOAK=1 go test -count 1 -tags lab -timeout 12h -run '$(RUN)' ./acceptance/
+	ACCEPTANCE_SOAK=1 ACCEPTANCE_LEDGER='$(abspath $(LEDGER))' go test -v -count 1 -tags lab -timeout 24h -run '$(RUN)' ./acceptance/
 
 # Each fuzz target in turn, for FUZZTIME.
 test-fuzz:

@@ -28,7 +28,7 @@ var (
 
 // heapFloor is allocated and never touched. It keeps the collector from running
 // dozens of times while the heap is small, and costs a large one no more than that.
-const heapFloor = 24 << 20
+const heapFloor = 12 << 20
 
 func main() { os.Exit(run()) }
 

@@ -7,49 +7,10 @@ import (
 	"fmt"
 	"net"
 	"os/exec"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 )
-
-// traffic writes objects through the load balancer, and watches a Deployment, until it is stopped.
-type traffic struct {
-	stop         func()
-	acknowledged []string
-	// fewest is the lowest number of available pods that was seen.
-	fewest int
-	// gap is the longest time between two writes that were acknowledged.
-	gap time.Duration
-}
-
-func (y *years) startTraffic(t *testing.T) *traffic {
-	admin := writeFile(t, y.path("traffic.kubeconfig"), y.sh(t, y.witness, `cat "$1"`, y.engine.adminKubeconfig), 0o600)
-	ctx, cancel := context.WithCancel(y.ctx)
-	tool, tr := y.tool(t, "kubectl"), &traffic{fewest: 1 << 30}
-	kubectl := func(args ...string) ([]byte, error) {
-		return exec.CommandContext(ctx, tool, append(args, "--kubeconfig", admin, "--server", y.endpoint(), "--cache-dir", y.dir, "--request-timeout=5s")...).Output()
-	}
-	var running sync.WaitGroup
-	running.Go(func() {
-		for i, last := 0, time.Now(); ctx.Err() == nil; i++ {
-			name := fmt.Sprintf("write-%d", i)
-			if _, err := kubectl("create", "configmap", name); err == nil {
-				tr.acknowledged = append(tr.acknowledged, "configmap/"+name)
-				tr.gap, last = max(tr.gap, time.Since(last)), time.Now()
-			}
-			if out, err := kubectl("get", "deployment", "workload", "-o", "jsonpath={.status.availableReplicas}"); err == nil {
-				available, _ := strconv.Atoi(string(out)) // left out when it is 0
-				tr.fewest = min(tr.fewest, available)
-			}
-			time.Sleep(time.Second)
-		}
-	})
-	tr.stop = func() { cancel(); running.Wait() }
-	return tr
-}
 
 func (y *years) upgrade(t *testing.T) {
 	y.mustRunDeployment(t)
@@ -61,8 +22,7 @@ func (y *years) upgrade(t *testing.T) {
 	y.sh(t, "c1", `mkdir -p "$1"; cd "$1"; for n in 1 2 3 4 5 6; do echo old >"$2$n"; done`, y.live.snapshots, y.live.oldSnapshot)
 
 	// w2 is held back at first.
-	tr := y.startTraffic(t)
-	defer tr.stop()
+	tr := y.startTraffic(t, "workload")
 	first := y.members[:len(y.members)-1]
 	y.restarts(t, 1, y.members, func() {
 		_, planned := y.change(t, first, func(c *config) { c.Cluster.Package, c.Cluster.Hosts["w2"].HoldVersion = newer, true })
@@ -73,12 +33,7 @@ func (y *years) upgrade(t *testing.T) {
 		}
 		y.change(t, []string{"w2"}, func(c *config) { c.Cluster.Hosts["w2"].HoldVersion = false })
 	})
-	tr.stop()
-
-	stored := strings.Fields(y.kubectl(t, "get", "configmaps", "-o", "name"))
-	t.Logf("%d writes were acknowledged during the upgrade", len(tr.acknowledged))
-	equal(t, "writes were acknowledged", len(tr.acknowledged) > 0, true)
-	equal(t, "writes lost", strings.Join(slices.DeleteFunc(tr.acknowledged, func(name string) bool { return slices.Contains(stored, name) }), " "), "")
+	y.mustKeep(t, tr)
 	equal(t, fmt.Sprintf("the fewest available pods (%d) are within the budget", tr.fewest), tr.fewest == 1 || tr.fewest == 2, true)
 	now := version("c1")
 	equal(t, "the version moved", now != old, true)

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"filippo.io/age"
 )
 
 // point is a moment in an apply: a step that has just begun or, with middle,
@@ -16,9 +18,13 @@ type point struct {
 }
 
 const (
-	uploading = `find /var/lib/cargoship/staging -name '*.part' -size +1M | grep -q .`
-	starting  = `systemctl is-active k3s-server k3s-agent | grep -qx activating`
-	removing  = `grep -q '"state": "removing"' /var/lib/cargoship/record.json`
+	uploading  = `find /var/lib/cargoship/staging -name '*.part' -size +1M | grep -q .`
+	borrowing  = `ls /run/cargoship-ticket-*`
+	lending    = `ls /run/cargoship-loan-*`
+	starting   = `systemctl is-active k3s-server k3s-agent rke2-server rke2-agent | grep -qx activating || pgrep -f '^kubeadm (init --config|join|upgrade)'`
+	restarting = `grep -q '"pending"' /var/lib/cargoship/record.json`
+	commanded  = `systemctl is-active cargoship-maintenance`
+	removing   = `grep -q '"state": "removing"' /var/lib/cargoship/record.json`
 )
 
 type fault struct {
@@ -27,17 +33,19 @@ type fault struct {
 }
 
 func (f fault) String() string {
-	when := "at the start of"
-	if f.middle != "" {
-		when = "in the middle of"
+	doing := map[string]string{
+		"": "beginning", uploading: "uploading", borrowing: "borrowing", lending: "lending", starting: "starting",
+		restarting: "restarting", commanded: "running the command", removing: "removing",
 	}
-	return fmt.Sprintf("%s %s %s on %s", f.kind, when, f.step, f.host)
+	return fmt.Sprintf("%s at %s on %s, %s", f.kind, f.step, f.host, doing[f.middle])
 }
 
 // operation is a change to a cluster of c1, c2 and w1.
 type operation struct {
 	name string
 	edit func(*ordeal, *testing.T, *config)
+	// rewinds is set when it gives up the writes that are made meanwhile.
+	rewinds bool
 	// done checks that the change took effect.
 	done   func(*ordeal, *testing.T)
 	points []point
@@ -54,7 +62,8 @@ var operations = []operation{{
 		equal(t, "w1's label", o.node(t, "w1").Metadata.Labels["tier"], "web")
 	},
 	points: []point{
-		{"c1", "stage", ""}, {"c1", "stage", uploading}, {"c2", "prepare", ""}, {"c1", "configure", ""},
+		{"c1", "stage", ""}, {"c1", "stage", uploading}, {"c1", "stage", lending}, {"w1", "stage", borrowing},
+		{"c1", "configure", ""}, {"c2", "prepare", ""},
 		{"c1", "initialise", ""}, {"c1", "initialise", starting}, {"c1", "manifests", ""},
 		{"c2", "join", ""}, {"c2", "join", starting}, {"w1", "join", ""}, {"w1", "label", ""}, {"w1", "await", ""}, {"w1", "record", ""},
 	},
@@ -85,8 +94,37 @@ var operations = []operation{{
 			o.sh(t, host, `grep -q "${1}70" "$2"`, o.engine.live.podsText, o.engine.live.podsFile)
 		}
 	},
-	points:  []point{{"c1", "stage", ""}, {"c1", "sync", ""}, {"c1", "sync", starting}, {"c2", "sync", ""}, {"w1", "sync", ""}},
+	points:  []point{{"c1", "stage", ""}, {"c1", "sync", ""}, {"c1", "sync", restarting}, {"c2", "sync", ""}, {"w1", "sync", ""}},
 	sampled: [][]point{{{"c1", "sync", starting}, {"c2", "sync", ""}}},
+}, {
+	name: "maintenance",
+	edit: func(_ *ordeal, _ *testing.T, c *config) {
+		c.Cluster.Maintenance = &maintenanceBlock{ID: "first", Command: "sleep 5; echo ran >>/var/tmp/runs", Reboot: "never"}
+	},
+	done: func(o *ordeal, t *testing.T) {
+		for _, host := range o.members {
+			equal(t, "runs on "+host, o.sh(t, host, "cat /var/tmp/runs"), "ran")
+		}
+	},
+	points: []point{{"c1", "maintain", ""}, {"c1", "maintain", commanded}, {"c2", "maintain", commanded}, {"w1", "maintain", ""}, {"w1", "maintain", commanded}},
+}, {
+	name: "restore",
+	edit: func(o *ordeal, t *testing.T, c *config) {
+		key, err := age.GenerateX25519Identity()
+		must(t, err)
+		o.ws.env = []string{"CARGOSHIP_BACKUP_IDENTITY=" + key.String()}
+		d := &disaster{years: &years{life: &life{site: o.site, ws: o.ws}}, key: key}
+		c.Cluster.Restore = &restoreBlock{From: d.backUp(t, o.path("backups"))}
+		d.write(t, "after")
+	},
+	rewinds: true,
+	done: func(o *ordeal, t *testing.T) {
+		equal(t, "a write from after the backup", o.configMapValue(t, "after"), "")
+	},
+	points: []point{
+		{"c1", "fetch", ""}, {"c1", "halt", ""}, {"c2", "set_aside", ""}, {"c1", "load", ""}, {"c1", "revive", ""},
+		{"c1", "clear", ""}, {"c2", "rejoin", ""}, {"c2", "restored", ""},
+	},
 }, {
 	name: "controller removal",
 	edit: func(o *ordeal, _ *testing.T, c *config) {
@@ -97,16 +135,24 @@ var operations = []operation{{
 	sampled: [][]point{{{"c2", "remove", ""}, {"c2", "remove", removing}}},
 }}
 
-// faultRound gives every point one fault. As many rounds as there are kinds make the whole matrix.
-func faultRound(round int) map[string][]fault {
-	faults := map[string][]fault{}
+// part is a fault's name in the ledger.
+func (op operation) part(e engine, f fault) string {
+	return fmt.Sprintf("%s: %s: %s", e.distro, op.name, f)
+}
+
+// faultMatrix is every kind of fault at every point, by operation, but for the parts that have passed.
+func faultMatrix(e engine, passed func(part string) bool) (faults map[string][]fault, count int) {
+	faults = map[string][]fault{}
 	for _, op := range operations {
 		for _, p := range op.points {
-			faults[op.name] = append(faults[op.name], fault{p, faultKinds[round%len(faultKinds)]})
-			round++
+			for _, kind := range faultKinds {
+				if f := (fault{p, kind}); !passed(op.part(e, f)) {
+					faults[op.name], count = append(faults[op.name], f), count+1
+				}
+			}
 		}
 	}
-	return faults
+	return faults, count
 }
 
 // faultSample has every kind of fault, and every operation.

@@ -55,7 +55,7 @@ func (r *running) goesOn() bool {
 	select {
 	case <-r.ended:
 		return false
-	case <-time.After(10 * time.Millisecond):
+	case <-time.After(3 * time.Millisecond):
 		return true
 	}
 }

@@ -26,6 +26,10 @@ type ordeal struct {
 	uid, oldVersion string
 	// written names the ConfigMaps that were stored before faults.
 	written []string
+	// writes are under way during an operation, once there is a cluster.
+	writes *traffic
+	// survived has the parts whose faults were injected, in an operation that then ended well.
+	survived map[string]bool
 }
 
 // ACCEPTANCE_FAULT_SEED picks another sample.
@@ -34,32 +38,46 @@ func TestFaultSample(t *testing.T) {
 	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("ACCEPTANCE_FAULT_SEED"), "1"), 10, 64)
 	must(t, err)
 	t.Logf("ACCEPTANCE_FAULT_SEED=%d", seed)
-	o := newOrdeal(t, "faults")
-	survived := o.undergo(t, faultSample(seed))
-	if t.Failed() {
+	o, faults := newOrdeal(t, rancher("k3s"), "faults", map[string]bool{}), faultSample(seed)
+	if o.undergo(t, faults); t.Failed() {
 		return
 	}
-	for _, kind := range faultKinds {
-		equal(t, string(kind)+" was tried", slices.ContainsFunc(survived, func(f fault) bool { return f.kind == kind }), true)
+	for _, op := range operations {
+		for _, f := range faults[op.name] {
+			equal(t, op.part(o.engine, f)+" was injected", o.survived[op.part(o.engine, f)], true)
+		}
 	}
 	t.Run("run that loses its lock stops", o.loseLock)
 }
 
+// TestFaultMatrix builds one cluster after another until each fault has met its point, since one fault can carry a run past the point of another.
 func TestFaultMatrix(t *testing.T) {
 	soakOnly(t)
 	t.Parallel()
-	for round := range faultKinds {
-		t.Run(fmt.Sprint("round", round), func(t *testing.T) {
+	for _, e := range sample() {
+		t.Run(e.distro, func(t *testing.T) {
 			t.Parallel()
-			survived := newOrdeal(t, fmt.Sprint("faults", round)).undergo(t, faultRound(round))
-			equal(t, "faults were tried", len(survived) > 0, true)
+			survived := map[string]bool{}
+			passed := func(part string) bool { return survived[part] || hasPassed(part) }
+			for faults, left := faultMatrix(e, passed); left > 0 && !t.Failed(); {
+				before := left
+				t.Run(fmt.Sprint(left, " left"), func(t *testing.T) {
+					newOrdeal(t, e, "matrix", survived).undergo(t, faults)
+					if faults, left = faultMatrix(e, passed); left == before && !t.Failed() {
+						t.Errorf("no run was caught at these: %q", faults)
+					}
+				})
+				if left == before { // it has failed, or is not among the tests to run
+					return
+				}
+			}
 		})
 	}
 }
 
-func newOrdeal(t *testing.T, name string) *ordeal {
+func newOrdeal(t *testing.T, e engine, name string, survived map[string]bool) *ordeal {
 	hosts := []string{"c1", "c2", "w1"}
-	o := &ordeal{site: newSite(t, rancher("k3s"), name, lab.Options{Controllers: 2, Workers: 1}), hosts: hosts, members: hosts}
+	o := &ordeal{site: newSite(t, e, name, lab.Options{Controllers: 2, Workers: 1}), hosts: hosts, members: hosts, survived: survived}
 	o.bare = o.snapshot(t, "c2")
 	o.applied = o.config(hosts...).with(t, func(c *config) {
 		c.Provider.Progress, c.Provider.ConnectTimeout = o.path("progress.log"), "10s"
@@ -71,27 +89,34 @@ func newOrdeal(t *testing.T, name string) *ordeal {
 	return o
 }
 
-// undergo runs the operations in turn, and returns the faults that were injected and survived.
-func (o *ordeal) undergo(t *testing.T, faults map[string][]fault) (survived []fault) {
+// undergo creates the cluster, and then runs each operation that has faults, under writes.
+func (o *ordeal) undergo(t *testing.T, faults map[string][]fault) {
 	for _, op := range operations {
+		if o.uid != "" && len(faults[op.name]) == 0 {
+			continue
+		}
 		passed := t.Run(op.name, func(t *testing.T) {
-			o.applied = o.applied.with(t, func(c *config) { op.edit(o, t, c) })
-			if o.uid != "" {
-				o.storeData(t)
+			if o.writes = nil; o.uid != "" {
+				o.storeData(t, !op.rewinds)
 			}
-			tried := o.converge(t, faults[op.name])
-			o.mustBeWhole(t)
-			op.done(o, t)
-			if !t.Failed() {
-				t.Logf("%d of %d faults were injected, and survived", len(tried), len(faults[op.name]))
-				survived = append(survived, tried...)
+			o.applied = o.applied.with(t, func(c *config) { op.edit(o, t, c) })
+			injected := o.converge(t, faults[op.name])
+			if o.mustBeWhole(t); o.writes != nil {
+				o.mustKeep(t, o.writes)
+			}
+			if op.done(o, t); t.Failed() {
+				return
+			}
+			t.Logf("%d of %d faults were injected, and survived", len(injected), len(faults[op.name]))
+			for _, f := range injected {
+				o.survived[op.part(o.engine, f)] = true
+				notePassed(t, op.part(o.engine, f))
 			}
 		})
 		if !passed {
 			break
 		}
 	}
-	return survived
 }
 
 // converge applies until a run with no fault in it succeeds. Each run goes on
@@ -104,10 +129,14 @@ func (o *ordeal) converge(t *testing.T, faults []fault) (tried []fault) {
 		left = slices.DeleteFunc(left, func(f fault) bool { return slices.Contains(injected, f) })
 		switch {
 		case len(injected) > 0:
+			// Those at the point that the run had come to, and after it, are the likeliest next.
+			behind := slices.IndexFunc(faults, func(f fault) bool { return f.point == injected[len(injected)-1].point })
+			place := func(f fault) int { return (slices.Index(faults, f) - behind + len(faults)) % len(faults) }
+			slices.SortFunc(left, func(a, b fault) int { return place(a) - place(b) })
 			lastFault = time.Now()
 		case r.outcome.err == nil:
 			for _, f := range left {
-				t.Logf("not tried, since no run was caught there: %s", f)
+				t.Logf("not injected, since no run was caught there: %s", f)
 			}
 			return tried
 		case len(tried) > 0 && r.progress(t) == "" && time.Since(lastFault) < 3*time.Minute && !strings.Contains(r.outcome.stderr, "Cluster is locked"):
@@ -162,7 +191,7 @@ func (o *ordeal) catch(t *testing.T, r *running, p point) bool {
 	there := inStep(r.progress(t), p.host, p.step)
 	if there && o.uid == "" && slices.Contains([]string{"manifests", "join"}, p.step) {
 		o.uid = o.clusterUID(t)
-		o.storeData(t)
+		o.storeData(t, true)
 	}
 	if there && p.middle != "" {
 		_, err := o.lab.Exec(o.ctx, p.host, nil, "sh", "-c", p.middle)
@@ -175,10 +204,13 @@ func (o *ordeal) catch(t *testing.T, r *running, p point) bool {
 	return there
 }
 
-func (o *ordeal) storeData(t *testing.T) {
+// storeData writes an object and, if asked, goes on writing others.
+func (o *ordeal) storeData(t *testing.T, goesOn bool) {
 	name := fmt.Sprint("written-", len(o.written))
 	o.kubectl(t, "apply", "--validate=false", "-f", writeFile(t, o.path("written.yaml"), configMap(name, name), 0o644))
-	o.written = append(o.written, name)
+	if o.written = append(o.written, name); goesOn {
+		o.writes = o.startTraffic(t, "")
+	}
 }
 
 func (o *ordeal) mustBeWhole(t *testing.T) {

@@ -167,8 +167,7 @@ output "facts" { value = join(" ", [for n in data.cargoship_cluster_facts.all.no
 	equal(t, "facts", fmt.Sprint(facts.json.OutputChanges["facts"].After), fmt.Sprintf("%s true %[1]s false", y.sh(t, "w1", "uname -r")))
 	planned := facts.after(t)
 	equal(t, "effects of w1", fmt.Sprint(planned.Effects["w1"]), "[command drain reboot]")
-	tr := y.startTraffic(t)
-	defer tr.stop()
+	tr := y.startTraffic(t, "")
 
 	r := y.ws.start(t, y.applied)
 	for y.sh(t, "c2", "cat /var/tmp/runs 2>/dev/null || systemctl is-active cargoship-maintenance || :") != "active" {
@@ -180,11 +179,7 @@ output "facts" { value = join(" ", [for n in data.cargoship_cluster_facts.all.no
 	must(t, r.provider.Kill())
 	r.wait()
 	y.ws.apply(t, y.applied)
-	tr.stop()
-
-	t.Logf("%d writes were acknowledged, with a longest gap of %s\n%s", len(tr.acknowledged), tr.gap, readFile(t, y.applied.Provider.Progress))
-	kept := strings.Fields(y.kubectl(t, "get", "configmaps", "-o", "name"))
-	equal(t, "acknowledged writes that are gone", fmt.Sprint(slices.DeleteFunc(tr.acknowledged, func(name string) bool { return slices.Contains(kept, name) })), "[]")
+	y.mustKeep(t, tr)
 	for _, host := range y.members {
 		equal(t, "runs on "+host, y.sh(t, host, "cat /var/tmp/runs"), "ran")
 		equal(t, host+" has rebooted", boot(host) != boots[host], host != "w2")

@@ -60,7 +60,7 @@ func TestImport(t *testing.T) {
 	for _, f := range fixtures() {
 		t.Run(f.name, func(t *testing.T) {
 			t.Parallel()
-			a := newAdoption(t, f)
+			a := newAdoption(t, f, lab.Options{Controllers: 1, Workers: 2})
 			for _, s := range stages {
 				if s.only != "" && s.only != f.name {
 					continue
@@ -73,9 +73,9 @@ func TestImport(t *testing.T) {
 	}
 }
 
-func newAdoption(t *testing.T, f fixture) *adoption {
+func newAdoption(t *testing.T, f fixture, size lab.Options) *adoption {
 	a := &adoption{
-		site: newSite(t, f.engine, "import-"+f.name, lab.Options{Controllers: 1, Workers: 2}), fixture: f,
+		site: newSite(t, f.engine, "import-"+f.name, size), fixture: f,
 		nodes: map[string]string{"c1": "c1", "w1": firstNode}, apiFlags: maps.Clone(builtFlags),
 	}
 	a.pkg = a.packageOf(t, "old")
@@ -89,7 +89,7 @@ func (a *adoption) members() []string { return slices.Sorted(maps.Keys(a.nodes))
 
 // originals are the members that the fixture made.
 func (a *adoption) originals() []string {
-	return slices.DeleteFunc(a.members(), func(host string) bool { return host == "w2" })
+	return slices.DeleteFunc(a.members(), func(host string) bool { return host == "w2" || host == "c2" })
 }
 
 func (a *adoption) address(host string) string { return a.lab.Hosts[host].Address }

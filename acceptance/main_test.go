@@ -4,6 +4,7 @@
 // hosts, and judges it by what the hosts and the cluster then say.
 //
 // ACCEPTANCE_SOAK=1 runs every scenario, on each engine that it is written for.
+// ACCEPTANCE_LEDGER=DIR notes what passes there, and skips what is noted.
 // ACCEPTANCE_KEEP_LAB=1 keeps the lab and the workspaces of a test that fails.
 package acceptance
 

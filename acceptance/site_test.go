@@ -35,6 +35,7 @@ func newSite(t *testing.T, e engine, name string, opts lab.Options) *site {
 	if !slices.ContainsFunc(engines, func(chosen engine) bool { return chosen.distro == e.distro }) {
 		t.Skipf("runs on %s, and the packages given are another engine's", e.distro)
 	}
+	once(t)
 	takeTurn(t, name)
 
 	s := &site{ctx: testContext(t), engine: e, witness: "c1"}

@@ -57,6 +57,26 @@ func TestWaysToGetStuck(t *testing.T) {
 		ws.run("apply", planFile).mustRefuse(t, "changed since the last refresh")
 		equal(t, "the refusal is in the receipt", strings.Contains(readFile(t, s.path("receipts", "update.json")), "changed since the last refresh"), true)
 	})
+	t.Run("a worker with no steps goes silent after the plan", func(t *testing.T) {
+		c.Cluster.Hosts["c1"].Labels = map[string]string{"a": "b"}
+		ws.plan(t, c)
+		s.sh(t, "w1", "systemctl stop ssh")
+		defer s.sh(t, "w1", "systemctl start ssh")
+		ws.run("apply", planFile).mustSucceed(t).mustWarn(t, "Host w1")
+		equal(t, "the label of c1", s.node(t, "c1").Metadata.Labels["a"], "b")
+	})
+	t.Run("engines finish starting after the plan", func(t *testing.T) {
+		for host, unit := range map[string]string{"c1": s.engine.live.serverUnit, "w1": s.engine.workerUnit} {
+			s.sh(t, host, `mkdir -p "/run/systemd/system/$1.service.d"; touch /run/hold
+				printf '[Service]\nExecStartPre=/bin/sh -c "while [ -e /run/hold ]; do sleep 0.1; done"\n' >"/run/systemd/system/$1.service.d/hold.conf"
+				systemctl daemon-reload; systemctl stop "$1"; systemctl start --no-block "$1"`, unit)
+		}
+		equal(t, "hosts with steps", ws.plan(t, c).after(t).changedHosts(), "c1 w1")
+		s.sh(t, "c1", `rm /run/hold; systemctl start "$1"`, s.engine.live.serverUnit)
+		s.sh(t, "w1", `rm /run/hold; systemctl start "$1"`, s.engine.workerUnit)
+		ws.run("apply", planFile).mustSucceed(t)
+		ws.emptyPlan(t, c)
+	})
 	t.Run("an old state takes a host for removed", func(t *testing.T) {
 		absent := c.with(t, func(c *config) { c.Cluster.Hosts["w1"].State = "absent" })
 		ws.apply(t, absent)

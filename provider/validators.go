@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,14 +56,14 @@ func withoutValue(err error) error {
 
 var validYAML valid = func(s string) error {
 	_, err := yamldoc.Parse([]byte(s))
-	return withoutValue(err)
+	return withoutValue(cmp.Or(yamldoc.CheckTyped([]byte(s)), err))
 }
 
 // validSecretYAML gives the line alone, since a parser's message may quote the text.
 var validSecretYAML valid = func(s string) error {
 	_, err := yamldoc.Parse([]byte(s))
-	if err == nil {
-		return nil
+	if typed := yamldoc.CheckTyped([]byte(s)); typed != nil || err == nil {
+		return typed
 	}
 	place := ""
 	if e, _ := errors.AsType[yamldoc.Error](err); e.Line > 0 {

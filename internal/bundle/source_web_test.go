@@ -100,7 +100,7 @@ func TestTheCacheStandsInForAnOutageButNotARefusal(t *testing.T) {
 		}
 	}
 	wantPackage(t, from, s.opts, "edge", false)
-	for status, want := range map[int]string{401: "credentials", 403: "credentials", 404: "check the URL", 0: "not a .tar.zst"} {
+	for status, want := range map[int]string{401: "credentials", 403: "credentials", 404: "check the URL", 0: "it is a web page"} {
 		s.serve(status, bytes.Repeat([]byte("<html>"), 200))
 		refused(from, s.opts, want)
 	}

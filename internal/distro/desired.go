@@ -144,8 +144,10 @@ func (d *Desired) addPackage(distro Renderer, n Node) error {
 
 // File returns the file at a path, or nil.
 func (d *Desired) File(path string) *File {
-	if i := slices.IndexFunc(d.Files, func(f File) bool { return f.Path == path }); i >= 0 {
-		return &d.Files[i]
+	for i := range d.Files { // by index, since they are large
+		if d.Files[i].Path == path {
+			return &d.Files[i]
+		}
 	}
 	return nil
 }

@@ -39,13 +39,14 @@ func (e *Engine) Apply(ctx context.Context, req Request) (Result, error) {
 	if s.ctx.Err() != nil {
 		return Result{}, problem.Interrupted.Because("", context.Cause(s.ctx))
 	}
-	if f := p.Fleet; f.Creating() && p.Problems.Err() == nil && f.Leader() != nil {
-		leader := f.Leader().Host
-		leader.Target.SeenKey = s.Pool.Open(leader.Key).HostKey()
-		e.Handovers.begin(s.ctx, e.SSH, leader)
-	}
 	req.Begins(p)
-	return s.carryOut(p, s.after)
+	if p.Problems.Err() != nil {
+		return s.carryOut(p, s.after)
+	}
+	end := e.handOver(s, p.Fleet)
+	result, err := s.carryOut(p, s.after)
+	end(err == nil)
+	return result, err
 }
 
 // Destroy uninstalls every host that proves to be part of the cluster.

@@ -54,7 +54,7 @@ type Request struct {
 
 // input picks the package's engine, or else the one that the cluster runs.
 func (req Request) input() (plan.Input, error) {
-	in := plan.Input{Spec: req.Spec, Memory: req.Memory, Package: req.Package, Tasks: tasks(), Now: time.Now()}
+	in := plan.Input{Spec: req.Spec, Memory: req.Memory, LastApplied: req.Kept.Applied, Package: req.Package, Tasks: tasks(), Now: time.Now()}
 	name := in.Memory.Distro
 	if in.Package != nil {
 		name = in.Package.Distro

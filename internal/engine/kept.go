@@ -25,6 +25,8 @@ type Kept struct {
 
 	// Reviewed bounds what the apply of a plan does to hosts that have joined.
 	Reviewed []step.Reviewed `json:"reviewed,omitempty"`
+	// Returned names the hosts that state takes for removed, and that the plan found in the cluster.
+	Returned []string `json:"returned,omitempty"`
 	// Skip names the joined hosts that the plan did not observe.
 	Skip []string `json:"skip,omitempty"`
 }
@@ -34,7 +36,7 @@ func (k Kept) Lasting() Kept { return Kept{Applied: k.Applied, Imported: k.Impor
 
 // Unreviewed is k without a plan.
 func (k Kept) Unreviewed() Kept {
-	k.Reviewed, k.Skip = nil, nil
+	k.Reviewed, k.Skip, k.Returned = nil, nil, nil
 	return k
 }
 

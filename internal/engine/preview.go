@@ -2,15 +2,11 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"slices"
-	"time"
 
 	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/step"
-	"terraform-provider-cargoship/internal/survey"
 )
 
 // Known says how much of a configuration is known at plan.
@@ -39,6 +35,8 @@ type Preview struct {
 	// Stale is set when it is refused because something moved since the last refresh.
 	Stale bool
 	kept  Kept
+	// quiet are the hosts that have gone silent since then, and need nothing.
+	quiet []string
 }
 
 // Preview plans, and changes nothing. Asked again before the apply, in a new
@@ -62,11 +60,16 @@ func (e *Engine) Preview(ctx context.Context, q Question) Preview {
 			awaitMoved(ctx, s, in)
 		}
 		in.Seen, in.Unrefreshed = s.Observe(ctx, in.Spec.Hosts, stillSeen(in, p.kept, refreshed)), refreshed == nil
-		if keys := plan.Returned(in); len(keys) > 0 {
-			in = in.Unremoved(keys)
+		if p.kept.Returned = plan.Returned(in); len(p.kept.Returned) > 0 {
+			in = in.Unremoved(p.kept.Returned)
 			in.Seen = s.Observe(ctx, in.Spec.Hosts, in.Seen)
 		}
-		in.Seen = withBudgets(in.Seen, p.kept)
+		if in.Seen = withBudgets(in.Seen, p.kept); in.Unrefreshed && !p.Open {
+			in.Seen, p.quiet = asReviewed(in, p.kept.Fingerprints)
+			for _, key := range p.quiet {
+				noted.Add(problem.WentSilent.On(key, "it has stopped answering since the last refresh."))
+			}
+		}
 	}
 	switch {
 	case q.Known == KnownNothing:
@@ -81,49 +84,6 @@ func (e *Engine) Preview(ctx context.Context, q Question) Preview {
 	}
 	p.Problems = slices.Concat(noted, p.Problems)
 	return p
-}
-
-// awaitMoved gives the same machine at a new address time to boot, since the apply that is planning again may just have restarted it.
-func awaitMoved(ctx context.Context, s survey.Surveyor, in plan.Input) {
-	const bootTime = 2 * time.Minute
-	known, group := in.Memory.Recall(in.Spec.Hosts), s.Group()
-	for _, h := range in.Spec.Hosts {
-		if r := known[h.Key]; r != nil && r.InstanceID != nil && h.IsPresent() && h.Dialable() && !h.Replaced && r.Place != h.Place() {
-			group.Go(func() error { return s.Pool.Await(ctx, h.Key, h.Target, min(bootTime, in.Spec.Timeout)) })
-		}
-	}
-	_ = group.Wait() // the probe finds the same
-}
-
-// stillSeen is what a plan takes over from the refresh. A joined host that
-// the refresh missed stays unobserved, as the reviewer saw it.
-func stillSeen(in plan.Input, kept Kept, refreshed survey.Snapshot) survey.Snapshot {
-	seen, known := survey.Snapshot{}, in.Memory.Recall(in.Spec.Hosts)
-	for _, h := range in.Spec.Hosts {
-		key := survey.KeyOf(h.Target)
-		if was, ok := kept.Fingerprints[key]; ok && !was.Observed && known[h.Key] != nil {
-			seen[key] = survey.Observation{Err: errors.New("it did not answer at the last refresh")}
-		}
-	}
-	maps.Copy(seen, refreshed)
-	for _, h := range in.Spec.Hosts {
-		if h.Replaced { // the refresh insisted on the old machine's key
-			delete(seen, survey.KeyOf(h.Target))
-		}
-	}
-	return seen
-}
-
-// withBudgets is seen with the disruption budgets as the refresh found them. They
-// come and go, and the plan that is made again at apply must store the same warnings.
-func withBudgets(seen survey.Snapshot, kept Kept) survey.Snapshot {
-	for key, o := range seen {
-		if o.Cluster != nil && len(kept.Fingerprints) > 0 {
-			o.Cluster = new(*o.Cluster)
-			o.Cluster.BlockingBudgets, seen[key] = kept.Budgets, o
-		}
-	}
-	return seen
 }
 
 // moved lists what is no longer as the last refresh found it.
@@ -146,7 +106,7 @@ func (p Preview) Kept() Kept {
 		k.Reviewed = append(k.Reviewed, step.Review(s))
 	}
 	if !k.ManifestMode {
-		k.Skip = f.Missed()
+		k.Skip = append(f.Missed(), p.quiet...)
 	}
 	if len(k.Reviewed) == 0 {
 		k.Applied = f.Applied(k.Applied)

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"terraform-provider-cargoship/internal/cluster"
-	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/run"
@@ -45,7 +44,7 @@ func (e *Engine) begin(ctx context.Context, req Request, scope scope) (*session,
 	if err != nil {
 		return nil, err
 	}
-	in = in.Unremoved(collection.Map(req.Kept.Reviewed, func(s step.Reviewed) string { return s.Host }))
+	in = in.Unremoved(req.Kept.Returned)
 	in.Seen, in.Final = survey.Snapshot{}, true
 	ctx, stop := context.WithCancelCause(ctx)
 	s, locks := &session{ctx: ctx, Surveyor: e.surveyor(), in: in, identity: e.Identity, events: req.Events}, run.NewLocks(stop)

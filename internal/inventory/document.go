@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -20,6 +21,7 @@ const (
 // document returns the root of data, if that is an inventory.
 func document(data []byte) (*node, error) {
 	docs, err := yamldoc.Documents(data)
+	err = cmp.Or(err, yamldoc.CheckTyped(data))
 	if err != nil {
 		return nil, unreadable(data, err)
 	}

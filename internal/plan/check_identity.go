@@ -8,6 +8,7 @@ import (
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
+	"terraform-provider-cargoship/internal/step"
 	"terraform-provider-cargoship/internal/survey"
 )
 
@@ -148,4 +149,15 @@ func (h *Host) joinedRole() cluster.Role {
 		return cluster.Controller
 	}
 	return cluster.Worker
+}
+
+// checkUnclaimed lets a create finish a cluster that lacks only its state, and never change one.
+func checkUnclaimed(f *Fleet, p step.Plan) problem.List {
+	finished := func(h *Host) bool { return h.Record().IsCreated() }
+	owned := f.Hosts.Where(controller, f.Owns)
+	if !f.Creating() || len(owned) == 0 || len(owned.Where(not(finished))) > 0 ||
+		!slices.ContainsFunc(p.Steps(), func(s step.Step) bool { return s.Effects().Disrupts() || s.Effects().Has(step.EffectDeleteObjects) }) {
+		return nil
+	}
+	return problem.List{problem.ClusterExists.On(owned[0].Key, "already part of %s, which a create never replaces or takes over.", whose(owned[0]))}
 }

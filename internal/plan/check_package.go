@@ -61,7 +61,7 @@ func checkUnfollowed(f *Fleet) (found problem.List) {
 	s := f.Spec
 	for _, h := range f.Hosts.Where(f.compared, not(f.follows)) {
 		switch asOriginal := h.Facts.Unpackaged() || f.Memory.Imported != nil && f.Package == nil; {
-		case asOriginal && f.Package != nil, !asOriginal && h.Record().Declared == s.Declared(h.Host):
+		case asOriginal && f.Package != nil, !asOriginal && f.hasDeclared(h):
 		case f.Package != nil:
 			found.Add(problem.HeldConfiguration.On(h.Key, "its files are those of its own version."))
 		case !asOriginal:
@@ -73,4 +73,11 @@ func checkUnfollowed(f *Fleet) (found problem.List) {
 		}
 	}
 	return found
+}
+
+// hasDeclared reports whether h's files were made from today's settings. Its record is not told of a
+// setting that changed none of them. State is, but knows nothing of secrets.
+func (f *Fleet) hasDeclared(h *Host) bool {
+	return h.Record().Declared == f.Spec.Declared(h.Host) ||
+		len(f.Spec.Secrets()) == 0 && f.LastApplied[h.NodeName].Declared == f.Spec.Public().Declared(h.Host)
 }

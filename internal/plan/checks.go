@@ -26,7 +26,7 @@ var (
 		checkDisks, checkPorts, checkTargets, checkManifests, checkObjects,
 	}
 	// stepChecks judge the steps as a whole.
-	stepChecks = []func(*Fleet, step.Plan) problem.List{checkQuorum, checkAccess, checkBudgets, checkReviewed}
+	stepChecks = []func(*Fleet, step.Plan) problem.List{checkUnclaimed, checkQuorum, checkAccess, checkBudgets, checkReviewed}
 )
 
 // checkEach makes a check that is costly enough to share out among the processors.

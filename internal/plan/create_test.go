@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
@@ -123,4 +124,17 @@ func TestOnlyACreateOverlapsItsPhases(t *testing.T) {
 			t.Errorf("%s: %q, want %q", name, got, c.want)
 		}
 	}
+}
+
+func TestACreateFinishesAClusterThatLacksOnlyItsState(t *testing.T) {
+	stateless := func(t testing.TB) *world {
+		w := threeRunning(t)
+		w.memory, w.machine("c1").Unclaimed = cluster.Memory{}, true
+		return w
+	}
+	play(t, stateless, plan.Apply, []scenario{
+		{name: "as it is", steps: "record w1; record c1 c2"},
+		{name: "with an upgrade", change: func(w *world) { w.usePackage("1.34.3") }, refusal: "never replaces or takes over"},
+		{name: "once the CLI has stored it", change: func(w *world) { w.machine("c1").Unclaimed = false }, refusal: "never replaces or takes over"},
+	})
 }

@@ -20,6 +20,8 @@ type Input struct {
 	Spec   *cluster.Spec
 	Memory cluster.Memory
 	Seen   survey.Snapshot
+	// LastApplied is what the last apply left on each node, by its name.
+	LastApplied map[string]Applied
 	// Package is nil when the configuration names none.
 	Package *bundle.Package
 	Distro  distro.Rules

@@ -31,8 +31,11 @@ func (h *history) heed(problems problem.List) {
 	case problem.NotLost.Code, problem.SeveralControllersLeave.Code, problem.EveryHostLeaves.Code, problem.RemovalInRestore.Code:
 		h.mark(cluster.Present, append(p.Hosts, absent...)[0])
 	case problem.NoControllerStays.Code, problem.NoControllerServes.Code, problem.NoQuorum.Code,
-		problem.WithoutQuorum.Code, problem.LosesQuorum.Code, problem.SeveralControllersReplaced.Code, problem.ControllerMayRun.Code, problem.NotBack.Code:
+		problem.WithoutQuorum.Code, problem.LosesQuorum.Code, problem.ControllerMayRun.Code, problem.NotBack.Code:
 		h.regainQuorum(paused, absent)
+	case problem.SeveralControllersReplaced.Code:
+		bare := slices.DeleteFunc(in("", cluster.Present), func(key string) bool { return h.machine(key).Engine.Joined })
+		h.mark(cluster.Lost, bare[1:]...)
 	case problem.JoinFirst.Code, problem.RestoreDoesNotFit.Code, problem.RepairFirst.Code, problem.StartFirst.Code:
 		h.takeChangesOut()
 	case problem.QuorumHolds.Code:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/plan/drift"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
 )
@@ -79,11 +80,19 @@ func (f *Fleet) arrivals() map[string]step.Arrival {
 }
 
 // missedVoters are the controllers that must join afresh before the others restart, since etcd counts them and cannot spare
-// another. In an upgrade none may: it would be ahead of the first controller.
+// another. None may before an upgrade, or a change that no controller has yet: it joins with what the cluster runs.
 func (f *Fleet) missedVoters() Hosts {
 	controllers := f.Hosts.Where(controller)
 	waiting := controllers.Where(func(h *Host) bool { return (h.Work.Restart || h.Work.Maintain) && h.memberUp() })
 	if len(waiting) == 0 || f.Creating() || slices.ContainsFunc(controllers, func(h *Host) bool { return h.Work.Upgrade }) {
+		return nil
+	}
+	unchanged := func(h *Host) bool {
+		return !slices.ContainsFunc(h.Files, func(file drift.File) bool {
+			return file.Want.Kind == record.KindConfig && file.Reason == record.OutOfSync && !file.Edited && h.restartsFor(file)
+		})
+	}
+	if len(controllers.Where(managed, unchanged)) == 0 {
 		return nil
 	}
 	up := f.voting()

@@ -31,7 +31,7 @@ func (p Plan) Moved(refreshed map[survey.Key]survey.Fingerprint) (problems probl
 		return nil
 	}
 	effects := p.Effects()
-	for _, h := range p.Fleet.Hosts.Where((*Host).Dialable, not((*Host).IsNew), func(h *Host) bool { return h.Leftover == nil }) {
+	for _, h := range p.Fleet.Hosts.Where((*Host).Dialable, not((*Host).IsNew), not(leftover), func(h *Host) bool { return observed(h) || h.Err != nil }) {
 		was, ok := refreshed[survey.KeyOf(h.Target)]
 		now := p.Fleet.fingerprint(h)
 		if !h.claimsMarks() {

@@ -74,6 +74,7 @@ func TestAReplacedControllerJoinsBeforeARestartThatNeedsItsVote(t *testing.T) {
 	replace := func(w *world) { w.reimage("c3"); w.host("c3").Replaced = true; w.settle() }
 	play(t, func(t testing.TB) *world { return runningOf(t, rancher.K3s(), "c1", "c2", "c3") }, plan.Apply, []scenario{
 		{name: "a repair", change: func(w *world) { replace(w); w.deleteNode("c2") }, steps: "stage c3; configure c3; join c3; sync c2"},
+		{name: "a new setting", change: func(w *world) { replace(w); w.spec.TLSSAN = []string{"a.test"} }, refusal: "c3 would join only afterwards"},
 		{name: "an upgrade", change: func(w *world) { replace(w); w.usePackage("1.33.5") }, refusal: "c3 would join only afterwards"},
 	})
 }

@@ -60,7 +60,12 @@ func (f *Fleet) fileFor(h *Host, want *distro.File) host.File {
 }
 
 func (h *Host) differs(path string) bool {
-	return slices.ContainsFunc(h.Files, func(f drift.File) bool { return f.Want.Path == path })
+	for i := range h.Files { // by index, since they are large
+		if h.Files[i].Want.Path == path {
+			return true
+		}
+	}
+	return false
 }
 
 func changeOf(f drift.File) step.FileChange {

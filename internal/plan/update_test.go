@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/distro/rancher"
 	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/survey"
@@ -101,4 +102,18 @@ func TestDestroyWipesOnlyMachinesThatProveToBeOurs(t *testing.T) {
 		{name: "foreign with no record", change: func(w *world) { w.estrange("w1"); w.machine("w1").Record = nil }, steps: controllers, warning: "Host w1"},
 		{name: "all silent", change: func(w *world) { w.silence("c1", "c2", "w1") }, refusal: "stays in state"},
 	})
+}
+
+func TestASettingThatChangedNoFileOfAHostNeedsNoPackageLater(t *testing.T) {
+	w := runningOf(t, rancher.K3s(), "c1", "w1")
+	w.spec.TLSSAN = []string{"api.test"}
+	p := w.plan()
+	says(t, "the run", w.run(p, len(p.Steps())), "")
+	in := w.input()
+	in.LastApplied, in.Package = w.plan().Fleet.Applied(nil), nil
+	_, err := attempt(in)
+	says(t, "as applied", err, "")
+	in.Spec.TLSSAN = []string{"other.test"}
+	_, err = attempt(in)
+	says(t, "changed again", err, "A setting of the engine changed")
 }

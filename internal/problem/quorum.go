@@ -11,7 +11,7 @@ var (
 		"Bring those back, or keep this controller. "+quorumGuide)
 	LosesQuorum = refusal("loses_quorum", "etcd would lose its quorum", "hosts", "Mark a member that is gone for good as lost.")
 	JoinFirst   = refusal("join_first", "Bring the replaced controller back first", "hosts",
-		"Apply once with the package that the cluster runs, and then upgrade.")
+		"Apply once with the package and the settings that the cluster runs, and then change them.")
 	StartFirst = refusal("start_first", "Start the stopped controllers first", "hosts",
 		`Apply once without the change that restarts it, or with state = "paused" on the controllers that run.`)
 	APIInterrupted = warning("api_interrupted", "The API will be interrupted", "hosts",

@@ -3,6 +3,7 @@ package problem
 // Keeping an apply to what was reviewed.
 var (
 	HostChanged    = refusal("host_changed", "Host changed since the last refresh", "hosts", "Plan again.")
+	WentSilent     = warning("went_silent", "Host went silent after the plan", "hosts.address", "It has no step, so the apply goes on without it.").passing()
 	PackageChanged = refusal("package_changed", "Package changed since the last refresh", "package",
 		"Plan again, without -refresh=false.")
 	HostsNotCompared = warning("hosts_not_compared", "Hosts were not compared", "",

@@ -216,7 +216,12 @@ func (r *Record) File(path string) *File {
 	if r == nil {
 		return nil
 	}
-	return collection.Find(r.Files, func(f File) bool { return f.Path == path })
+	for i := range r.Files { // by index, since they are large
+		if r.Files[i].Path == path {
+			return &r.Files[i]
+		}
+	}
+	return nil
 }
 
 // Manifest returns the entry for the manifest kept in file, or nil.

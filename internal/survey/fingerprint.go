@@ -29,6 +29,8 @@ type Fingerprint struct {
 	Drift string `json:"drift,omitempty"`
 	// Missing names the objects of its manifests that have been deleted.
 	Missing string `json:"missing,omitempty"`
+	// Starting is set when the engine was coming up.
+	Starting *Starting `json:"starting,omitempty"`
 	// Files maps a path to its size, time and mode.
 	Files map[string]string `json:"files,omitempty"`
 }
@@ -46,7 +48,7 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 		Files:      map[string]string{},
 	}
 	if h.Unsteady() {
-		f.Services = "unsteady"
+		f.Services, f.Starting = "unsteady", startingOf(h)
 	} else {
 		f.Membership += fmt.Sprint(" ", h.Engine.EtcdHealthy, h.Engine.APIReady)
 	}

@@ -2,7 +2,6 @@ package yamldoc
 
 import (
 	"fmt"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 )
@@ -36,8 +35,6 @@ func (w *walker) walk(n *yaml.Node, depth int) error {
 		return errorAt(n.Line, "over the limit of %d values or %d MiB once aliases are expanded", MaxValues, MaxExpandedSize>>20)
 	case n.Kind == yaml.AliasNode:
 		return w.walk(n.Alias, depth)
-	case n.Kind == yaml.ScalarNode && n.Style == 0 && strings.Contains(n.Value, "\u00a0") && misspaced.MatchString(n.Value):
-		return errorAt(n.Line, noBreakSpace)
 	case n.Kind == yaml.ScalarNode && n.ShortTag() == "!!timestamp":
 		n.Tag = "!!str"
 	case n.Kind == yaml.MappingNode:

@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -102,9 +103,10 @@ func TestWhatPastingLeavesIsNamedWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"a:\n  -\u00a0b\n": "line 2: this line has a no-break", "a:\n\u00a0\u00a0b: 1\n": "line 2: this line has a no-break",
 		"a: 1\nb:\u00a02\n": "line 2: this line has a no-break", "a: 1\n```\n": "line 2: this line is a Markdown fence",
-		"a: 10\u00a0kB\nb: '-\u00a0'\nc: |\n  ```\n  \u00a0\n": "<nil>",
+		"a: 10\u00a0kB, or see:\u00a0b\nb: '-\u00a0'\nc: |\n  ```\n  \u00a0\n": "<nil>",
 	} {
-		if _, err := Parse([]byte(text)); !strings.HasPrefix(fmt.Sprint(err), want) {
+		_, err := Parse([]byte(text))
+		if err = cmp.Or(CheckTyped([]byte(text)), err); !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("%q: %v, want %s", text, err, want)
 		}
 	}

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,7 +24,7 @@ func (b *builder) readDefinition(file string) (bundle.Definition, error) {
 		return def, fmt.Errorf("%w; give the directory that holds distro.yaml", errors.Unwrap(err))
 	}
 	raw, err := yamldoc.Parse(text)
-	if err != nil {
+	if err = cmp.Or(yamldoc.CheckTyped(text), err); err != nil {
 		return def, err
 	}
 	if err := yamldoc.Decode(text, &def); err != nil {

@@ -87,7 +87,10 @@ acknowledge_init() { rm -f $run_dir/initialised; }
 
 # A controller's kubelet needs its own API server, and by the time that serves has backed off by up to 20 seconds.
 hasten_kubelet() {
-	until [ -f $etc/manifests/etcd.yaml ] && kube --request-timeout=2s get --raw /readyz; do sleep 1; done
+	deadline=$(($(date +%s) + 120))
+	until [ -f $etc/manifests/etcd.yaml ] && kube --request-timeout=2s get --raw /readyz; do
+		sleep 1 && [ "$(date +%s)" -lt $deadline ] || return 0
+	done
 	systemctl restart kubelet
 }
 
@@ -104,7 +107,7 @@ join() {
 	printf '%s' "$1" | write_private $run_dir/join.yaml
 	printf '%s' "$2" | write_private $run_dir/discovery.yaml
 	printf '%s' "$3" | import_keys
-	[ -z "$3" ] || hasten_kubelet >/dev/null 2>&1 9>&- &
+	[ -z "$3" ] || (exec >/dev/null 2>&1 9>&- && hasten_kubelet) &
 	hastening=$!
 	kubeadm join --config $run_dir/join.yaml || { kill $hastening 2>/dev/null || : && exit 1; }
 	kill $hastening 2>/dev/null || :

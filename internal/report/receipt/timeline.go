@@ -59,7 +59,7 @@ func (s span) shortfall() string {
 		return ""
 	case !s.started():
 		return stepNotStarted
-	case s.interrupted:
+	case s.interrupted, s.status != step.Failed:
 		return stepStopped
 	}
 	return stepFailed
