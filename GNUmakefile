@@ -6,7 +6,6 @@ PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 win
 
 PROVIDER    := terraform-provider-cargoship
 LDFLAGS     := -s -w -X main.version=$(VERSION) -X main.address=$(SOURCE)
-INSTALL_DIR  = $(MIRROR)/$(SOURCE)/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 
 # The same settings for every target, so that they share Go's build cache.
 export CGO_ENABLED := 0
@@ -18,7 +17,7 @@ $(error make $(MAKECMDGOALS) needs root on x86-64 Linux to boot its hosts; make 
 endif
 endif
 
-.PHONY: build provider lab install dist docs demo bench test test-unit test-lab test-soak test-fuzz test-release lint
+.PHONY: build provider lab install dist docs demo bench test test-unit test-lab test-soak test-fuzz test-release lint vulnerabilities
 .NOTPARALLEL:
 
 build: provider lab
@@ -30,11 +29,11 @@ lab:
 	go build -o bin/lab ./lab/cmd/lab
 
 install: provider
-	mkdir -p '$(INSTALL_DIR)'
-	install -m 0755 bin/$(PROVIDER) '$(INSTALL_DIR)/$(PROVIDER)_v$(VERSION)'
+	go run ./tools/dist -unpacked -o '$(MIRROR)/$(SOURCE)' -version '$(VERSION)' -ldflags '$(LDFLAGS)' $(shell go env GOOS)_$(shell go env GOARCH)
 
+# SIGNING_KEY names a GnuPG key that signs the checksums.
 dist:
-	go run ./tools/dist -o '$(DIST)/$(SOURCE)' -version '$(VERSION)' -ldflags '$(LDFLAGS)' $(PLATFORMS)
+	go run ./tools/dist -key '$(SIGNING_KEY)' -o '$(DIST)/$(SOURCE)' -version '$(VERSION)' -ldflags '$(LDFLAGS)' $(PLATFORMS)
 
 docs: build
 	tools=$$(bin/lab tools tofu) && tools/docs.sh write "$$tools/tofu" bin/$(PROVIDER)
@@ -85,8 +84,12 @@ test-release: build
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint: build
 	go vet -tags lab ./...
+	for system in darwin windows; do GOOS=$$system go vet . ./provider/... ./internal/... || exit; done
 	tools=$$(bin/lab tools golangci-lint) && "$$tools/golangci-lint" run ./...
 	tools=$$(bin/lab tools shellcheck) && git ls-files -z '*.sh' .ci/run | xargs -0 "$$tools/shellcheck"
 	tools=$$(bin/lab tools actionlint shellcheck) && PATH="$$tools:$$PATH" actionlint .github/workflows/*.yml examples/github-actions/*.yml
-	tools=$$(bin/lab tools goreleaser) && tools/check-release.sh "$$tools/goreleaser"
 	tools=$$(bin/lab tools tofu) && "$$tools/tofu" fmt -check -diff -recursive examples && tools/docs.sh check "$$tools/tofu" bin/$(PROVIDER)
+
+# It needs Go's vulnerability database: on the web, or a copy that VULNDB names with file://.
+vulnerabilities:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(if $(VULNDB),-db '$(VULNDB)') .

@@ -47,6 +47,8 @@ type sshBlock struct {
 	HostKeyPolicy  string `json:"host_key_policy,omitempty"`
 	PrivateKey     string `json:"private_key,omitempty"`
 	Passphrase     string `json:"passphrase,omitempty"`
+	Password       string `json:"password,omitempty"`
+	ConfigFile     string `json:"config_file,omitempty"`
 	SudoPassword   string `json:"sudo_password,omitempty"`
 	Bastion        *login `json:"bastion,omitempty"`
 }

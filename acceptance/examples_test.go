@@ -56,8 +56,8 @@ func asModule(text string) string {
 func examples(t *testing.T) map[string]string {
 	found := map[string]string{}
 	must(t, filepath.WalkDir("../examples", func(file string, _ fs.DirEntry, err error) error {
-		// machines.tf is all libvirt's, whose provider is not at hand.
-		if err == nil && filepath.Ext(file) == ".tf" && !strings.HasSuffix(file, "libvirt/machines.tf") {
+		// machines.tf is all libvirt's, whose provider is not at hand. The platform example is applied as it stands.
+		if err == nil && filepath.Ext(file) == ".tf" && !strings.HasSuffix(file, "libvirt/machines.tf") && !strings.Contains(file, "/platform/") {
 			found[filepath.Base(filepath.Dir(file))] += readFile(t, file)
 		}
 		return err
@@ -65,7 +65,7 @@ func examples(t *testing.T) map[string]string {
 	guides, err := filepath.Glob("../templates/guides/*.md")
 	must(t, err)
 	for _, page := range append(guides, "../README.md") {
-		for i, block := range regexp.MustCompile("(?sm)^```hcl\n(.*?)^```").FindAllStringSubmatch(readFile(t, page), -1) {
+		for i, block := range regexp.MustCompile("(?sm)^ *```hcl\n *(.*?)^ *```").FindAllStringSubmatch(readFile(t, page), -1) {
 			found[fmt.Sprintf("%s block %d", filepath.Base(page), i+1)] = block[1]
 		}
 	}
@@ -76,13 +76,14 @@ func examples(t *testing.T) map[string]string {
 func TestExamplesAreValid(t *testing.T) {
 	t.Parallel()
 	ctx, mirror, module := testContext(t), t.TempDir(), t.TempDir()
-	tofu, err := lab.Tool(ctx, "tofu")
-	must(t, err)
+	cli := "tofu"
 	must(t, lab.Mirror(mirror, providerBinary))
 	run := func(text string, args ...string) error {
 		writeFile(t, filepath.Join(module, "main.tf"), text, 0o644)
-		cmd := exec.CommandContext(ctx, tofu, args...)
-		cmd.Dir, cmd.Env = module, []string{"HOME=" + module}
+		tool, err := lab.Tool(ctx, cli)
+		must(t, err)
+		cmd := exec.CommandContext(ctx, tool, args...)
+		cmd.Dir, cmd.Env = module, []string{"HOME=" + module, "CHECKPOINT_DISABLE=1"}
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("%w\n%s\n%s", err, out, text)
 		}
@@ -94,6 +95,9 @@ func TestExamplesAreValid(t *testing.T) {
 	all := examples(t)
 	equal(t, "examples were found in both places", all["demo"] != "" && all["README.md block 1"] != "", true)
 	for name, text := range all {
+		if cli = "tofu"; strings.Contains(text, " identity = {") { // only Terraform has that
+			cli = "terraform"
+		}
 		if err := run(asModule(text), "validate", "-no-color"); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -52,6 +52,7 @@ func TestSSHAsPeopleHaveIt(t *testing.T) {
 		{"ssh_config proxies", a.configuredProxies},
 		{"ssh_config cannot turn checks off", a.checksStayOn},
 		{"no prompts", a.noPrompts},
+		{"password login", a.passwordLogin},
 		{"sudo password", a.sudoPassword},
 		{"sudo refuses", a.sudoRefuses},
 		{"silent host", a.silentHost},

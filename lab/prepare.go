@@ -17,7 +17,7 @@ func Prepare(ctx context.Context) error {
 		return err
 	})
 	g.Go(func() error {
-		_, err := Tools(ctx, "tofu", "terraform", "kubectl", "weed")
+		_, err := Tools(ctx, "tofu", "terraform", "kubectl", "weed", "cosign2", "cosign3", "provider-helm", "provider-kubernetes")
 		return err
 	})
 	for _, age := range []string{"old", "new"} {

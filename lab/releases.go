@@ -15,22 +15,27 @@ type release struct {
 	// debian stands in for downloads where the project publishes no checksums. It is the path at which Debian's
 	// package, also named pkg, installs the program.
 	debian string
+	// places are patterns for its program under a prefix, where that is not in bin under the tool's name.
+	places []string
 }
 
 func knownTools() map[string]tool {
 	etcd := etcdRelease("3.4.16")
 	return map[string]tool{
-		"tofu":          {tofuRelease("1.11.5"), "--version", `OpenTofu v1\.11\.5\s`},
-		"terraform":     {terraformRelease("1.15.5"), "--version", `Terraform v1\.15\.5\s`},
-		"golangci-lint": {golangciLintRelease("2.12.2"), "--version", `version v?2\.12\.2\s`},
-		"goreleaser":    {goreleaserRelease("2.11.2"), "--version", `GitVersion:\s+v?2\.11\.2\s`},
-		"actionlint":    {actionlintRelease("1.7.12"), "--version", `^v?1\.7\.12\s`},
-		"coredns":       {corednsRelease("1.8.4"), "-version", `^CoreDNS-1\.8\.4\s`},
-		"helm":          {helmRelease("3.19.0"), "version --short", `^v3\.19\.0\b`},
-		"weed":          {release{pkg: "seaweedfs", version: "4.18"}, "version", `\s4\.18\s`},
-		"etcd":          {etcd, "--version", `etcd Version: 3\.4\.16\s`},
-		"etcdctl":       {etcd, "version", `etcdctl version: 3\.4\.16\s`},
-		"kubectl":       kubernetesTool(kubernetesRelease("kubernetes-client", OldVersion, "kubectl"), "kubectl"),
+		"tofu":                {tofuRelease("1.11.5"), "--version", `OpenTofu v1\.11\.5\s`},
+		"terraform":           {terraformRelease("1.15.5"), "--version", `Terraform v1\.15\.5\s`},
+		"golangci-lint":       {golangciLintRelease("2.12.2"), "--version", `version v?2\.12\.2\s`},
+		"cosign2":             {release: cosignRelease("2.6.0")},
+		"cosign3":             {release: cosignRelease("3.0.4")},
+		"provider-helm":       {release: providerRelease("helm", HelmProvider)},
+		"provider-kubernetes": {release: providerRelease("kubernetes", KubernetesProvider)},
+		"actionlint":          {actionlintRelease("1.7.12"), "--version", `^v?1\.7\.12\s`},
+		"coredns":             {corednsRelease("1.8.4"), "-version", `^CoreDNS-1\.8\.4\s`},
+		"helm":                {helmRelease("3.19.0"), "version --short", `^v3\.19\.0\b`},
+		"weed":                {release{pkg: "seaweedfs", version: "4.18"}, "version", `\s4\.18\s`},
+		"etcd":                {etcd, "--version", `etcd Version: 3\.4\.16\s`},
+		"etcdctl":             {etcd, "version", `etcdctl version: 3\.4\.16\s`},
+		"kubectl":             kubernetesTool(kubernetesRelease("kubernetes-client", OldVersion, "kubectl"), "kubectl"),
 		"shellcheck": {
 			release{pkg: "shellcheck", version: "0.10.0", debian: "/usr/bin/shellcheck"},
 			"--version", `version: 0\.(9|1\d)\.`,
@@ -68,12 +73,23 @@ func golangciLintRelease(version string) release {
 		stem+".tar.gz", "golangci-lint-{v}-checksums.txt", stem+"/golangci-lint")
 }
 
-func goreleaserRelease(version string) release {
-	// Its archives spell the platform as uname does.
-	platform := strings.NewReplacer("linux", "Linux", "darwin", "Darwin", "amd64", "x86_64").
-		Replace(runtime.GOOS + "_" + runtime.GOARCH)
-	return archived("goreleaser", version, gitHub("goreleaser/goreleaser"),
-		"goreleaser_"+platform+".tar.gz", "checksums.txt", "goreleaser")
+func cosignRelease(version string) release {
+	r := archived("cosign", version, gitHub("sigstore/cosign"), "cosign-{os}-{arch}", "cosign_checksums.txt")
+	r.places = []string{"bin/cosign*"}
+	return r
+}
+
+// The versions of HashiCorp's providers.
+const (
+	HelmProvider       = "3.1.2"
+	KubernetesProvider = "3.1.0"
+)
+
+func providerRelease(name, version string) release {
+	pkg := "terraform-provider-" + name
+	r := archived(pkg, version, "https://releases.hashicorp.com/"+pkg+"/{v}/", pkg+"_{v}_{os}_{arch}.zip", pkg+"_{v}_SHA256SUMS", pkg+"_v{v}_x5")
+	r.places = []string{"bin/" + pkg + "*", "plugins/*/hashicorp/" + name + "/*/*/" + pkg + "*"}
+	return r
 }
 
 func actionlintRelease(version string) release {

@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -41,12 +42,17 @@ func (t tool) find(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	for _, place := range t.release.places {
+		if found, _ := fs.Glob(os.DirFS(prefix), place); len(found) > 0 { // the patterns are well formed
+			return filepath.Join(prefix, found[0]), nil
+		}
+	}
 	return filepath.Join(prefix, "bin", name), nil
 }
 
 func (t tool) onPath(ctx context.Context, name string) (string, bool) {
 	path, err := exec.LookPath(name)
-	if err != nil {
+	if err != nil || t.accept == "" {
 		return "", false
 	}
 	// A directory from Tools may be on PATH; its links must not be chained into a new one.

@@ -36,6 +36,7 @@ func (r *clusterResource) Create(ctx context.Context, req resource.CreateRequest
 	}
 	if !rec.conclude(ctx, result, err, diags) {
 		diags.Append(resp.State.Set(ctx, m.withoutSecrets())...)
+		m.identify(ctx, resp.Identity, diags)
 		private{Kept: r.engine.KeptAfter(engine.Kept{}, m.PackageDigest.ValueString(), result.After)}.write(ctx, resp.Private, diags)
 	}
 }
@@ -47,6 +48,7 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 	if diags.HasError() {
 		return
 	}
+	prior.identify(ctx, resp.Identity, diags)
 	private{Kept: planned.Lasting()}.write(ctx, resp.Private, diags)
 	rec := r.record(receipt.Update, m.spec(r.settings, prior), diags)
 	if diags.HasError() {
@@ -70,6 +72,7 @@ func (r *clusterResource) Update(ctx context.Context, req resource.UpdateRequest
 		m.settleFailed(result.After, prior)
 	}
 	diags.Append(resp.State.Set(ctx, m.withoutSecrets())...)
+	m.identify(ctx, resp.Identity, diags)
 }
 
 func (r *clusterResource) apply(ctx context.Context, rec *recording, m, prior *clusterModel, planned engine.Kept) (engine.Result, error) {

@@ -21,8 +21,16 @@ var _ resource.ResourceWithImportState = (*clusterResource)(nil)
 // differs from the defaults, so that the plan after it is empty.
 func (r *clusterResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	diags := &resp.Diagnostics
-	found, err := r.engine.Import(ctx, req.ID, func(t remote.Target) remote.Target { return connectionOf(t).target(r.ssh) })
+	id, uid := wanted(ctx, req, diags)
+	if diags.HasError() {
+		return
+	}
+	found, err := r.engine.Import(ctx, id, func(t remote.Target) remote.Target { return connectionOf(t).target(r.ssh) })
 	if fail(diags, err, problem.ImportFailed, "") {
+		return
+	}
+	if uid != "" && uid != found.Memory.UID {
+		report(diags, problem.ImportFailed.New("The cluster there has the id %q, and the identity has %q.", found.Memory.UID, uid).Advising("Correct the identity."))
 		return
 	}
 	warn(diags, found.Warnings)
@@ -48,6 +56,7 @@ func (r *clusterResource) ImportState(ctx context.Context, req resource.ImportSt
 		Changes: stringMap(nil), Effects: effectsValue(nil), Warnings: warningsValue(nil), DisruptedHosts: stringList(nil), UnreachableHosts: stringList(nil),
 	}
 	diags.Append(resp.State.Set(ctx, m)...)
+	m.identify(ctx, resp.Identity, diags)
 	private{Kept: engine.Kept{Imported: found.Memory.Imported}}.write(ctx, resp.Private, diags)
 }
 

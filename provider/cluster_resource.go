@@ -21,6 +21,7 @@ var (
 
 func (*clusterResource) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = req.ProviderTypeName + "_cluster"
+	resp.ResourceBehavior.MutableIdentity = true // controllers come and go
 }
 
 func (r *clusterResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
@@ -36,6 +37,7 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 	if resp.Diagnostics.HasError() {
 		return
 	}
+	m.identify(ctx, resp.Identity, &resp.Diagnostics)
 	// The plan reports a package that cannot be opened, if it is still wanted.
 	pkg, _ := r.openPackage(ctx, m, source.Options{MetadataOnly: true})
 	defer closePackage(pkg)

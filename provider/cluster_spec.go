@@ -3,6 +3,7 @@ package provider
 import (
 	"maps"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -54,10 +56,12 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 			Hostname: h.Hostname.ValueString(), PrivateAddress: h.PrivateAddress.ValueString(), PrivateInterface: h.PrivateInterface.ValueString(),
 			Environment: plainMap(h.Environment), Settings: h.settings().Over(profiles[h.Profile.ValueString()]),
 		}
+		host.Resolved = s.engine.SSH.Config.HostName(host.Target.Address)
 		host.Removed = host.Leaving() && nodes[key].Removed.ValueBool()
 		spec.Hosts = append(spec.Hosts, host)
 	}
 	cluster.SortHosts(spec.Hosts)
+	spec.DefaultAPIHost = prior.keptAPIHost(spec)
 	known := prior.memory().Recall(spec.Hosts)
 	bastions := bastionKeysIn(nodes, prior.isPaused)
 	for i := range spec.Hosts {
@@ -72,6 +76,19 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 		h.Target.SeenBastionKey = bastions.of(h.Target.Bastion, nodes[was])
 	}
 	return spec
+}
+
+// keptAPIHost is the endpoint in state, where a lone controller's alias must not move it: on a runner
+// that lacks the alias, and in a cluster that was given the alias itself, which its nodes can then resolve.
+func (m *clusterModel) keptAPIHost(spec *cluster.Spec) string {
+	h := collection.Find(spec.Hosts, func(h cluster.Host) bool { return h.Role.IsController() && !h.Leaving() })
+	if m == nil || h == nil || !m.LoadBalancer.IsNull() || !m.VirtualIP.IsNull() || m.Hosts[h.Key].Address.ValueString() != h.Target.Address {
+		return ""
+	}
+	if was, err := url.Parse(m.Endpoint.ValueString()); err == nil && (h.Resolved == "" || was.Hostname() == h.Target.Address) {
+		return was.Hostname()
+	}
+	return ""
 }
 
 func (s settingsModel) settings() cluster.Settings {

@@ -48,7 +48,7 @@ func (s *settings) record(command receipt.Command, spec *cluster.Spec, diags *di
 	ssh := s.engine.SSH
 	rec := &recording{Run: receipt.Run{
 		Command: command, Version: s.version, Started: time.Now(), Spec: spec,
-		Secrets: append(s.packages.credentials.Secrets(), ssh.PrivateKey, ssh.Passphrase, ssh.SudoPassword),
+		Secrets: append(s.packages.credentials.Secrets(), ssh.Secrets()...),
 	}}
 	if s.receiptPath == "" {
 		return rec

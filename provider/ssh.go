@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/sshconfig"
 )
 
 type sshModel struct {
@@ -20,6 +21,8 @@ type sshModel struct {
 	HostKeyPolicy  types.String   `tfsdk:"host_key_policy"`
 	PrivateKey     types.String   `tfsdk:"private_key"`
 	Passphrase     types.String   `tfsdk:"passphrase"`
+	Password       types.String   `tfsdk:"password"`
+	ConfigFile     types.String   `tfsdk:"config_file"`
 	SudoPassword   types.String   `tfsdk:"sudo_password"`
 	Bastion        *endpointModel `tfsdk:"bastion"`
 }
@@ -29,15 +32,17 @@ func sshAttribute(description string) schema.SingleNestedAttribute {
 	return schema.SingleNestedAttribute{
 		Optional: true, MarkdownDescription: description,
 		Attributes: map[string]schema.Attribute{
-			"user":             optional("Login name. A user other than root needs sudo. Default `root`.", valid(remote.ValidateUser)),
-			"port":             portNumber("SSH port. Default 22."),
-			"key_path":         optional("Private key file. Default: the agent, then the usual files in `~/.ssh`."),
+			"user":             optional("Login name. A user other than root needs sudo. Default: that of `config_file`, else `root`.", valid(remote.ValidateUser)),
+			"port":             portNumber("SSH port. Default: that of `config_file`, else 22."),
+			"key_path":         optional("Private key file. Default: those of `config_file`, the agent, and the usual files in `~/.ssh`."),
+			"config_file":      optional("The `ssh_config` that gives hosts their names, users, ports, keys and jump hosts, or `none`. What is set here wins. Default `~/.ssh/config`.", stringvalidator.LengthAtLeast(1)),
 			"transport":        optional("`native`, the built-in client, or `openssh`, the system's. Default `native`.", stringvalidator.OneOf(string(remote.Native), string(remote.OpenSSH))),
-			"known_hosts_file": optional("File of trusted host keys, which is only read. Default `~/.ssh/known_hosts`."),
+			"known_hosts_file": optional("File of trusted host keys, which is only read. Default: those of `config_file`, else `~/.ssh/known_hosts`."),
 			"host_key_policy": optional("`accept-new` trusts an unknown key at first use and pins it in state; `strict` takes only `known_hosts` or `host_key`. Default `accept-new`.",
 				stringvalidator.OneOf(string(remote.AcceptNew), string(remote.Strict))),
 			"private_key":   sensitive("Private key in PEM or OpenSSH form." + ephemeral),
 			"passphrase":    sensitive("Passphrase of the private key." + ephemeral),
+			"password":      sensitive("Password to log in with where no key is accepted, on the `native` transport. No bastion is given it." + ephemeral),
 			"sudo_password": sensitive("Password for sudo." + ephemeral),
 			"bastion":       bastionAttribute("none"),
 		},
@@ -53,6 +58,7 @@ func (s *sshModel) over(base sshModel) sshModel {
 		User: cmp.Or(s.User, base.User), Port: cmp.Or(s.Port, base.Port), KeyPath: cmp.Or(s.KeyPath, base.KeyPath),
 		Transport: cmp.Or(s.Transport, base.Transport), Bastion: cmp.Or(s.Bastion, base.Bastion),
 		KnownHostsFile: cmp.Or(s.KnownHostsFile, base.KnownHostsFile), HostKeyPolicy: cmp.Or(s.HostKeyPolicy, base.HostKeyPolicy),
+		ConfigFile: cmp.Or(s.ConfigFile, base.ConfigFile), Password: cmp.Or(s.Password, base.Password),
 		PrivateKey: cmp.Or(s.PrivateKey, base.PrivateKey), Passphrase: cmp.Or(s.Passphrase, base.Passphrase), SudoPassword: cmp.Or(s.SudoPassword, base.SudoPassword),
 	}
 }
@@ -60,6 +66,7 @@ func (s *sshModel) over(base sshModel) sshModel {
 func (s *sshModel) options(connectTimeout time.Duration) remote.Options {
 	return remote.Options{
 		KnownHostsFile: s.KnownHostsFile.ValueString(), Policy: remote.Policy(s.HostKeyPolicy.ValueString()), ConnectTimeout: connectTimeout,
+		Config: sshconfig.Open(s.ConfigFile.ValueString()), Password: s.Password.ValueString(),
 		PrivateKey: s.PrivateKey.ValueString(), Passphrase: s.Passphrase.ValueString(), SudoPassword: s.SudoPassword.ValueString(),
 	}
 }

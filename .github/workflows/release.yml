@@ -1,5 +1,5 @@
 # Drafts a release for a tag such as v0.1.0. It needs the secret GPG_PRIVATE_KEY: an
-# armoured key without a passphrase. The variable SOURCE is the provider's registry address.
+# armoured RSA key without a passphrase. The variable SOURCE is the provider's registry address.
 name: Release
 
 on:
@@ -27,14 +27,15 @@ jobs:
         with:
           go-version-file: go.mod
           cache: false
-      - name: Import the signing key
+      - name: Build and sign
         env:
           KEY: ${{ secrets.GPG_PRIVATE_KEY }}
-        run: printenv KEY | gpg --batch --import
-      - uses: goreleaser/goreleaser-action@v6
-        with:
-          version: v2.11.2
-          args: release --clean
-        env:
-          GITHUB_TOKEN: ${{ github.token }}
           SOURCE: ${{ vars.SOURCE || 'terraform.local/cargoship/cargoship' }}
+        run: |
+          printenv KEY | gpg --batch --import
+          fingerprint=$(gpg --list-secret-keys --with-colons | awk -F: '$1 == "fpr" { print $10; exit }')
+          make dist VERSION="${GITHUB_REF_NAME#v}" SIGNING_KEY="${fingerprint:?}"
+      - name: Draft
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --notes "See CHANGELOG.md." dist/*/*/*/*

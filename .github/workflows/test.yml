@@ -36,4 +36,4 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - run: make dist
+      - run: make dist vulnerabilities

@@ -2,7 +2,8 @@
 #
 # A hosted runner cannot reach the hosts, so this plans in manifest mode and needs
 # no SSH key. It needs the state backend's credentials, the package, and the
-# provider: set the variables CARGOSHIP_URL and CARGOSHIP_SHA256 to your build of it.
+# provider: set the variables CARGOSHIP_URL and CARGOSHIP_SHA256 to its linux_amd64.zip.
+# A committed .terraform.lock.hcl must have that platform; see `tofu providers lock`.
 name: Cluster preview
 
 on: pull_request
@@ -42,11 +43,13 @@ jobs:
           URL: ${{ vars.CARGOSHIP_URL }}
           SHA256: ${{ vars.CARGOSHIP_SHA256 }}
         run: |
-          dir=$HOME/.terraform.d/plugins/terraform.local/cargoship/cargoship/0.1.0/linux_amd64
-          curl -fsSL --create-dirs -o "$dir/terraform-provider-cargoship" "$URL"
-          echo "$SHA256  $dir/terraform-provider-cargoship" | sha256sum --check
-          chmod +x "$dir/terraform-provider-cargoship"
-          echo "$dir" >>"$GITHUB_PATH"
+          # The archive stays whole, since a lock file has the checksum of all that is in it.
+          name=${URL%%\?*}
+          archive=$HOME/.terraform.d/plugins/terraform.local/cargoship/cargoship/${name##*/}
+          curl -fsSL --create-dirs -o "$archive" "$URL"
+          echo "$SHA256  $archive" | sha256sum --check
+          unzip -p "$archive" 'terraform-provider-cargoship_v*' | install -D /dev/stdin "$RUNNER_TEMP/bin/terraform-provider-cargoship"
+          echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
 
       - name: Plan
         run: |

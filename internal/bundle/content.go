@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 
 	"terraform-provider-cargoship/internal/bundle/internal/blob"
@@ -22,6 +25,16 @@ func (p *Package) Content(ctx context.Context, f File) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("taking %s from package %s: %w", f.Target, p.Name, err)
 	}
 	return content, nil
+}
+
+// Entries lists all that the package's archive holds, by path.
+func (p *Package) Entries() []Entry {
+	return slices.SortedFunc(maps.Values(p.archived), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+}
+
+// Open is Content for one of Entries.
+func (p *Package) Open(ctx context.Context, e Entry) (io.ReadCloser, error) {
+	return p.Content(ctx, File{Target: e.Path, Digest: e.Digest})
 }
 
 // Close removes what Content unpacked. Content fails from then on.

@@ -24,5 +24,5 @@ func (p *Package) HeldEntry(name string) ([]byte, error) { return p.entries.held
 func (p *Package) StoredSize(digest string) int64 { return p.store.entries[digest].Size }
 
 func Signed(digest string, signature []byte) *Package {
-	return &Package{Digest: digest, signature: signature}
+	return &Package{Digest: digest, archived: layout{signatureName: {Data: signature}}}
 }

@@ -56,8 +56,8 @@ type Package struct {
 	imageFiles map[string][]File       // by architecture
 	archives   map[string]imageArchive // by File.Digest
 	store      *store
-	// signature is the content of distro.bundle.sig, which no checksum covers.
-	signature []byte
+	// archived are all the entries of its archive, with those that no checksum covers.
+	archived layout
 }
 
 type packagedFile struct {

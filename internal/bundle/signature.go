@@ -23,12 +23,7 @@ func ValidatePublicKey(text string) error {
 
 // ParsePublicKey never quotes its input, which may be a private key.
 func ParsePublicKey(text string) (*ecdsa.PublicKey, error) {
-	// A key that is pasted into a configuration is often indented.
-	var trimmed strings.Builder
-	for line := range strings.Lines(string(bom.Decode([]byte(text)))) {
-		trimmed.WriteString(strings.TrimSpace(line) + "\n")
-	}
-	block, rest := pem.Decode([]byte(trimmed.String()))
+	block, rest := pem.Decode(unindented(text))
 	switch second, _ := pem.Decode(rest); {
 	case block == nil:
 		return nil, errors.New("the public key is not in PEM form; give the content of cosign.pub")
@@ -42,6 +37,14 @@ func ParsePublicKey(text string) (*ecdsa.PublicKey, error) {
 		return key, nil
 	}
 	return nil, errors.New("the public key is not an ECDSA P-256 key, as `cosign generate-key-pair` makes")
+}
+
+// unindented is a key as it was before it was pasted into a configuration.
+func unindented(text string) (trimmed []byte) {
+	for line := range strings.Lines(string(bom.Decode([]byte(text)))) {
+		trimmed = append(trimmed, strings.TrimSpace(line)+"\n"...)
+	}
+	return trimmed
 }
 
 // signatureBundle is the part of a bundle that a key can verify, in either of the forms that cosign writes.
@@ -75,11 +78,12 @@ func (b signatureBundle) keyless() bool {
 // CheckSignature needs only the package's digest, since that is the hash of
 // distro.yaml, which is what gets signed.
 func (p *Package) CheckSignature(key *ecdsa.PublicKey) error {
-	if len(p.signature) == 0 {
-		return errors.New("a public key was given, but the package is not signed; use a signed package, or give no key")
+	text := p.archived[signatureName].Data
+	if len(text) == 0 {
+		return errors.New("a public key was given, but the package is not signed; sign it with `package sign`, or give no key")
 	}
 	var parsed signatureBundle
-	if err := json.Unmarshal(p.signature, &parsed); err != nil {
+	if err := json.Unmarshal(text, &parsed); err != nil {
 		return tarfile.Damaged("%s is not a Sigstore bundle: %w", signatureName, err)
 	}
 	hash, err := hex.DecodeString(strings.TrimPrefix(p.Digest, "sha256:"))

@@ -90,6 +90,7 @@ func Verify(entries []Entry, from Archive) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Digest, p.signature, p.store.archive = "sha256:"+all[DefinitionName].Digest, all[signatureName].Data, from
+	p.Digest, p.archived, p.store = "sha256:"+all[DefinitionName].Digest, all, newStore(entries)
+	p.store.archive = from
 	return p, nil
 }

@@ -16,6 +16,7 @@ import (
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/importer"
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/sshconfig"
 )
 
 const (
@@ -26,9 +27,9 @@ const (
 
 func backupCreateCommand() *cobra.Command {
 	var (
-		to      cluster.Backup
-		keyPath string
-		openSSH bool
+		to                  cluster.Backup
+		keyPath, configFile string
+		openSSH             bool
 	)
 	command := &cobra.Command{
 		Use:   "create ssh://[USER@]CONTROLLER[:PORT] --to PLACE --recipient KEY",
@@ -48,8 +49,12 @@ func backupCreateCommand() *cobra.Command {
 			if target.KeyPath = keyPath; openSSH {
 				target.Transport = remote.OpenSSH
 			}
-			e := engine.Engine{SSH: remote.Options{SudoPassword: os.Getenv(sudoVariable)}}
-			location, err := e.BackUp(command.Context(), target, to)
+			e := engine.Engine{SSH: remote.Options{Config: sshconfig.Open(configFile), SudoPassword: os.Getenv(sudoVariable)}}
+			var location string
+			err = whileWorking(command, "backing up", func() (err error) {
+				location, err = e.BackUp(command.Context(), target, to)
+				return err
+			})
 			if location != "" {
 				fmt.Fprintln(command.OutOrStdout(), location)
 			}
@@ -64,7 +69,8 @@ func backupCreateCommand() *cobra.Command {
 	flags.StringArrayVar(&to.Recipients, "recipient", nil, "an age public `KEY` that can open it; may be repeated")
 	flags.IntVar(&to.Keep, "keep", 0, "delete all but the newest `N` of this cluster's backups there (default: delete none)")
 	flags.StringVarP(&keyPath, "ssh-key", "i", "", "the private key `FILE` to log in with (default: the agent and the usual files)")
-	flags.BoolVar(&openSSH, "openssh", false, "log in with the ssh program, which follows ~/.ssh/config to a bastion")
+	flags.BoolVar(&openSSH, "openssh", false, "log in with the ssh program, which follows all of ssh_config")
+	flags.StringVarP(&configFile, "ssh-config", "F", "", "the ssh_config `FILE`, or none (default: ~/.ssh/config)")
 	return command
 }
 
@@ -121,7 +127,11 @@ func backupVerifyCommand() *cobra.Command {
 				}
 				identity = string(bom.Decode(text))
 			}
-			d, err := backup.Inspect(command.Context(), args[0], identity, true)
+			var d *backup.Description
+			err := whileWorking(command, "verifying", func() (err error) {
+				d, err = backup.Inspect(command.Context(), args[0], identity, true)
+				return err
+			})
 			if err != nil {
 				return fmt.Errorf("%s: %w", cluster.Restore{From: args[0]}.Name(), err)
 			}

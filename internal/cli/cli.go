@@ -27,7 +27,7 @@ const (
 // and returns the exit code. Results go to stdout, and all else to stderr.
 func Run(ctx context.Context, version string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := group(program, "Tools for the cargoship provider, which OpenTofu or Terraform starts by itself",
-		group("package", "Build and examine distro packages", initCommand(), createCommand(), inspectCommand()),
+		group("package", "Build, sign, publish and examine packages", initCommand(), createCommand(), signCommand(), pushCommand(), inspectCommand()),
 		group("backup", "Take, list and check backups", backupCreateCommand(), backupListCommand(), backupVerifyCommand()),
 		planSummaryCommand(),
 		redactReceiptCommand(),
@@ -36,7 +36,6 @@ func Run(ctx context.Context, version string, args []string, stdin io.Reader, st
 	root.Version = version
 	root.SetVersionTemplate(program + " {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.CompletionOptions.DisableDefaultCmd = true
 	// Given nil, cobra would read the process's own arguments.
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(stdin)

@@ -154,3 +154,28 @@ func emptyChart(t *testing.T) string {
 	}
 	return chart.String()
 }
+
+func TestAShellIsToldHowToCompleteCommands(t *testing.T) {
+	for typed, want := range map[string]string{
+		"completion bash": "__start_terraform-provider-cargoship", "__complete package s": "sign\t", "__complete package init k": "k3s\n",
+		"__complete plan-summary --fail-on r": "removal\n",
+	} {
+		if code, stdout, _ := run(t, strings.Fields(typed)...); code != 0 || !strings.Contains(stdout, want) {
+			t.Errorf("%s: exit code %d, and no %q in %.200q", typed, code, want, stdout)
+		}
+	}
+}
+
+func TestSignNamesWhatIsWrongWithAKeyAndNeverQuotesIt(t *testing.T) {
+	const locked = "-----BEGIN ENCRYPTED SIGSTORE PRIVATE KEY-----\nc2VjcmV0\n-----END ENCRYPTED SIGSTORE PRIVATE KEY-----\n"
+	t.Setenv("LOCKED", locked)
+	t.Setenv("COSIGN_PASSWORD", "wrong")
+	for key, want := range map[string]string{
+		"": "give the private key", newPublicKey(t): "give cosign.key", "env://LOCKED": "password does not open", "env://UNSET_KEY": "is empty",
+		"awskms:///key": "key service", locked: "no such file",
+	} {
+		if code, _, stderr := run(t, "package", "sign", "edge.tar", "--key", key); code != 1 || !strings.Contains(stderr, want) || strings.Contains(stderr, "c2VjcmV0") {
+			t.Errorf("%q: exit code %d, %s", key, code, stderr)
+		}
+	}
+}

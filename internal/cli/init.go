@@ -24,6 +24,7 @@ func initCommand() *cobra.Command {
 			}
 			return nil
 		},
+		ValidArgsFunction: firstThen(oneOf("k3s", "rke2", "upstream"), cobra.NoFileCompletions, cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)),
 		RunE: func(command *cobra.Command, args []string) error {
 			opts.Distro, opts.Version = args[0], args[1]
 			if len(args) == 3 {
@@ -42,5 +43,6 @@ func initCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringSliceVar(&opts.Architectures, "arch", []string{"amd64"}, "the hosts' architectures: amd64, arm64 or both")
+	completeFlag(command, "arch", "amd64", "arm64")
 	return command
 }

@@ -24,13 +24,14 @@ An entry may have "token" or "query" instead. Those for registries come from Doc
 func inspectCommand() *cobra.Command {
 	var keyFile string
 	command := &cobra.Command{
-		Use:   "inspect SOURCE",
-		Short: "Verify a package, and show what it holds",
-		Long:  "Verify a package, and show what it holds.\n\n" + credentialsHelp,
-		Args:  oneArgument("the path, https:// URL or oci:// reference of a package"),
+		Use:               "inspect SOURCE",
+		Short:             "Verify a package, and show what it holds",
+		Long:              "Verify a package, and show what it holds.\n\n" + credentialsHelp,
+		Args:              oneArgument("the path, https:// URL or oci:// reference of a package"),
+		ValidArgsFunction: firstThen(packageFiles()),
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			opts := source.Options{Reverify: true}
-			client := source.Client{Transport: downloadTransport(command.ErrOrStderr())}
+			client := source.Client{Transport: progressBars(command.ErrOrStderr())}
 			if client.Credentials, err = source.CredentialsFromEnvironment(); err != nil {
 				return err
 			}
@@ -39,7 +40,7 @@ func inspectCommand() *cobra.Command {
 					return fmt.Errorf("reading --public-key: %w", err)
 				}
 			}
-			p, err := client.Open(command.Context(), args[0], opts)
+			p, err := openPackage(command, client, args[0], opts)
 			if err != nil {
 				return err
 			}
@@ -51,6 +52,18 @@ func inspectCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&keyFile, "public-key", "", "require a signature by the cosign public key in `FILE`")
 	return command
+}
+
+// openPackage shows that it is at work, unless a download's bar does.
+func openPackage(command *cobra.Command, client source.Client, from string, opts source.Options) (p *bundle.Package, err error) {
+	if source.IsRemote(from) {
+		return client.Open(command.Context(), from, opts)
+	}
+	err = whileWorking(command, "verifying", func() error {
+		p, err = client.Open(command.Context(), from, opts)
+		return err
+	})
+	return p, err
 }
 
 // readPublicKey refuses an empty file, which would turn the check off.

@@ -49,6 +49,7 @@ func planSummaryCommand() *cobra.Command {
 		}
 		return nil
 	})
+	completeFlag(command, "fail-on", "disruption", "removal", "unreachable")
 	return command
 }
 

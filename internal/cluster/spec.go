@@ -24,9 +24,11 @@ type Spec struct {
 	// Hosts are in the order SortHosts gives.
 	Hosts        []Host
 	LoadBalancer string
-	TLSSAN       []string
-	EngineConfig yamldoc.Map
-	Values       yamldoc.Map
+	// DefaultAPIHost, if it is set, stands for the controller where there is no load balancer.
+	DefaultAPIHost string
+	TLSSAN         []string
+	EngineConfig   yamldoc.Map
+	Values         yamldoc.Map
 	// SecretEngineConfig and SecretValues go over the two above. They are
 	// write-only, as the registries' passwords and tokens are.
 	SecretEngineConfig yamldoc.Map
@@ -63,7 +65,7 @@ func (s *Spec) APIHost() string {
 	}
 	for _, h := range s.Hosts {
 		if h.Role.IsController() && !h.Leaving() {
-			return h.Target.Address
+			return cmp.Or(s.DefaultAPIHost, h.Reached())
 		}
 	}
 	return ""
@@ -117,7 +119,9 @@ type Host struct {
 	Replaced bool
 	Profile  string
 	// Target has no address while that is still unknown.
-	Target           remote.Target
+	Target remote.Target
+	// Resolved is what the operator's ssh_config makes of that address, if it is an alias there.
+	Resolved         string
 	Hostname         string
 	PrivateAddress   string
 	PrivateInterface string
@@ -135,6 +139,9 @@ func (h Host) Leaving() bool { return h.State == Absent || h.State == Lost }
 func (h Host) Dialable() bool {
 	return h.Target.Address != "" && (h.IsPresent() || h.State == Absent && !h.Removed)
 }
+
+// Reached is the host's address on the network, which an alias is not.
+func (h Host) Reached() string { return cmp.Or(h.Resolved, h.Target.Address) }
 
 // Place is the address that the host is reached at, with its port unless that is 22.
 func (h Host) Place() string {

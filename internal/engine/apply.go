@@ -68,7 +68,7 @@ func (s *session) carryOut(p plan.Plan, after func(*plan.Fleet, run.Result) *pla
 		return result, err
 	}
 	for _, h := range s.in.Spec.Hosts {
-		dialled[h.Key] = h.Target.Address
+		dialled[h.Key] = h.Reached()
 	}
 	ran, err := run.Run(s.ctx, p.Plan, run.Options{
 		Connections: s.Pool, Locks: s.locks, Dialled: dialled,

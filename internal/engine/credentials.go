@@ -32,6 +32,7 @@ func Credentials(ctx context.Context, ssh remote.Options, controllers []cluster.
 	var problems problem.List
 	var fallback *Access
 	for _, h := range controllers {
+		h.Resolved = ssh.Config.HostName(h.Target.Address)
 		switch access, err := accessOn(ctx, s, h, uid); {
 		case err != nil:
 			problems.Add(problem.NoCredentials.Because(h.Key, err))
@@ -85,7 +86,7 @@ func accessOn(ctx context.Context, s survey.Surveyor, h cluster.Host, uid string
 		return Access{}, err
 	}
 	about := d.Describe(facts)
-	access := Access{Name: about.Name, Endpoint: cmp.Or(about.Endpoint, h.Target.Address), serves: facts.Engine.APIReady}
+	access := Access{Name: about.Name, Endpoint: cmp.Or(about.Endpoint, h.Reached()), serves: facts.Engine.APIReady}
 	if facts.Record != nil {
 		access.Name = facts.Record.ClusterName
 	}

@@ -56,5 +56,6 @@ func (e *Engine) Import(ctx context.Context, id string, resolve func(remote.Targ
 	if e.Unconfigured {
 		return nil, problem.ProviderUnknown.New("An import logs in to the hosts.")
 	}
-	return importer.Importer{Observe: e.observe, Resolve: resolve, Distro: func(name string) distro.Describer { return distroNamed(name) }}.Import(ctx, id)
+	describer := func(name string) distro.Describer { return distroNamed(name) }
+	return importer.Importer{Observe: e.observe, Resolve: resolve, SSHConfig: e.SSH.Config, Distro: describer}.Import(ctx, id)
 }

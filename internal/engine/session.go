@@ -49,7 +49,7 @@ func (e *Engine) begin(ctx context.Context, req Request, scope scope) (*session,
 	ctx, stop := context.WithCancelCause(ctx)
 	s, locks := &session{ctx: ctx, Surveyor: e.surveyor(), in: in, identity: e.Identity, events: req.Events}, run.NewLocks(stop)
 	s.locks = locks
-	s.masked = append(req.Spec.Secrets(), e.SSH.SudoPassword, e.SSH.Passphrase)
+	s.masked = append(req.Spec.Secrets(), e.SSH.Secrets()...)
 	s.end = func() {
 		locks.Release()
 		stop(nil)

@@ -137,10 +137,10 @@ func (s *search) findLoadBalancer() {
 		}
 	}
 	switch {
-	case len(controllers) == 1 && s.Stated.LoadBalancer == controllers[0].Target.Address && !s.listed:
+	case len(controllers) == 1 && s.Stated.LoadBalancer == s.probeOf("", controllers[0].Host).Reached() && !s.listed:
 		s.Stated.LoadBalancer = "" // the default
 	case len(controllers) > 1 && s.Stated.LoadBalancer == "":
-		s.Stated.LoadBalancer = s.entry.Target.Address
+		s.Stated.LoadBalancer = s.probeOf("", s.entry.Host).Reached()
 		s.Warnings.Add(problem.NoLoadBalancerFound.New("load_balancer is set to the controller %s.", s.Stated.LoadBalancer))
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
+	"terraform-provider-cargoship/internal/sshconfig"
 	"terraform-provider-cargoship/internal/survey"
 )
 
@@ -24,6 +25,8 @@ type Importer struct {
 	Observe func(ctx context.Context, hosts []cluster.Host, seen survey.Snapshot) survey.Snapshot
 	// Resolve lays a host's connection settings over the provider's.
 	Resolve func(remote.Target) remote.Target
+	// SSHConfig may have aliases for the nodes.
+	SSHConfig *sshconfig.File
 	// Distro is the engine of a name, or nil if there is none.
 	Distro func(name string) distro.Describer
 }
@@ -74,7 +77,7 @@ func (im Importer) Import(ctx context.Context, id string) (*Cluster, error) {
 			return nil, err
 		}
 	}
-	s := &search{Importer: im, Cluster: &Cluster{Stated: *stated}, listed: file != ""}
+	s := &search{Importer: im, Cluster: &Cluster{Stated: *stated}, listed: file != "", aliases: im.SSHConfig.Aliases()}
 	for _, text := range stated.Warnings {
 		s.Warnings.Add(problem.InventoryPartSkipped.New("%s", text))
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/inventory"
 	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
@@ -25,10 +26,15 @@ type search struct {
 	// entry is the controller that told of the cluster, and nodes what it listed.
 	entry Host
 	nodes []survey.Node
+	// aliases are those of ssh_config, by what they stand for.
+	aliases map[string][]string
 }
 
 func (s *search) probeOf(key string, h inventory.Host) cluster.Host {
-	return cluster.Host{Key: key, Role: h.Role, Target: s.Resolve(h.Target), Hostname: h.Hostname, PrivateAddress: h.PrivateAddress}
+	return cluster.Host{
+		Key: key, Role: h.Role, Target: s.Resolve(h.Target), Resolved: s.SSHConfig.HostName(h.Target.Address),
+		Hostname: h.Hostname, PrivateAddress: h.PrivateAddress,
+	}
 }
 
 // findHosts asks the stated hosts, and then visits the nodes that none of them is.
@@ -137,7 +143,7 @@ func (s *search) add(h Host, whyPaused string) {
 }
 
 // candidates are the ways that a node may be reached: at each of its addresses,
-// as the entry controller is, or else on the provider's port.
+// as the entry controller is, or else on the provider's port. Its aliases come first if the entry has one, and otherwise last.
 func (s *search) candidates(n survey.Node) []remote.Target {
 	t := s.entry.Target
 	if t.HostKey = ""; t.Transport == remote.Local {
@@ -152,10 +158,28 @@ func (s *search) candidates(n survey.Node) []remote.Target {
 			}
 		}
 	}
-	if t.Address = n.Name; len(out) == 0 { // it has never reported, so it is paused whatever answers
+	aliases := collection.Map(s.aliasesOf(n), func(alias string) remote.Target {
+		t.Address, t.Port = alias, 0
+		return t
+	})
+	if s.SSHConfig.HostName(s.entry.Target.Address) != "" {
+		out, aliases = aliases, out
+	}
+	if out, t.Address = append(out, aliases...), n.Name; len(out) == 0 { // it has never reported, so it is paused whatever answers
 		out = append(out, t)
 	}
 	return out
+}
+
+// aliasesOf are the names that ssh_config has for a node: its own, and those that stand for one of its addresses.
+func (s *search) aliasesOf(n survey.Node) (aliases []string) {
+	if s.SSHConfig.HostName(n.Name) != "" {
+		aliases = append(aliases, n.Name)
+	}
+	for _, address := range slices.Concat([]string{n.InternalIP, n.Name}, n.Addresses) {
+		aliases = append(aliases, s.aliases[address]...)
+	}
+	return slices.DeleteFunc(collection.Unique(aliases), func(alias string) bool { return remote.ValidateAddress(alias) != nil })
 }
 
 // visit tries all nodes at their first candidate, the rest at their second, and so on.

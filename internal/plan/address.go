@@ -63,7 +63,7 @@ const (
 const pluginLinks = "cni flannel cali cilium docker podman kube- tunl vxlan virbr nodelocal"
 
 func (n networks) tierOf(h *Host, a survey.Address) tier {
-	shared, dialled := n.sizes[a.Network] > 1, a.IP.String() == h.Target.Address
+	shared, dialled := n.sizes[a.Network] > 1, a.IP.String() == h.Reached()
 	plugin := slices.ContainsFunc(strings.Fields(pluginLinks), func(prefix string) bool { return strings.HasPrefix(a.Interface, prefix) })
 	switch {
 	case a.IP == n.virtual && a.Network.IsSingleIP() && !dialled:
@@ -106,7 +106,7 @@ func (n networks) candidates(h *Host) (all []candidate) {
 		if t := n.tierOf(h, a); t != unusable {
 			all = append(all, candidate{a, t, anchor, []int{
 				one(t > lastResort && n.inUse[a.Network]), one(t >= private && !anchor), int(t), n.sizes[a.Network],
-				one(a.IP.String() == h.Target.Address), one(a.IP.Is4()), one(a.Interface == h.Facts.DefaultInterface),
+				one(a.IP.String() == h.Reached()), one(a.IP.Is4()), one(a.Interface == h.Facts.DefaultInterface),
 			}})
 		}
 	}

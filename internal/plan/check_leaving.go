@@ -41,5 +41,5 @@ func checkLeaving(f *Fleet) (found problem.List) {
 }
 
 func (f *Fleet) isEndpoint(h *Host) bool {
-	return slices.ContainsFunc([]string{h.Target.Address, h.Address, h.NodeName}, func(name string) bool { return strings.EqualFold(name, f.Spec.APIHost()) })
+	return slices.ContainsFunc([]string{h.Target.Address, h.Reached(), h.Address, h.NodeName}, func(name string) bool { return strings.EqualFold(name, f.Spec.APIHost()) })
 }

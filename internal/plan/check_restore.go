@@ -91,7 +91,7 @@ func (f *Fleet) otherControllers() (others []backup.Node) {
 				return observed(h) && h.Facts.Has(n.Address)
 			}
 			names := func(name string) bool { return strings.EqualFold(name, n.Name) }
-			return h.Target.Address == n.Address || slices.ContainsFunc([]string{h.NodeName, h.Key, h.Hostname}, names)
+			return h.Reached() == n.Address || slices.ContainsFunc([]string{h.NodeName, h.Key, h.Hostname}, names)
 		})
 	})
 }

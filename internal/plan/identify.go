@@ -102,7 +102,7 @@ func (h *Host) identify(index nodeIndex, networks networks) {
 		if h.State == cluster.Lost { // it need have no address
 			name = cmp.Or(name, h.Key)
 		}
-		h.Node = index.find(name, address, h.Target.Address)
+		h.Node = index.find(name, address, h.Reached())
 		if h.Node != nil && (h.Joined || !h.Dialable() && !present(h)) {
 			name, address, h.Joined = h.Node.Name, cmp.Or(address, h.Node.InternalIP), true
 		}

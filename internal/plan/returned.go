@@ -18,7 +18,7 @@ func Returned(in Input) (keys []string) {
 	index := indexNodes(f.Cluster.Nodes)
 	for _, h := range f.Hosts.Where(func(h *Host) bool { return h.Removed && h.State == cluster.Absent }) {
 		node := index.named(cmp.Or(h.Hostname, h.Key))
-		if node != nil && node == index.find(cmp.Or(h.PrivateAddress, h.Target.Address)) &&
+		if node != nil && node == index.find(cmp.Or(h.PrivateAddress, h.Reached())) &&
 			!slices.ContainsFunc(f.Hosts, func(o *Host) bool { return o.Node == node }) &&
 			!slices.ContainsFunc(in.Memory.Hosts, func(r cluster.Remembered) bool { return strings.EqualFold(r.NodeName, node.Name) }) {
 			keys = append(keys, h.Key)

@@ -71,7 +71,7 @@ func planVirtualIP(t Target) Need {
 	if t.Facts != nil {
 		report, probed = t.Facts.Reports[host.AddressTask]
 	}
-	if own == address || t.Host.Target.Address == address.String() || probed && t.Facts.Has(address.String()) && HeldAddress(t.Facts) != address {
+	if own == address || t.Host.Reached() == address.String() || probed && t.Facts.Has(address.String()) && HeldAddress(t.Facts) != address {
 		need.Problems.Add(problem.BadVirtualIP.On(t.Host.Key, "it is an address of this host."))
 	}
 	if !t.Host.Role.IsController() {

@@ -3,12 +3,16 @@ package remote
 import (
 	"context"
 	"fmt"
+
+	"terraform-provider-cargoship/internal/sshconfig"
 )
 
 type bastionID struct {
 	Endpoint
 	transport Transport
 	seen      BastionKey
+	// hop spells the route of a jump host that ssh_config names.
+	hop string
 }
 
 // A bastion is one attempt to connect to a jump host, shared by every dial
@@ -30,7 +34,7 @@ func (e *bastionError) Error() string { return fmt.Sprintf("bastion %s: %v", e.a
 func (e *bastionError) Unwrap() error { return e.err }
 
 // jump returns the shared link to a bastion, connecting if there is none.
-func (d *Dialer) jump(ctx context.Context, id bastionID) (link, error) {
+func (d *Dialer) jump(ctx context.Context, id bastionID, hop *sshconfig.Route) (link, error) {
 	d.mu.Lock()
 	if d.ctx.Err() != nil {
 		d.mu.Unlock()
@@ -52,7 +56,7 @@ func (d *Dialer) jump(ctx context.Context, id bastionID) (link, error) {
 			if want, b.err = d.bastionExpectation(id, b.key); b.err != nil {
 				return
 			}
-			b.link, b.err = d.logIn(d.ctx, Target{Endpoint: id.Endpoint, Transport: id.transport}, want)
+			b.link, b.err = d.logIn(d.ctx, Target{Endpoint: id.Endpoint, Transport: id.transport, passage: true, hop: hop}, want)
 			if b.err == nil {
 				b.key = b.link.hostKey()
 			}

@@ -39,7 +39,11 @@ func (k BastionKey) Fits(bastion Endpoint) bool {
 // bastionExpectation is expectation for a bastion. A bastion has no instance_id,
 // and may be several machines under one name, so known_hosts outranks its recorded key.
 func (d *Dialer) bastionExpectation(id bastionID, sameKey string) (trust, error) {
-	want, err := d.expectation(Target{Endpoint: id.Endpoint}, sameKey, "bastion.host_key")
+	setting := "bastion.host_key"
+	if id.hop != "" {
+		setting = "bastion, with its host_key, in place of ProxyJump"
+	}
+	want, err := d.expectation(Target{Endpoint: id.Endpoint}, sameKey, setting)
 	_, key, _ := strings.Cut(string(id.seen), " ")
 	want.recall(key)
 	if err != nil || want.strict || want.pinned() || !id.seen.Fits(id.Endpoint) {

@@ -44,7 +44,7 @@ func NewDialer(opts Options) *Dialer {
 		opts.ConnectTimeout = defaultConnectTimeout
 	}
 	// A password read from a file usually ends in a newline.
-	opts.SudoPassword = strings.TrimRight(opts.SudoPassword, "\r\n")
+	opts.Password, opts.SudoPassword = strings.TrimRight(opts.Password, "\r\n"), strings.TrimRight(opts.SudoPassword, "\r\n")
 	ctx, cancel := context.WithCancel(context.Background())
 	return &Dialer{
 		opts: opts, keepalive: keepaliveInterval, ctx: ctx, cancel: cancel, turns: newTurns(),
@@ -87,7 +87,6 @@ func (d *Dialer) Close() error {
 	d.mu.Lock()
 	d.cancel()
 	d.mu.Unlock()
-	d.keys.close()
 	d.dialing.Wait()
 
 	d.mu.Lock()

@@ -7,17 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
-	"os"
+	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
 	"terraform-provider-cargoship/internal/bom"
-	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/home"
+	"terraform-provider-cargoship/internal/sshconfig"
 )
 
 // An identity is a key to log in with. Its private half is nil when only the
@@ -37,10 +35,7 @@ type keyring struct {
 	privateKey, passphrase string
 	loaded                 memo[string, identity]
 
-	mu     sync.Mutex
-	socket net.Conn
-	agent  agent.Agent
-	closed bool
+	agent memo[struct{}, agent.Agent]
 }
 
 // configured returns the keys named by keyPath and private_key.
@@ -63,54 +58,34 @@ func (k *keyring) configured(keyPath string) ([]identity, error) {
 	return ids, nil
 }
 
-// signers returns the configured keys, or else the agent's and the usual files'.
-func (k *keyring) signers(keyPath string) ([]ssh.Signer, error) {
-	ids, err := k.configured(keyPath)
-	if err != nil {
-		return nil, err
+// usual returns the keys that ssh would offer: those that ssh_config names and then the agent's, or else the
+// agent's and then the usual files'. whyNone is what to say if there are none.
+func (k *keyring) usual(route *sshconfig.Route) (signers []ssh.Signer, whyNone error) {
+	whyNone = errors.New("there is no key to log in with; set key_path or ssh.private_key, or add a key to the agent")
+	var held []ssh.Signer
+	if !route.IdentitiesOnly {
+		held = k.agentSigners()
 	}
-	if len(ids) == 0 {
-		return k.defaults()
+	files := route.IdentityFiles
+	if files == nil {
+		signers, files = held, []string{"~/.ssh/id_ed25519", "~/.ssh/id_ecdsa", "~/.ssh/id_rsa"}
 	}
-	var signers []ssh.Signer
-	for _, id := range ids {
-		more, err := k.signersOf(id)
-		if err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrAuth, err)
+	for _, name := range files {
+		var more []ssh.Signer
+		id, err := k.file(name)
+		if err == nil {
+			more, err = k.signersOf(id, route.CertificateFiles)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			whyNone = err
 		}
 		signers = append(signers, more...)
 	}
-	return signers, nil
+	return slices.Concat(signers, certified(held, route.CertificateFiles), held), whyNone
 }
 
-func (k *keyring) defaults() ([]ssh.Signer, error) {
-	signers := k.agentSigners()
-	offered := collection.Map(signers, ssh.Signer.PublicKey)
-	problem := errors.New("there is no key to log in with; set key_path or ssh.private_key, or add a key to the agent")
-	for _, name := range []string{"id_ed25519", "id_ecdsa", "id_rsa"} {
-		var more []ssh.Signer
-		id, err := k.file("~/.ssh/" + name)
-		if err == nil {
-			more, err = k.signersOf(id)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			problem = err
-		}
-		for _, s := range more {
-			// Every offer counts against the host's MaxAuthTries.
-			if !hasKey(offered, s.PublicKey()) {
-				signers = append(signers, s)
-			}
-		}
-	}
-	if len(signers) == 0 {
-		return nil, fmt.Errorf("%w: %w", ErrAuth, problem)
-	}
-	return signers, nil
-}
-
-// signersOf returns the identity's certificate, if it has one, and its key.
-func (k *keyring) signersOf(id identity) ([]ssh.Signer, error) {
+// signersOf returns the identity's certificates, if it has any, and its key.
+func (k *keyring) signersOf(id identity, certificateFiles []string) ([]ssh.Signer, error) {
 	var signers []ssh.Signer
 	if id.signer != nil {
 		signers = append(signers, id.signer)
@@ -125,14 +100,28 @@ func (k *keyring) signersOf(id identity) ([]ssh.Signer, error) {
 		return nil, fmt.Errorf("%s is encrypted or only a public key, and the agent does not hold it; "+
 			"set ssh.passphrase, name the private key, or add it to the agent", id.name)
 	}
-	if id.cert == nil {
-		return signers, nil
+	return slices.Concat(certified(signers, certificateFiles), certify(signers, id.cert), signers), nil
+}
+
+// certified pairs the certificates in these files with their keys.
+func certified(keys []ssh.Signer, files []string) (signers []ssh.Signer) {
+	for _, name := range files {
+		if path, err := home.Expand(name); err == nil {
+			cert, _ := readPublicKey(path).(*ssh.Certificate)
+			signers = append(signers, certify(keys, cert)...)
+		}
 	}
-	certified, err := ssh.NewCertSigner(id.cert, signers[0])
-	if err != nil {
-		return nil, fmt.Errorf("using the certificate of %s: %w", id.name, err)
+	return signers
+}
+
+// certify is empty unless there is a certificate, and it is for one of the keys.
+func certify(keys []ssh.Signer, cert *ssh.Certificate) []ssh.Signer {
+	for i := 0; i < len(keys) && cert != nil; i++ {
+		if signer, err := ssh.NewCertSigner(cert, keys[i]); err == nil {
+			return []ssh.Signer{signer}
+		}
 	}
-	return append([]ssh.Signer{certified}, signers...), nil
+	return nil
 }
 
 func (k *keyring) file(name string) (identity, error) {
@@ -193,32 +182,6 @@ func (k *keyring) parse(name string, data []byte) (identity, error) {
 	}
 	id.private, id.public = private, id.signer.PublicKey()
 	return id, nil
-}
-
-// agentSigners lists the agent's keys. As for ssh, a dead agent is no agent.
-func (k *keyring) agentSigners() []ssh.Signer {
-	k.mu.Lock()
-	if path := os.Getenv("SSH_AUTH_SOCK"); k.agent == nil && !k.closed && path != "" {
-		if socket, err := net.Dial("unix", path); err == nil {
-			k.socket, k.agent = socket, agent.NewClient(socket)
-		}
-	}
-	client := k.agent
-	k.mu.Unlock()
-	if client == nil {
-		return nil
-	}
-	signers, _ := client.Signers()
-	return signers
-}
-
-func (k *keyring) close() {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.closed = true
-	if k.socket != nil {
-		_ = k.socket.Close()
-	}
 }
 
 // readPublicKey returns nil for a file that is absent or holds none.

@@ -6,36 +6,69 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"terraform-provider-cargoship/internal/sshconfig"
+
 	"golang.org/x/crypto/ssh"
 )
 
-func (d *Dialer) dialNative(ctx context.Context, t Target, want trust) (link, error) {
-	port := strconv.Itoa(cmp.Or(t.Port, 22))
-	known, err := d.knownHostsFor([]string{"~/.ssh/known_hosts", "/etc/ssh/ssh_known_hosts"})
-	if err != nil {
-		return nil, err
-	}
-	want.consult(known, t.Address, knownName(t.Address, port))
-	signers, err := await(ctx, func() ([]ssh.Signer, error) { return d.keys.signers(t.KeyPath) })
-	if err != nil {
-		return nil, err
-	}
-	l, dial := &nativeLink{login: login{ended: make(chan struct{})}}, dialTCP
-	if t.Bastion != (Endpoint{}) {
-		via, err := d.jump(ctx, bastionID{t.Bastion, Native, t.SeenBastionKey})
-		if err != nil {
+func (d *Dialer) dialNative(ctx context.Context, t Target, want trust) (l link, err error) {
+	route := t.hop
+	if route == nil {
+		if route, err = d.opts.Config.Route(sshconfig.Wish{Address: t.Address, User: t.User, Port: t.Port, Direct: t.Bastion != Endpoint{}}); err != nil {
 			return nil, err
 		}
-		l.via, dial = via.hostKey(), via.(*nativeLink).forward
 	}
+	if l, err = d.dialRoute(ctx, t, route, want); err != nil && len(route.Unheeded) > 0 {
+		err = fmt.Errorf(`%w; ssh_config has %s for it, which takes transport = "openssh"`, err, strings.Join(route.Unheeded, " and "))
+	}
+	return l, err
+}
 
+// wayTo is how a route's server is connected to: from here, its bastion or its jump host.
+func (d *Dialer) wayTo(ctx context.Context, t Target, route *sshconfig.Route) (dial func(context.Context, string) (net.Conn, error), bastionKey string, _ error) {
+	id := bastionID{Endpoint: t.Bastion, transport: Native, seen: t.SeenBastionKey}
+	if route.Jump != nil {
+		id = bastionID{Endpoint: Endpoint{Address: route.Jump.Host, KeyPath: t.KeyPath}, transport: Native, hop: route.Jump.String()}
+	} else if t.Bastion == (Endpoint{}) {
+		return dialTCP, "", nil
+	}
+	via, err := d.jump(ctx, id, route.Jump)
+	if err != nil {
+		return nil, "", err
+	}
+	if route.Jump == nil {
+		bastionKey = via.hostKey()
+	}
+	return via.(*nativeLink).forward, bastionKey, nil
+}
+
+func (d *Dialer) dialRoute(ctx context.Context, t Target, route *sshconfig.Route, want trust) (link, error) {
+	port, files := strconv.Itoa(route.Port), route.KnownHostsFiles
+	if files == nil {
+		files = []string{"~/.ssh/known_hosts"}
+	}
+	known, err := d.knownHostsFor(append(slices.Clone(files), "/etc/ssh/ssh_known_hosts"))
+	if err != nil {
+		return nil, err
+	}
+	want.consult(known, cmp.Or(route.KeyAlias, route.Host), cmp.Or(route.KeyAlias, knownName(route.Host, port)))
+	proof, err := await(ctx, func() (credentials, error) { return d.credentialsFor(t, route) })
+	if err != nil {
+		return nil, err
+	}
+	dial, via, err := d.wayTo(ctx, t, route)
+	if err != nil {
+		return nil, err
+	}
+	l := &nativeLink{login: login{via: via, ended: make(chan struct{})}}
 	err = want.negotiate(func(algorithms []string) (ssh.PublicKey, error) {
-		address := net.JoinHostPort(t.Address, port)
+		address := net.JoinHostPort(route.Host, port)
 		socket, err := dial(ctx, address)
 		if err != nil {
 			return nil, err
@@ -46,8 +79,8 @@ func (d *Dialer) dialNative(ctx context.Context, t Target, want trust) (link, er
 				ssh.CipherAES128GCM, ssh.CipherAES256GCM, ssh.CipherChaCha20Poly1305,
 				ssh.CipherAES128CTR, ssh.CipherAES192CTR, ssh.CipherAES256CTR,
 			}},
-			User:              cmp.Or(t.User, "root"),
-			Auth:              []ssh.AuthMethod{ssh.PublicKeys(signers...)},
+			User:              cmp.Or(route.User, "root"),
+			Auth:              proof.methods(),
 			HostKeyAlgorithms: algorithms,
 		})
 		return l.key, err
@@ -108,8 +141,11 @@ func (l *nativeLink) handshake(ctx context.Context, address string, want *trust,
 	case containsAny(strings.ToLower(text), "too many authentication failures"):
 		return fmt.Errorf("%w: the host hung up after too many wrong keys; name the right one with key_path", ErrAuth)
 	case containsAny(text, "unable to authenticate"):
+		if containsAny(text, "password", "keyboard-interactive") { // it lists the methods that were tried
+			return fmt.Errorf("%w: the host accepted neither a key nor the password for user %q; check user and ssh.password", ErrAuth, config.User)
+		}
 		return loginRefused(config.User)
-	case containsAny(text, "agent:", "no common algorithm"):
+	case errors.Is(err, errMoreAsked), containsAny(text, "agent:", "no common algorithm"):
 		return fmt.Errorf(`%w: %w; transport = "openssh" may work`, ErrAuth, err)
 	}
 	if err = unreachable(err); l.key == nil && errors.Is(err, errHungUp) {
@@ -119,7 +155,7 @@ func (l *nativeLink) handshake(ctx context.Context, address string, want *trust,
 }
 
 // await stops waiting for call when ctx ends. It is for calls that can block
-// on the agent, which only closing the Dialer interrupts.
+// on the agent, which nothing interrupts.
 func await[T any](ctx context.Context, call func() (T, error)) (T, error) {
 	var (
 		value, zero T

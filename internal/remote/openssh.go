@@ -44,7 +44,11 @@ func (d *Dialer) logInOpenSSH(ctx context.Context, t Target, want trust) (link, 
 	if err := findOpenSSH(); err != nil {
 		return nil, err
 	}
-	args := destinationArgs(t.Endpoint)
+	configFile, err := d.opts.Config.Stated()
+	if err != nil {
+		return nil, err
+	}
+	args := destinationArgs(t.Endpoint, configFile)
 	config, err := inTime(ctx, d.opts.ConnectTimeout, func(ctx context.Context) (sshConfig, error) { return resolveConfig(ctx, args) })
 	if err != nil {
 		return nil, err
@@ -57,7 +61,11 @@ func (d *Dialer) logInOpenSSH(ctx context.Context, t Target, want trust) (link, 
 		}
 		defer end()
 	}
-	return d.persist(ctx, func(ctx context.Context) (link, error) { return d.dialOpenSSH(ctx, t, want, config, args) })
+	l, err := d.persist(ctx, func(ctx context.Context) (link, error) { return d.dialOpenSSH(ctx, t, want, config, args) })
+	if errors.Is(err, ErrAuth) && d.opts.Password != "" {
+		err = fmt.Errorf(`%w; ssh.password needs transport = "native"`, err)
+	}
+	return l, err
 }
 
 func (d *Dialer) dialOpenSSH(ctx context.Context, t Target, want trust, config sshConfig, args []string) (_ link, err error) {
@@ -83,7 +91,7 @@ func (d *Dialer) dialOpenSSH(ctx context.Context, t Target, want trust, config s
 	defer stopAgent()
 	options = append(options, d.masterArgs(config)...)
 	if t.Bastion != (Endpoint{}) {
-		via, err := d.jump(ctx, bastionID{t.Bastion, OpenSSH, t.SeenBastionKey})
+		via, err := d.jump(ctx, bastionID{Endpoint: t.Bastion, transport: OpenSSH, seen: t.SeenBastionKey}, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -26,11 +26,13 @@ import (
 var shownKeyScript string
 
 // destinationArgs end a command line, and leave what is unset to ssh_config.
-func destinationArgs(e Endpoint) []string {
+func destinationArgs(e Endpoint, configFile string) []string {
 	var args []string
 	// ssh takes the home directory from the password database, while every
 	// other path here follows $HOME.
-	if dir, err := os.UserHomeDir(); err == nil {
+	if configFile != "" {
+		args = append(args, "-F", configFile)
+	} else if dir, err := os.UserHomeDir(); err == nil {
 		config := filepath.Join(dir, ".ssh", "config")
 		if _, err := os.Stat(config); err == nil {
 			if account, err := user.Current(); err != nil || filepath.Clean(account.HomeDir) != filepath.Clean(dir) {

@@ -43,7 +43,7 @@ func TestOnlyAProxyThatIsSSHIsPaced(t *testing.T) {
 		"ProxyCommand ssh -W %h:%p gate": true, "ProxyCommand exec /usr/bin/ssh gate nc %h %p": true,
 	} {
 		o.config(setting)
-		if got := must(resolveConfig(t.Context(), destinationArgs(Endpoint{Address: "localhost"}))).jumps; got != want {
+		if got := must(resolveConfig(t.Context(), destinationArgs(Endpoint{Address: "localhost"}, ""))).jumps; got != want {
 			t.Errorf("%q: got %t", setting, got)
 		}
 	}

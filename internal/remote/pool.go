@@ -94,6 +94,7 @@ func (p *Pool) Reconnect(ctx context.Context, key string) error {
 	// A dialer of its own, or it would share the connections that are open.
 	dialer, open := NewDialer(p.options), p.find(key)
 	defer dialer.Close()
+	dialer.keys = p.dialer.keys
 	open.target.SeenKey, open.target.SeenBastionKey = open.HostKey(), open.BastionKey()
 	conn, err := dialer.Dial(ctx, open.target)
 	if err == nil {

@@ -10,6 +10,8 @@ import (
 	"io"
 	"strings"
 	"time"
+
+	"terraform-provider-cargoship/internal/sshconfig"
 )
 
 // Transport is the way a host is reached. The zero value means Native.
@@ -33,8 +35,7 @@ const (
 )
 
 // Endpoint is an SSH server and the way to log in to it. It holds no secret.
-// A zero Port or User means 22 or root for Native, and what ssh_config says
-// for OpenSSH.
+// A zero Port or User means what ssh_config says, and else 22 and, for Native, root.
 type Endpoint struct {
 	Address string
 	Port    int
@@ -57,6 +58,10 @@ type Target struct {
 	// SeenBastionKey is the same for the bastion. It counts only if it fits
 	// Bastion, and known_hosts does not vouch for that.
 	SeenBastionKey BastionKey
+
+	// passage is set for a server that only leads to others, and hop too if ssh_config names it.
+	passage bool
+	hop     *sshconfig.Route
 }
 
 // Options are the settings that all of a Dialer's connections share.
@@ -65,9 +70,18 @@ type Options struct {
 	Policy         Policy
 	PrivateKey     string
 	Passphrase     string
-	SudoPassword   string
+	// Password logs in to hosts that accept no key. No bastion or jump host is given it.
+	Password     string
+	SudoPassword string
+	// Config is the operator's ssh_config.
+	Config *sshconfig.File
 	// ConnectTimeout bounds a whole login, bastion included. Zero means 15s.
 	ConnectTimeout time.Duration
+}
+
+// Secrets are the texts that no message may hold.
+func (o Options) Secrets() []string {
+	return []string{o.PrivateKey, o.Passphrase, o.Password, o.SudoPassword}
 }
 
 // Conn is a connection to one host. It is safe for concurrent use.

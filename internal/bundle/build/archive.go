@@ -15,23 +15,29 @@ import (
 	"terraform-provider-cargoship/internal/bundle/internal/tarfile"
 )
 
-// writeArchive puts the package in place only once it is whole and on disk.
-func (b *builder) writeArchive(ctx context.Context, output string) error {
-	file, err := os.Create(b.scratch.Path("package"))
+// writeArchive has write fill a new file, and flushes that to disk. The name that it will have says how it is compressed.
+func writeArchive(path, name string, write func(w io.Writer, compression string) error) error {
+	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	compression := "zstd"
-	if strings.HasSuffix(output, ".tar") {
+	if strings.HasSuffix(name, ".tar") {
 		compression = "none"
 	}
-	if err = tarfile.Write(file, compression, b.members(ctx)); err == nil {
+	if err = write(file, compression); err == nil {
 		err = file.Sync()
 	}
-	if err := errors.Join(err, file.Close()); err != nil {
+	return errors.Join(err, file.Close())
+}
+
+// write puts the package in place only once it is whole and on disk.
+func (b *builder) write(ctx context.Context, output string) error {
+	draft := b.scratch.Path("package")
+	if err := writeArchive(draft, output, func(w io.Writer, compression string) error { return tarfile.Write(w, compression, b.members(ctx)) }); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), output)
+	return os.Rename(draft, output)
 }
 
 // members are in path order, which puts checksums.txt and distro.yaml first.

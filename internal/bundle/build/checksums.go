@@ -17,6 +17,22 @@ import (
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
+// rancherRelease matches a file of an official release of k3s or RKE2, and captures the release's directory.
+var rancherRelease = regexp.MustCompile(`^(https://github\.com/(?:k3s-io/k3s|rancher/rke2)/releases/download/[^/]+/)(?:k3s|k3s-arm64|[\w.-]+-(?:amd64|arm64)\.tar[\w.]*)$`)
+
+// pinReleases gives the files of such a release that have no checksum the list that is published beside them.
+func pinReleases(def *bundle.Definition) {
+	for _, files := range [][]bundle.FileSpec{def.Spec.Config.Files, def.Spec.Config.OS.Files} {
+		for i, f := range files {
+			if m := rancherRelease.FindStringSubmatch(f.Source); m != nil && f.Shasum+f.ShasumFrom == "" {
+				if files[i].ShasumFrom = m[1] + "sha256sum-amd64.txt"; strings.Contains(path.Base(f.Source), "arm64") {
+					files[i].ShasumFrom = m[1] + "sha256sum-arm64.txt"
+				}
+			}
+		}
+	}
+}
+
 // checkPinned refuses, before any is fetched, the downloads that nothing vouches for.
 func checkPinned(d bundle.Definition) error {
 	sources := d.PackedFiles()
@@ -25,7 +41,7 @@ func checkPinned(d bundle.Definition) error {
 	}
 	var unpinned strings.Builder
 	for _, f := range sources {
-		if source.IsRemote(f.Source) && f.Shasum == "" && f.ShasumFrom == "" {
+		if isUnpinned(f) {
 			fmt.Fprintf(&unpinned, "  %s (%s)\n", f.Field, bundle.WithoutCredentials(f.Source))
 		}
 	}
@@ -33,7 +49,17 @@ func checkPinned(d bundle.Definition) error {
 		return nil
 	}
 	return fmt.Errorf("these downloads have no checksum:\n%sGive each a shasumFrom, the URL of its publisher's checksum file, "+
-		"or a shasum, the file's SHA-256. For an official release, `package init` writes them", &unpinned)
+		"or a shasum, the file's SHA-256. --trust-downloads takes them as they come over HTTPS, and prints each shasum", &unpinned)
+}
+
+func isUnpinned(f bundle.DeclaredFile) bool {
+	return source.IsRemote(f.Source) && f.Shasum+f.ShasumFrom == ""
+}
+
+func (b *builder) sayTrusted(f bundle.DeclaredFile, sum string) {
+	if isUnpinned(f) {
+		b.say("warning: nothing vouches for %s; to hold it to what came, give it shasum: %s", f.Field, sum)
+	}
 }
 
 // fetch returns the source's path on this machine, once it has matched its checksum file.

@@ -32,6 +32,10 @@ type Options struct {
 	// RegistryOverrides replaces a prefix of image references for the pull.
 	// The package keeps the references as written.
 	RegistryOverrides map[string]string
+	// SkipActions takes the files as they lie, whatever spec.actions say.
+	SkipActions bool
+	// TrustDownloads lets a download have no checksum.
+	TrustDownloads bool
 	// Progress gets a line for each file, image and warning.
 	Progress io.Writer
 	// Client fetches the files and images.
@@ -89,7 +93,7 @@ func (b *builder) hold(path string, data []byte) {
 }
 
 func (b *builder) build(ctx context.Context, def bundle.Definition) (output string, err error) {
-	if err := checkPinned(def); err != nil {
+	if err := checkPinned(def); err != nil && !b.opts.TrustDownloads {
 		return "", err
 	}
 	output = outputPath(b.opts.Output, def)
@@ -132,7 +136,7 @@ func (b *builder) build(ctx context.Context, def bundle.Definition) (output stri
 		b.hold(e.Path, e.Data)
 	}
 	b.say("writing %s", output)
-	if err := b.writeArchive(ctx, output); err != nil {
+	if err := b.write(ctx, output); err != nil {
 		return "", fmt.Errorf("writing %s: %w", output, err)
 	}
 	return output, nil

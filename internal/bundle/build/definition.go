@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -34,6 +35,11 @@ func (b *builder) readDefinition(file string) (bundle.Definition, error) {
 		b.say("warning: %s is not a field of distro.yaml, and is left out", field)
 	}
 	def.Build = bundle.Build{}
+	if err := b.followActions(&def); err != nil {
+		return def, err
+	}
+	b.inferVersion(&def)
+	pinReleases(&def)
 	if err := errors.Join(def.Validate(), buildable(def)); err != nil {
 		return def, err
 	}
@@ -55,6 +61,18 @@ func (b *builder) readDefinition(file string) (bundle.Definition, error) {
 	return def, nil
 }
 
+var apiServerImage = regexp.MustCompile(`/kube-apiserver:v(\d+\.\d+\.\d+)(?:@|$)`)
+
+// inferVersion gives kubeadm the version of its API server's image, where it states none.
+func (b *builder) inferVersion(def *bundle.Definition) {
+	for _, image := range def.Spec.Config.ImageConfig.Images {
+		if m := apiServerImage.FindStringSubmatch(image); m != nil && def.Spec.Version == "" && def.Spec.Type == "upstream" {
+			def.Spec.Version = m[1]
+			b.say("spec.version is missing, and is taken from the API server's image: %s", m[1])
+		}
+	}
+}
+
 // buildable refuses what would be missing from the package.
 func buildable(d bundle.Definition) error {
 	var problems []error
@@ -63,7 +81,6 @@ func buildable(d bundle.Definition) error {
 			problems = append(problems, fmt.Errorf(format, args...))
 		}
 	}
-	refuse(len(d.Spec.Actions) > 0, "spec.actions are not run by this builder; run the commands first, and remove the section")
 	for i, chart := range d.Spec.Config.Charts {
 		refuse(chart.Source == "", "spec.config.charts[%d].source is missing; give the path or https:// URL of a .tgz", i)
 	}

@@ -42,6 +42,7 @@ func (b *builder) stageFile(ctx context.Context, f bundle.DeclaredFile) error {
 	if err := b.stageLocal(ctx, f.Entry, local, bool(f.Executable)); err != nil {
 		return err
 	}
+	b.sayTrusted(f, b.staged[f.Entry].Digest)
 	err = f.CheckDigest(b.staged[f.Entry].Digest)
 	if err != nil && f.ExtractPath != "" {
 		return fmt.Errorf("%w (with extractPath, shasum is that of the extracted file)", err)

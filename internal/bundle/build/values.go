@@ -55,6 +55,7 @@ func (b *builder) stageChart(ctx context.Context, i int, chart bundle.Chart) err
 	if err := b.stageLocal(ctx, entry, local, false); err != nil {
 		return err
 	}
+	b.sayTrusted(f, b.staged[entry].Digest)
 	if err := f.CheckDigest(b.staged[entry].Digest); err != nil {
 		return err
 	}

@@ -42,8 +42,9 @@ func (c Client) Image(ctx context.Context, reference name.Reference, platform v1
 type registryOrigin struct {
 	reference name.Reference
 	// arch chooses among packages that share a tag.
-	arch   string
-	puller *remote.Puller
+	arch    string
+	options []remote.Option
+	puller  *remote.Puller
 }
 
 func newRegistryOrigin(u *url.URL, through http.RoundTripper) (origin, error) {
@@ -60,9 +61,12 @@ func newRegistryOrigin(u *url.URL, through http.RoundTripper) (origin, error) {
 	if err != nil || reference.Context().RegistryStr() == "" || u.Fragment != "" || (u.RawQuery != "" && u.RawQuery != "arch="+arch) {
 		return nil, errors.New("write it as oci://REGISTRY/NAME:TAG or oci://REGISTRY/NAME@sha256:DIGEST; a tag has - where a version has +")
 	}
-	puller, err := remote.NewPuller(remote.WithTransport(through), remote.WithAuthFromKeychain(authn.DefaultKeychain),
-		remote.WithRetryBackoff(remote.Backoff{Duration: 200 * time.Millisecond, Factor: 3, Steps: 3}))
-	return registryOrigin{reference: reference, arch: arch, puller: puller}, err
+	o := registryOrigin{reference: reference, arch: arch, options: []remote.Option{
+		remote.WithTransport(through), remote.WithAuthFromKeychain(authn.DefaultKeychain),
+		remote.WithRetryBackoff(remote.Backoff{Duration: 200 * time.Millisecond, Factor: 3, Steps: 3}),
+	}}
+	o.puller, err = remote.NewPuller(o.options...)
+	return o, err
 }
 
 func (o registryOrigin) key() string { return registryKey(o.reference, o.arch) }

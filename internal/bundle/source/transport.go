@@ -61,7 +61,7 @@ func isOutage(err error) bool {
 var errStalled = errors.New("the server sent nothing")
 
 // stallGuard ends a request whose server has gone quiet. A deadline would not
-// do: a large download over a slow link may take any time.
+// do: a large transfer over a slow link may take any time.
 type stallGuard struct {
 	next  http.RoundTripper
 	limit time.Duration
@@ -74,12 +74,16 @@ func (g stallGuard) RoundTrip(request *http.Request) (*http.Response, error) {
 		timer.Stop()
 		cancel(nil)
 	}
-	response, err := g.next.RoundTrip(request.WithContext(ctx))
+	alive := func() { timer.Reset(g.limit) }
+	if request = request.WithContext(ctx); request.Body != nil && request.Body != http.NoBody {
+		request.Body = guardedBody{ReadCloser: request.Body, alive: alive, stop: alive}
+	}
+	response, err := g.next.RoundTrip(request)
 	if err != nil {
 		stop()
 		return nil, err
 	}
-	response.Body = guardedBody{ReadCloser: response.Body, alive: func() { timer.Reset(g.limit) }, stop: stop}
+	response.Body = guardedBody{ReadCloser: response.Body, alive: alive, stop: stop}
 	return response, nil
 }
 

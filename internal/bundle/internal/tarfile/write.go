@@ -4,6 +4,8 @@ import (
 	"archive/tar"
 	"cmp"
 	"io"
+	"iter"
+	"slices"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
@@ -21,7 +23,11 @@ type Member struct {
 
 // Write makes an archive, compressed with gz, zstd or nothing. It compresses for
 // speed: most of the bytes are compressed already.
-func Write(w io.Writer, compression string, members []Member) (err error) {
+func Write(w io.Writer, compression string, members []Member) error {
+	return write(w, compression, slices.Values(members))
+}
+
+func write(w io.Writer, compression string, members iter.Seq[Member]) (err error) {
 	var compressor io.WriteCloser
 	switch compression {
 	case "gz":
@@ -37,7 +43,7 @@ func Write(w io.Writer, compression string, members []Member) (err error) {
 		defer func() { err = cmp.Or(err, compressor.Close()) }()
 	}
 	archive := tar.NewWriter(w)
-	for _, m := range members {
+	for m := range members {
 		// The header holds nothing of this machine or this moment. Its type follows from the name.
 		header := &tar.Header{Name: m.Name, Mode: m.Mode, Size: m.Size, ModTime: time.Unix(0, 0), Format: tar.FormatGNU}
 		if err := archive.WriteHeader(header); err != nil {

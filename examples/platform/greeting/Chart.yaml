@@ -1,0 +1,3 @@
+apiVersion: v2
+name: greeting
+version: 1.0.0

@@ -1,0 +1,129 @@
+package sshconfig
+
+import (
+	"cmp"
+	"os"
+	"os/user"
+	"slices"
+	"strings"
+
+	"github.com/kevinburke/ssh_config"
+)
+
+// lookup gathers the lines that apply to one address, by their keyword in lower case. The first of each counts.
+type lookup struct {
+	address string
+	lines   map[string][]line
+	// doubtful are the lines under a Match that cannot be judged, where no earlier one has settled their keyword.
+	doubtful []line
+}
+
+// verdict is whether a block applies.
+type verdict int
+
+const (
+	no verdict = iota
+	perhaps
+	yes
+)
+
+func (l *lookup) walk(blocks []block, outer verdict) {
+	for _, b := range blocks {
+		applies := min(outer, l.judge(b))
+		if applies == no {
+			continue
+		}
+		for _, line := range b.lines {
+			l.walk(line.included, applies)
+			l.take(line, applies)
+		}
+	}
+}
+
+func (l *lookup) take(line line, applies verdict) {
+	keyword := strings.ToLower(line.keyword)
+	if keyword == "proxycommand" { // of the two, the first counts
+		keyword = "proxyjump"
+	}
+	switch {
+	case len(line.words) == 0:
+	case applies == yes:
+		l.lines[keyword] = append(l.lines[keyword], line)
+	case l.lines[keyword] == nil:
+		l.doubtful = append(l.doubtful, line)
+	}
+}
+
+// first is the value that counts for a keyword, or "".
+func (l *lookup) first(keyword string) string {
+	if lines := l.lines[keyword]; lines != nil {
+		return lines[0].words[0]
+	}
+	return ""
+}
+
+func (l *lookup) hostName() string {
+	return strings.NewReplacer("%%", "%", "%h", l.address).Replace(cmp.Or(l.first("hostname"), "%h"))
+}
+
+func (l *lookup) judge(b block) verdict {
+	if b.match == nil {
+		return verdictOf(b.host.Matches(l.address))
+	}
+	all := yes
+	for words := b.match; len(words) > 0; {
+		criterion, negated := strings.CutPrefix(strings.ToLower(words[0]), "!")
+		patterns := ""
+		if words = words[1:]; !slices.Contains([]string{"all", "canonical", "final"}, criterion) && len(words) > 0 {
+			patterns, words = words[0], words[1:]
+		}
+		one := l.criterion(criterion, patterns)
+		if negated {
+			one = yes - one
+		}
+		all = min(all, one)
+	}
+	return all
+}
+
+func (l *lookup) criterion(name, patterns string) verdict {
+	switch name {
+	case "all":
+		return yes
+	case "host":
+		return matches(strings.ToLower(patterns), strings.ToLower(l.hostName()))
+	case "originalhost":
+		return matches(strings.ToLower(patterns), strings.ToLower(l.address))
+	case "user":
+		return matches(patterns, cmp.Or(l.first("user"), localUser()))
+	case "localuser":
+		return matches(patterns, localUser())
+	}
+	return perhaps
+}
+
+func matches(patterns, text string) verdict {
+	var host ssh_config.Host
+	for one := range strings.SplitSeq(patterns, ",") {
+		if pattern, err := ssh_config.NewPattern(one); err == nil {
+			host.Patterns = append(host.Patterns, pattern)
+		}
+	}
+	return verdictOf(host.Matches(text))
+}
+
+func verdictOf(holds bool) verdict {
+	if holds {
+		return yes
+	}
+	return no
+}
+
+// localUser has no domain, which Windows puts before it.
+func localUser() string {
+	account, err := user.Current()
+	if err != nil {
+		return os.Getenv("USER")
+	}
+	return account.Username[strings.LastIndex(account.Username, `\`)+1:]
+}
