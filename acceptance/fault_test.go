@@ -81,6 +81,7 @@ func newOrdeal(t *testing.T, e engine, name string, survived map[string]bool) *o
 	o.bare = o.snapshot(t, "c2")
 	o.applied = o.config(hosts...).with(t, func(c *config) {
 		c.Provider.Progress, c.Provider.ConnectTimeout = o.path("progress.log"), "10s"
+		c.Cluster.Timeout = "8m"
 		c.Cluster.Manifests = map[string]string{"first": configMap("first", "one")}
 		c.Cluster.Hosts["w1"].Labels = map[string]string{"tier": "web"}
 		c.Cluster.Hosts["c2"].Environment = map[string]string{"SITE": "lab"}

@@ -27,11 +27,11 @@ func TestHabits(t *testing.T) {
 	login := base64.StdEncoding.EncodeToString([]byte(pullUser + ":" + pullPassword))
 	writeFile(t, s.path("docker", "config.json"), fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, registry, login), 0o600)
 	env := append(os.Environ(), "DOCKER_CONFIG="+s.path("docker"), "COSIGN_PASSWORD=open sesame", "HOME="+s.path("home"))
-	run := func(argv ...string) string { return s.command(t, s.dir, env, argv...) }
-	run(s.tool(t, "cosign3"), "generate-key-pair")
-	run(providerBinary, "package", "sign", s.pkg, "--key", "cosign.key", "-o", "signed.tar")
+	run := func(t *testing.T, argv ...string) string { return s.command(t, s.dir, env, argv...) }
+	run(t, s.tool(t, "cosign3"), "generate-key-pair")
+	run(t, providerBinary, "package", "sign", s.pkg, "--key", "cosign.key", "-o", "signed.tar")
 	reference := "oci://" + registry + "/clusters/lab:1"
-	mustSay(t, "push", run(providerBinary, "package", "push", "signed.tar", reference), "oci://"+registry+"/clusters/lab@sha256:")
+	mustSay(t, "push", run(t, providerBinary, "package", "push", "signed.tar", reference), "oci://"+registry+"/clusters/lab@sha256:")
 
 	c := s.config().with(t, func(c *config) {
 		c.Provider.SSH, c.Provider.ConnectTimeout = sshBlock{}, patientTimeout
@@ -42,9 +42,8 @@ func TestHabits(t *testing.T) {
 	ws.env = []string{"DOCKER_CONFIG=" + s.path("docker")}
 
 	t.Run("a package that was altered after its signing is refused", func(t *testing.T) {
-		run("sh", "-ec", `cp signed.tar altered.tar; tar -xf altered.tar distro.yaml; tar --delete -f altered.tar distro.yaml
-			printf '# altered\n' >>distro.yaml; tar -rf altered.tar distro.yaml`)
-		run(providerBinary, "package", "push", "altered.tar", reference+"-altered")
+		run(t, "sh", "-ec", `mkdir altered; tar -C altered -xf signed.tar; echo '# altered' >>altered/distro.yaml; tar -C altered -cf altered.tar .`)
+		run(t, providerBinary, "package", "push", "altered.tar", reference+"-altered")
 		ws.tryPlan(t, c.with(t, func(c *config) { c.Cluster.Package += "-altered" })).mustRefuse(t, "signature does not match")
 	})
 	if !t.Run("create", func(t *testing.T) {

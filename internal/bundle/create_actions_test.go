@@ -25,7 +25,9 @@ func (p published) RoundTrip(request *http.Request) (*http.Response, error) {
 	} else {
 		answer.WriteHeader(http.StatusNotFound)
 	}
-	return answer.Result(), nil
+	response := answer.Result()
+	response.Request = request
+	return response, nil
 }
 
 const (

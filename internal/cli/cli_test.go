@@ -169,9 +169,10 @@ func TestAShellIsToldHowToCompleteCommands(t *testing.T) {
 func TestSignNamesWhatIsWrongWithAKeyAndNeverQuotesIt(t *testing.T) {
 	const locked = "-----BEGIN ENCRYPTED SIGSTORE PRIVATE KEY-----\nc2VjcmV0\n-----END ENCRYPTED SIGSTORE PRIVATE KEY-----\n"
 	t.Setenv("LOCKED", locked)
+	t.Setenv("PUBLIC", newPublicKey(t))
 	t.Setenv("COSIGN_PASSWORD", "wrong")
 	for key, want := range map[string]string{
-		"": "give the private key", newPublicKey(t): "give cosign.key", "env://LOCKED": "password does not open", "env://UNSET_KEY": "is empty",
+		"": "give the private key", "env://PUBLIC": "give cosign.key", "env://LOCKED": "password does not open", "env://UNSET_KEY": "is empty",
 		"awskms:///key": "key service", locked: "no such file",
 	} {
 		if code, _, stderr := run(t, "package", "sign", "edge.tar", "--key", key); code != 1 || !strings.Contains(stderr, want) || strings.Contains(stderr, "c2VjcmV0") {

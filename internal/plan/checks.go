@@ -11,7 +11,7 @@ type check func(*Fleet) problem.List
 
 // The rounds of checks, in order. The first two see who is who, and the rest what Assess has found.
 var (
-	entryChecks   = []check{checkAnswers, checkOwnership, checkContinuity, checkDistinct}
+	entryChecks   = []check{checkAnswers, checkStillSeen, checkOwnership, checkContinuity, checkDistinct}
 	memberChecks  = []check{checkRemoved, checkReplaced, checkLeaving}
 	packageChecks = []check{checkPackage}
 	hostChecks    = []check{checkEngineConfig, checkProfiles, checkMachines, checkAddresses, checkClocks, checkJoined, checkJoining, checkFixed, checkSuited}

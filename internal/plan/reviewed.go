@@ -23,9 +23,9 @@ func (r *Review) byHost() map[string][]step.Reviewed {
 	return steps
 }
 
-// checkReviewed refuses a plan that would do more to a joined host than was
-// reviewed, or that has lost sight of a host with reviewed steps.
-func checkReviewed(f *Fleet, p step.Plan) (found problem.List) {
+// checkStillSeen refuses a plan that has lost sight of a host with reviewed steps. It comes before
+// the checks that would blame what follows from leaving that host as it is.
+func checkStillSeen(f *Fleet) (found problem.List) {
 	if f.Review == nil || f.Review.ManifestMode {
 		return nil
 	}
@@ -35,6 +35,15 @@ func checkReviewed(f *Fleet, p step.Plan) (found problem.List) {
 			found.Add(problem.HostChanged.Because(h.Key, h.Err))
 		}
 	}
+	return found
+}
+
+// checkReviewed refuses a plan that would do more to a joined host than was reviewed.
+func checkReviewed(f *Fleet, p step.Plan) (found problem.List) {
+	if f.Review == nil || f.Review.ManifestMode {
+		return nil
+	}
+	reviewed := f.Review.byHost()
 	for _, s := range p.Steps() {
 		if _, isNew := p.Arrivals[s.On().Host]; !isNew && !slices.ContainsFunc(reviewed[s.On().Host], step.Review(s).Is) {
 			found.Add(problem.HostChanged.On(s.On().Host, "it now needs a step that was not in the plan (%s).", s.Note()))

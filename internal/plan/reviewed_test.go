@@ -4,9 +4,11 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/report/outline"
 	"terraform-provider-cargoship/internal/survey"
 )
@@ -109,5 +111,43 @@ func TestApplyStaysWithinTheReviewedPlan(t *testing.T) {
 			says(t, "within the review", err, c.within)
 			says(t, "Moved", w.plan().Moved(prints).Err(), c.moved)
 		})
+	}
+}
+
+func TestAControllerThatIsLostSightOfIsNamedAsTheCause(t *testing.T) {
+	w := threeRunning(t)
+	w.usePackage("1.34.3")
+	reviewed := w.plan().Steps()
+	w.silence("c1")
+	_, err := w.within(false, reviewed...)
+	says(t, "the apply", err, "Host changed since the last refresh. Host c1")
+}
+
+func TestOnlyAWorkerThatHadNoStepsMayGoSilentAfterThePlan(t *testing.T) {
+	for name, c := range map[string]struct {
+		before, edit func(*world)
+		silent, want string
+	}{
+		"idle":           {silent: "w1", want: "w1", edit: func(w *world) { w.host("c1").Labels = map[string]string{"a": "b"} }},
+		"a controller":   {silent: "c2"},
+		"to be labelled": {silent: "w1", edit: func(w *world) { w.host("w1").Labels = map[string]string{"a": "b"} }},
+		"to be upgraded": {silent: "w1", edit: func(w *world) { w.usePackage("1.34.3") }},
+		"to be started":  {silent: "w1", before: func(w *world) { w.machine("w1").Engine.Services[0].Active = false }},
+	} {
+		w := threeRunning(t)
+		applied := w.plan().Fleet.Applied(nil)
+		if c.before != nil {
+			c.before(w)
+		}
+		refreshed := w.plan().Fleet.Fingerprints()
+		if c.edit != nil {
+			c.edit(w)
+		}
+		w.silence(c.silent)
+		in := w.input()
+		in.LastApplied = applied
+		if got := strings.Join(plan.Quiet(in, refreshed), " "); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
 	}
 }

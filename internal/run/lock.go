@@ -85,7 +85,10 @@ func (l *Locks) Acquire(ctx context.Context, key string, conn remote.Conn, timeo
 	l.held[key] = h
 	l.mu.Unlock()
 	l.keepers.Go(func() { l.keep(key, h) })
-	return wait.Within(ctx, timeout, lock.TakeOver)
+	if err := wait.Within(ctx, timeout, lock.TakeOver); err != nil {
+		return fmt.Errorf("waiting for a command that an earlier run has left running: %w", err)
+	}
+	return nil
 }
 
 // across takes a lock again once a reboot has ended it. The controllers' keep other runs out meanwhile.
