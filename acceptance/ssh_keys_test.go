@@ -95,17 +95,17 @@ func (a *access) userCertificate(t *testing.T) {
 }
 
 func (a *access) passwordLogin(t *testing.T) {
-	a.sh(t, "w1", `useradd --create-home --shell /bin/sh fresh; echo "fresh:$1" | chpasswd; echo 'fresh ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/fresh
-		useradd --create-home --shell /bin/sh asked; echo "asked:$1" | chpasswd; echo 'asked ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/asked
-		printf '%s\n' 'Match User fresh' 'PasswordAuthentication yes' 'Match User asked' 'PasswordAuthentication no' 'KbdInteractiveAuthentication yes' >>/etc/ssh/sshd_config
+	a.sh(t, "w1", `useradd --create-home --shell /bin/sh newcomer; echo "newcomer:$1" | chpasswd; echo 'newcomer ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/newcomer
+		useradd --create-home --shell /bin/sh prompted; echo "prompted:$1" | chpasswd; echo 'prompted ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/prompted
+		printf '%s\n' 'Match User newcomer' 'PasswordAuthentication yes' 'Match User prompted' 'PasswordAuthentication no' 'KbdInteractiveAuthentication yes' >>/etc/ssh/sshd_config
 		systemctl reset-failed ssh; systemctl restart ssh`, secret)
 	atBastion := a.counter(t, "c1", "^(Failed|Accepted) (password|keyboard)")
-	hosts := logins{"fresh": {Address: a.target, User: "fresh"}, "asked": {Address: a.target, User: "asked", Bastion: &login{Address: a.bastion, User: "ops"}}}
+	hosts := logins{"newcomer": {Address: a.target, User: "newcomer"}, "prompted": {Address: a.target, User: "prompted", Bastion: &login{Address: a.bastion, User: "ops"}}}
 	in := a.ws.logIn(t, sshBlock{KeyPath: a.lab.KeyPath, Password: "${var.secret}"}, hosts)
 	in.mustReachAll(t)
 	equal(t, "the password shows", strings.Contains(in.String()+readFile(t, filepath.Join(a.ws.dir, "trace.log")), secret), false)
-	a.ws.logIn(t, sshBlock{Password: "wrong"}, logins{"fresh": hosts["fresh"]}).mustReachNone(t, "SSH authentication failed: the host accepted neither a key nor the password")
-	hosts["asked"].Bastion.User = "nobody"
-	a.ws.logIn(t, sshBlock{KeyPath: a.lab.KeyPath, Password: "${var.secret}"}, logins{"asked": hosts["asked"]}).mustReachNone(t, "bastion .*accepted no key")
+	a.ws.logIn(t, sshBlock{Password: "wrong"}, logins{"newcomer": hosts["newcomer"]}).mustReachNone(t, "SSH authentication failed: the host accepted neither a key nor the password")
+	hosts["prompted"].Bastion.User = "nobody"
+	a.ws.logIn(t, sshBlock{KeyPath: a.lab.KeyPath, Password: "${var.secret}"}, logins{"prompted": hosts["prompted"]}).mustReachNone(t, "bastion .*accepted no key")
 	equal(t, "passwords that the bastion was given", atBastion(), 0)
 }

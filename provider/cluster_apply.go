@@ -141,7 +141,11 @@ func (m *clusterModel) settle(result engine.Result, prior *clusterModel) error {
 // settleFailed stores what is true after a failure. What was not finished keeps
 // its prior value, so that the next plan shows what is left.
 func (m *clusterModel) settleFailed(after *plan.Fleet, prior *clusterModel) {
+	planned := m.Endpoint
 	m.Package, m.ExportKubeconfig, m.outputsModel = prior.Package, prior.ExportKubeconfig, prior.outputsModel
+	if m.LoadBalancer.IsNull() && m.VirtualIP.IsNull() { // it goes with the controller's address, which is stored
+		m.Endpoint = planned
+	}
 	m.SecretsVersion, m.EngineConfig, m.Values, m.TLSSAN = prior.SecretsVersion, prior.EngineConfig, prior.Values, prior.TLSSAN
 	m.Registries, m.Manifests, m.Backup, m.Restore = prior.Registries, prior.Manifests, prior.Backup, prior.Restore
 	for _, h := range after.Hosts.Where(func(h *plan.Host) bool { return h.Replaced && !h.Joined }) {

@@ -61,7 +61,6 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 		spec.Hosts = append(spec.Hosts, host)
 	}
 	cluster.SortHosts(spec.Hosts)
-	spec.DefaultAPIHost = prior.keptAPIHost(spec)
 	known := prior.memory().Recall(spec.Hosts)
 	bastions := bastionKeysIn(nodes, prior.isPaused)
 	for i := range spec.Hosts {
@@ -75,18 +74,25 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 		}
 		h.Target.SeenBastionKey = bastions.of(h.Target.Bastion, nodes[was])
 	}
+	spec.DefaultAPIHost = prior.keptAPIHost(spec)
 	return spec
 }
 
-// keptAPIHost is the endpoint in state, where a lone controller's alias must not move it: on a runner
-// that lacks the alias, and in a cluster that was given the alias itself, which its nodes can then resolve.
+// keptAPIHost is the endpoint in state, for as long as a lone controller keeps a name that may be an alias.
+// Otherwise the endpoint would move with the ssh_config of whoever plans.
 func (m *clusterModel) keptAPIHost(spec *cluster.Spec) string {
 	h := collection.Find(spec.Hosts, func(h cluster.Host) bool { return h.Role.IsController() && !h.Leaving() })
-	if m == nil || h == nil || !m.LoadBalancer.IsNull() || !m.VirtualIP.IsNull() || m.Hosts[h.Key].Address.ValueString() != h.Target.Address {
+	if m == nil || h == nil || !m.LoadBalancer.IsNull() || !m.VirtualIP.IsNull() || cluster.CheckIP(h.Target.Address) == nil {
 		return ""
 	}
-	if was, err := url.Parse(m.Endpoint.ValueString()); err == nil && (h.Resolved == "" || was.Hostname() == h.Target.Address) {
-		return was.Hostname()
+	was, err := url.Parse(m.Endpoint.ValueString())
+	if err != nil || h.Replaced && h.Resolved != "" && was.Hostname() != h.Target.Address {
+		return ""
+	}
+	for _, before := range m.Hosts {
+		if cluster.Role(before.Role.ValueString()).IsController() && !before.leaving() && before.Address.ValueString() == h.Target.Address {
+			return was.Hostname()
+		}
 	}
 	return ""
 }

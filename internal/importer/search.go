@@ -190,7 +190,9 @@ func (s *search) visit(ctx context.Context, nodes []survey.Node) {
 		for _, n := range nodes {
 			if targets := s.candidates(n); round < len(targets) && n.Addresses != nil {
 				// As a worker, which is not asked for the nodes again.
-				probes = append(probes, s.probeOf(n.Name, inventory.Host{Role: cluster.Worker, Target: targets[round]}))
+				probe := s.probeOf(n.Name, inventory.Host{Role: cluster.Worker, Target: targets[round]})
+				probe.Target.Guessed = probe.Resolved == ""
+				probes = append(probes, probe)
 			}
 		}
 		s.Seen = s.Observe(ctx, probes, s.Seen)

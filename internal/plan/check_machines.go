@@ -119,3 +119,12 @@ func checkPreparation(f *Fleet) (found problem.List) {
 	}
 	return found
 }
+
+// checkEndpoint refuses to tell other nodes an address for the API that means the controller only on the operator's machine.
+func checkEndpoint(f *Fleet) problem.List {
+	h := f.Hosts.Where(controller, present).First()
+	if h == nil || len(f.Hosts.Where(present)) == 1 || f.Spec.LoadBalancer != "" || h.Resolved != f.Spec.APIHost() || !cluster.IsLoopback(h.Resolved) {
+		return nil
+	}
+	return problem.List{problem.EndpointOnLoopback.On(h.Key, "ssh_config has it at %s, where the other nodes would not find it.", h.Resolved)}
+}

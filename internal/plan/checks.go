@@ -14,8 +14,10 @@ var (
 	entryChecks   = []check{checkAnswers, checkStillSeen, checkOwnership, checkContinuity, checkDistinct}
 	memberChecks  = []check{checkRemoved, checkReplaced, checkLeaving}
 	packageChecks = []check{checkPackage}
-	hostChecks    = []check{checkEngineConfig, checkProfiles, checkMachines, checkAddresses, checkClocks, checkJoined, checkJoining, checkFixed, checkSuited}
-	workChecks    = []check{
+	hostChecks    = []check{
+		checkEngineConfig, checkProfiles, checkMachines, checkEndpoint, checkAddresses, checkClocks, checkJoined, checkJoining, checkFixed, checkSuited,
+	}
+	workChecks = []check{
 		checkEngineWhole, checkAdopted, checkUnfollowed, checkCertificates, checkMigrations, checkPreparation, checkVersions, checkRepairable,
 		checkImages, checkDisks, checkPorts, checkTargets, checkManifests, checkObjects, checkVolumes, checkPods, checkMaintenance,
 	}

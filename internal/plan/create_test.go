@@ -138,3 +138,9 @@ func TestACreateFinishesAClusterThatLacksOnlyItsState(t *testing.T) {
 		{name: "once the CLI has stored it", change: func(w *world) { w.machine("c1").Unclaimed = false }, refusal: "never replaces or takes over"},
 	})
 }
+
+func TestAnAliasForAForwardedPortIsNoEndpoint(t *testing.T) {
+	play(t, func(t testing.TB) *world { return bare(t, "c1", "w1") }, plan.Apply, []scenario{
+		{name: "with a worker", change: func(w *world) { w.spec.LoadBalancer, w.host("c1").Resolved = "", "127.0.0.1" }, refusal: "Set load_balancer"},
+	})
+}

@@ -12,6 +12,8 @@ var (
 		"Set private_address or private_interface.")
 	AddressGuessed = warning("address_guessed", "Host is on several networks", "hosts.private_address",
 		"Set private_address or private_interface to say which is the cluster's. It cannot change once the host has joined.").passing()
+	EndpointOnLoopback = refusal("endpoint_on_loopback", "Controller is reached through a forwarded port", "load_balancer",
+		"Set load_balancer to an address that the hosts have for it.")
 	WrongFamily = refusal("wrong_family", "Host's addresses do not suit the cluster's ranges", "hosts.private_address",
 		"Give it such an address, or set the ranges in engine_config to the families that it has.")
 	NoRoute = refusal("no_route", "Host has no route to Services", "hosts",

@@ -3,6 +3,7 @@ package remote
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"golang.org/x/crypto/ssh"
 
@@ -13,7 +14,10 @@ import (
 // keysBeforePassword leaves a password its turn under sshd's default MaxAuthTries, which is 6.
 const keysBeforePassword = 4
 
-var errMoreAsked = errors.New("the host asks for more than a password, such as a one-time code or a new password")
+var (
+	errMoreAsked     = errors.New("the host asks for more than a password, such as a one-time code or a new password")
+	errPasswordTried = errors.New("the password has been tried")
+)
 
 // credentials are what one server is offered, in this order.
 type credentials struct {
@@ -23,7 +27,7 @@ type credentials struct {
 
 // credentialsFor takes the keys of the configuration, or else those that ssh would. A jump host is
 // offered both, since ssh_config may have a key of its own for it.
-func (d *Dialer) credentialsFor(t Target, route *sshconfig.Route) (c credentials, _ error) {
+func (d *Dialer) credentialsFor(t Target, route *sshconfig.Route, mayHavePassword bool) (c credentials, _ error) {
 	ids, err := d.keys.configured(t.KeyPath)
 	if err != nil {
 		return c, err
@@ -41,7 +45,7 @@ func (d *Dialer) credentialsFor(t Target, route *sshconfig.Route) (c credentials
 		usual, whyNone = d.keys.usual(route)
 		c.signers = append(usual, c.signers...)
 	}
-	if c.signers = distinct(c.signers); !t.passage && d.opts.Password != "" {
+	if c.signers = distinct(c.signers); mayHavePassword && d.opts.Password != "" {
 		c.signers, c.password = c.signers[:min(len(c.signers), keysBeforePassword)], d.opts.Password
 	}
 	if len(c.signers) == 0 && c.password == "" {
@@ -65,13 +69,20 @@ func (c credentials) methods() []ssh.AuthMethod {
 	if c.password == "" {
 		return methods
 	}
-	answered := false
-	return append(methods, ssh.Password(c.password), ssh.KeyboardInteractive(func(_, _ string, questions []string, echoed []bool) ([]string, error) {
+	// It is sent once, in whichever way the host asks first, since a few failures may lock the account.
+	sent, answered := false, false
+	plainly := ssh.PasswordCallback(func() (string, error) {
+		sent = true
+		return c.password, nil
+	})
+	return append(methods, plainly, ssh.KeyboardInteractive(func(_, _ string, questions []string, echoed []bool) ([]string, error) {
 		switch {
 		case len(questions) == 0:
 			return nil, nil
-		case len(questions) > 1 || echoed[0] || answered:
+		case len(questions) > 1 || echoed[0] || answered || !strings.Contains(strings.ToLower(questions[0]), "password"):
 			return nil, errMoreAsked
+		case sent:
+			return nil, errPasswordTried
 		}
 		answered = true
 		return []string{c.password}, nil

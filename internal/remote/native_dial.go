@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,17 +49,26 @@ func (d *Dialer) wayTo(ctx context.Context, t Target, route *sshconfig.Route) (d
 	return via.(*nativeLink).forward, bastionKey, nil
 }
 
-func (d *Dialer) dialRoute(ctx context.Context, t Target, route *sshconfig.Route, want trust) (link, error) {
-	port, files := strconv.Itoa(route.Port), route.KnownHostsFiles
-	if files == nil {
+func (d *Dialer) dialRoute(ctx context.Context, t Target, route *sshconfig.Route, want trust) (_ link, err error) {
+	// A file that has ssh check no key is no reason for us to check none.
+	port, files := strconv.Itoa(route.Port), slices.DeleteFunc(slices.Clone(route.KnownHostsFiles), func(f string) bool { return f == "/dev/null" || f == os.DevNull })
+	if len(files) == 0 {
 		files = []string{"~/.ssh/known_hosts"}
 	}
-	known, err := d.knownHostsFor(append(slices.Clone(files), "/etc/ssh/ssh_known_hosts"))
+	known, err := d.knownHostsFor(append(files, "/etc/ssh/ssh_known_hosts"))
 	if err != nil {
 		return nil, err
 	}
 	want.consult(known, cmp.Or(route.KeyAlias, route.Host), cmp.Or(route.KeyAlias, knownName(route.Host, port)))
-	proof, err := await(ctx, func() (credentials, error) { return d.credentialsFor(t, route) })
+	withheld := t.Guessed && want.firstUse() && d.opts.Password != ""
+	if withheld {
+		defer func() {
+			if errors.Is(err, ErrAuth) {
+				err = fmt.Errorf("%w; it gets no password until known_hosts has its key", err)
+			}
+		}()
+	}
+	proof, err := await(ctx, func() (credentials, error) { return d.credentialsFor(t, route, !t.passage && !withheld) })
 	if err != nil {
 		return nil, err
 	}
@@ -140,12 +150,13 @@ func (l *nativeLink) handshake(ctx context.Context, address string, want *trust,
 		return cmp.Or(errors.Unwrap(err), err)
 	case containsAny(strings.ToLower(text), "too many authentication failures"):
 		return fmt.Errorf("%w: the host hung up after too many wrong keys; name the right one with key_path", ErrAuth)
+	case errors.Is(err, errPasswordTried), containsAny(text, "unable to authenticate") && containsAny(text, "password", "keyboard-interactive"):
+		return fmt.Errorf("%w: the host accepted neither a key nor the password for user %q; check user and ssh.password", ErrAuth, config.User)
+	case errors.Is(err, errMoreAsked):
+		return fmt.Errorf("%w: %w", ErrAuth, errMoreAsked)
 	case containsAny(text, "unable to authenticate"):
-		if containsAny(text, "password", "keyboard-interactive") { // it lists the methods that were tried
-			return fmt.Errorf("%w: the host accepted neither a key nor the password for user %q; check user and ssh.password", ErrAuth, config.User)
-		}
 		return loginRefused(config.User)
-	case errors.Is(err, errMoreAsked), containsAny(text, "agent:", "no common algorithm"):
+	case containsAny(text, "agent:", "no common algorithm"):
 		return fmt.Errorf(`%w: %w; transport = "openssh" may work`, ErrAuth, err)
 	}
 	if err = unreachable(err); l.key == nil && errors.Is(err, errHungUp) {

@@ -58,6 +58,8 @@ type Target struct {
 	// SeenBastionKey is the same for the bastion. It counts only if it fits
 	// Bastion, and known_hosts does not vouch for that.
 	SeenBastionKey BastionKey
+	// Guessed is set for an address that nobody has stated. Whatever answers there gets no password unless its key is known.
+	Guessed bool
 
 	// passage is set for a server that only leads to others, and hop too if ssh_config names it.
 	passage bool

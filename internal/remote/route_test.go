@@ -45,6 +45,7 @@ func TestHostsShareTheirJumpHostWhoseKeyIsChecked(t *testing.T) {
 		t.Errorf("%d logins to the jump host", n)
 	}
 	o.file("known_hosts", gate.name()+" "+newKey().text()+"\n")
+	o.file("config", one.entry("c1")+"ProxyJump gate\n"+gate.entry("gate")+"StrictHostKeyChecking no\nUserKnownHostsFile /dev/null\n")
 	if _, err := o.dialer(o.follows()).Dial(t.Context(), Target{Endpoint: Endpoint{Address: "c1"}}); !errors.Is(err, ErrHostKey) {
 		t.Errorf("with another key in known_hosts: %v", err)
 	}

@@ -141,6 +141,10 @@ type server struct {
 	maxSessions int32
 	noForward   bool
 	userCA      ssh.PublicKey
+	// asks is its question at a login by keyboard, and takesPasswords is set if it takes them plainly too. It accepts none.
+	asks           string
+	takesPasswords bool
+	passwords      atomic.Int32
 	// dropFirst connections are closed unanswered, as beyond sshd's MaxStartups. The rest are greeted after delay.
 	dropFirst int32
 	delay     time.Duration
@@ -231,6 +235,7 @@ func (s *server) handle(socket net.Conn, user ssh.PublicKey) {
 		},
 	}
 	config := &ssh.ServerConfig{PublicKeyCallback: checker.Authenticate}
+	s.askForPasswords(config)
 	s.locked(func() {
 		s.sockets = append(s.sockets, socket)
 		for _, key := range s.hostKeys {

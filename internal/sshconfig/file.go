@@ -39,10 +39,10 @@ type File struct {
 
 // block is a Host or Match line with those that follow it.
 type block struct {
-	host *ssh_config.Host
-	// match is nil for Host.
-	match []string
-	lines []line
+	// words are the patterns of a Host, or the criteria of a Match.
+	words   []string
+	isMatch bool
+	lines   []line
 }
 
 type line struct {
@@ -84,7 +84,8 @@ const matchMark, includeMark = "<match>", "<include>"
 var (
 	matchLine   = regexp.MustCompile(`(?im)^ *match[ =]+`)
 	includeLine = regexp.MustCompile(`(?im)^ *include[ =]+`)
-	word        = regexp.MustCompile(`(?:"[^"]*"|[^\s"])+`)
+	quoted      = regexp.MustCompile(`"([^"]*)"|'([^']*)'|\\( )`)
+	word        = regexp.MustCompile(`(?:` + quoted.String() + `|\S)+`)
 )
 
 type reader struct{ size int64 }
@@ -101,10 +102,8 @@ func (r *reader) read(name string, depth int) ([]block, error) {
 	}
 	blocks := make([]block, len(config.Hosts))
 	for i, host := range config.Hosts {
-		blocks[i].host = host
-		if patterns := collection.Map(host.Patterns, (*ssh_config.Pattern).String); len(patterns) > 0 && patterns[0] == matchMark {
-			blocks[i].match = append([]string{}, wordsOf(strings.Join(patterns[1:], " "))...)
-		}
+		patterns, isMatch := strings.CutPrefix(strings.Join(collection.Map(host.Patterns, (*ssh_config.Pattern).String), " "), matchMark)
+		blocks[i].words, blocks[i].isMatch = wordsOf(patterns), isMatch
 		for _, node := range host.Nodes {
 			if setting, ok := node.(*ssh_config.KV); ok {
 				l, err := r.line(name, *setting, depth)
@@ -171,5 +170,5 @@ func (r *reader) line(file string, setting ssh_config.KV, depth int) (line, erro
 }
 
 func wordsOf(text string) []string {
-	return collection.Map(word.FindAllString(text, -1), func(w string) string { return strings.ReplaceAll(w, `"`, "") })
+	return collection.Map(word.FindAllString(text, -1), func(w string) string { return quoted.ReplaceAllString(w, "$1$2$3") })
 }

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"os"
 	"os/user"
+	"path"
 	"slices"
 	"strings"
-
-	"github.com/kevinburke/ssh_config"
 )
 
 // lookup gathers the lines that apply to one address, by their keyword in lower case. The first of each counts.
@@ -16,6 +15,8 @@ type lookup struct {
 	lines   map[string][]line
 	// doubtful are the lines under a Match that cannot be judged, where no earlier one has settled their keyword.
 	doubtful []line
+	// wantsFinal is set by a Match that asks for a second pass, and final during that pass, in which Host goes by the host's real name.
+	wantsFinal, final bool
 }
 
 // verdict is whether a block applies.
@@ -26,6 +27,13 @@ const (
 	perhaps
 	yes
 )
+
+func (l *lookup) read(blocks []block) {
+	if l.walk(blocks, yes); l.wantsFinal || !isOff(l.first("canonicalizehostname")) {
+		l.lines["hostname"], l.final = []line{{keyword: "hostname", words: []string{strings.ReplaceAll(l.hostName(), "%", "%%")}}}, true
+		l.walk(blocks, yes)
+	}
+}
 
 func (l *lookup) walk(blocks []block, outer verdict) {
 	for _, b := range blocks {
@@ -67,11 +75,13 @@ func (l *lookup) hostName() string {
 }
 
 func (l *lookup) judge(b block) verdict {
-	if b.match == nil {
-		return verdictOf(b.host.Matches(l.address))
+	if !b.isMatch && l.final {
+		return matches(b.words, l.hostName())
+	} else if !b.isMatch {
+		return matches(b.words, l.address)
 	}
 	all := yes
-	for words := b.match; len(words) > 0; {
+	for words := b.words; len(words) > 0; {
 		criterion, negated := strings.CutPrefix(strings.ToLower(words[0]), "!")
 		patterns := ""
 		if words = words[1:]; !slices.Contains([]string{"all", "canonical", "final"}, criterion) && len(words) > 0 {
@@ -87,29 +97,37 @@ func (l *lookup) judge(b block) verdict {
 }
 
 func (l *lookup) criterion(name, patterns string) verdict {
+	among := func(patterns, text string) verdict { return matches(strings.Split(patterns, ","), text) }
 	switch name {
 	case "all":
 		return yes
+	case "final", "canonical":
+		l.wantsFinal = l.wantsFinal || name == "final"
+		return verdictOf(l.final)
 	case "host":
-		return matches(strings.ToLower(patterns), strings.ToLower(l.hostName()))
+		return among(strings.ToLower(patterns), strings.ToLower(l.hostName()))
 	case "originalhost":
-		return matches(strings.ToLower(patterns), strings.ToLower(l.address))
+		return among(strings.ToLower(patterns), strings.ToLower(l.address))
 	case "user":
-		return matches(patterns, cmp.Or(l.first("user"), localUser()))
+		return among(patterns, cmp.Or(l.first("user"), localUser()))
 	case "localuser":
-		return matches(patterns, localUser())
+		return among(patterns, localUser())
 	}
 	return perhaps
 }
 
-func matches(patterns, text string) verdict {
-	var host ssh_config.Host
-	for one := range strings.SplitSeq(patterns, ",") {
-		if pattern, err := ssh_config.NewPattern(one); err == nil {
-			host.Patterns = append(host.Patterns, pattern)
+// matches is not the library's, whose ? also stands for no character.
+func matches(patterns []string, text string) verdict {
+	found := no
+	for _, pattern := range patterns {
+		pattern, negated := strings.CutPrefix(pattern, "!")
+		if fits, _ := path.Match(strings.ReplaceAll(pattern, "[", `\[`), text); fits && negated {
+			return no
+		} else if fits {
+			found = yes
 		}
 	}
-	return verdictOf(host.Matches(text))
+	return found
 }
 
 func verdictOf(holds bool) verdict {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/netip"
 	"net/url"
 	"os"
 	"regexp"
@@ -72,7 +73,7 @@ func (f *File) look(w Wish) (*lookup, error) {
 		return l, nil
 	}
 	blocks, err := f.blocks()
-	l.walk(blocks, yes)
+	l.read(blocks)
 	return l, err
 }
 
@@ -165,8 +166,11 @@ func (f *File) jump(l line, address string, jumps int) (last *Route, _ error) {
 	return last, nil
 }
 
-// HostName is what an alias stands for, and "" for an address that is none.
+// HostName is what an alias stands for, and "" for an address that is none. An IP address is none, wherever the file sends its logins.
 func (f *File) HostName(address string) string {
+	if _, err := netip.ParseAddr(address); err == nil {
+		return ""
+	}
 	if l, err := f.look(Wish{Address: address}); err == nil && address != "" && l.hostName() != address {
 		return l.hostName()
 	}
@@ -179,8 +183,8 @@ func (f *File) Aliases() map[string][]string {
 	var visit func([]block)
 	visit = func(blocks []block) {
 		for _, b := range blocks {
-			for _, pattern := range b.host.Patterns {
-				if name := pattern.String(); b.match == nil && !strings.ContainsAny(name, "*?!") {
+			for _, name := range b.words {
+				if !b.isMatch && !strings.ContainsAny(name, "*?!") {
 					aliases[f.HostName(name)] = append(aliases[f.HostName(name)], name)
 				}
 			}

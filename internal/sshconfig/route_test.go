@@ -41,6 +41,9 @@ func TestTheRouteIsTheOneThatSSHWouldTake(t *testing.T) {
 	}{
 		{"no entry", "Host other\nUser ops", Wish{}, "@c1:22"},
 		{"the first value counts", "Host c? !c2\n\tHostName=%h.lan # ours\n  Port 2222\nHost *\nPort 1\nUser ops", Wish{}, "ops@c1.lan:2222"},
+		{"one character", "Host c1? ?\nUser no\nHost \"c1\"\nUser 'ops'\nIdentityFile ~/my\\ key", Wish{}, "ops@c1:22 ~/my key"},
+		{"a second pass", "Match final\nUser late\nHost c1\nHostName 192.0.2.1\nUser ops\nHost 192.0.2.*\nProxyJump j@gate", Wish{}, "j@gate:22 > ops@192.0.2.1:22"},
+		{"no second pass", "Host c1\nHostName 192.0.2.1\nHost 192.0.2.*\nProxyJump j@gate", Wish{}, "@192.0.2.1:22"},
 		{"what is stated wins", "Host c1\nUser ops\nPort 2222\nProxyCommand x", Wish{User: "me", Port: 22, Direct: true}, "me@c1:22"},
 		{"as Windows saves it", "\ufeffHost c0\tc1\r\nUser\u00a0ops\r\nIdentityFile \"C:\\my keys\\%n\"\r\n", Wish{}, `ops@c1:22 C:\my keys\c1`},
 		{"every key", "IdentityFile ~/a\nHost c1\nIdentityFile %h-%p-${SITE}", Wish{}, "@c1:22 ~/a|c1-22-eu"},

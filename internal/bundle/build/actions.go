@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -19,6 +20,7 @@ import (
 
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/bundle/source"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/redact"
 )
 
@@ -53,7 +55,7 @@ func (a action) commands() (lines []string) {
 	return lines
 }
 
-// harmless commands change nothing that a package would hold.
+// harmless commands make no file.
 var harmless = regexp.MustCompile(`^(echo|rm|mkdir|chmod|set|true)(\s[^|;&<>` + "`" + `$]*)?$`)
 
 // fetched is what the commands would leave: the URL of each file, and the archive of each directory.
@@ -62,6 +64,8 @@ type fetched struct {
 	dir      string
 	urls     map[string]string
 	unpacked []unpacked
+	// touched are the paths that they write to or delete.
+	touched []string
 }
 
 type unpacked struct{ dir, archive string }
@@ -79,7 +83,7 @@ func (b *builder) followActions(def *bundle.Definition) error {
 	on, left := all.OnCreate, fetched{dir: b.opts.Dir, urls: map[string]string{}}
 	for i, a := range on.Before {
 		for _, command := range a.commands() {
-			if !harmless.MatchString(command) && !left.follow(command, cmp.Or(a.Dir, on.Defaults.Dir)) {
+			if !left.follow(command, cmp.Or(a.Dir, on.Defaults.Dir)) {
 				return fmt.Errorf("spec.actions.onCreate.before[%d] has %q. No command is run; only plain uses of curl, wget, tar and unzip are followed. "+
 					"Run the commands yourself, and build with --skip-actions", i, redact.URLs(command))
 			}
@@ -106,7 +110,21 @@ func (b *builder) followActions(def *bundle.Definition) error {
 // follow notes what a command would leave, and reports whether that is all that it does.
 func (f *fetched) follow(command, dir string) bool {
 	words, err := shellquote.Split(command)
-	if err != nil || len(words) == 0 || strings.ContainsAny(command, "|;<>`$*") {
+	at := func(name string) string {
+		if path.IsAbs(name) {
+			return path.Clean(name)
+		}
+		return path.Join(dir, name, ".")
+	}
+	switch {
+	case err != nil || len(words) == 0:
+		return false
+	case harmless.MatchString(command):
+		if words[0] == "rm" {
+			f.touched = append(f.touched, collection.Map(words[1:], at)...)
+		}
+		return true
+	case strings.ContainsAny(command, "|;<>`$*"):
 		return false
 	}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
@@ -142,12 +160,6 @@ func (f *fetched) follow(command, dir string) bool {
 	if flags.Parse(words[1:]) != nil {
 		return false
 	}
-	at := func(name string) string {
-		if path.IsAbs(name) {
-			return path.Clean(name)
-		}
-		return path.Join(dir, name, ".")
-	}
 	switch rest := flags.Args(); {
 	case words[0] == "tar" && len(rest) == 0 && flags.Changed("extract"), words[0] == "unzip" && len(rest) == 1:
 		f.unpacked = append(f.unpacked, unpacked{at(into), at(cmp.Or(file, flags.Arg(0)))})
@@ -165,24 +177,29 @@ func (f *fetched) supply(file *bundle.FileSpec) error {
 	if source.IsRemote(file.Source) {
 		return nil
 	}
-	var from []unpacked
-	for _, u := range f.unpacked {
-		if f.urls[name] == "" && (strings.HasPrefix(name, u.dir+"/") || u.dir == "." && fs.ValidPath(name) && !f.isLocal(name)) {
-			from = append(from, u)
-		}
-	}
+	from := slices.DeleteFunc(slices.Clone(f.unpacked), func(u unpacked) bool { return !within(name, u.dir) })
+	changed := slices.Concat(f.touched, slices.Collect(maps.Keys(f.urls)), collection.Map(f.unpacked, func(u unpacked) string { return u.dir }))
+	_, absent := os.Stat(filepath.Join(f.dir, name))
 	switch {
-	case len(from) == 0:
-		file.Source = cmp.Or(f.urls[name], file.Source)
-	case len(from) > 1 || file.ExtractPath != "":
-		return fmt.Errorf("spec.actions unpack more than one archive on the way to %s; give that file the archive as its source, and an extractPath", file.Source)
-	default:
+	case f.urls[name] != "":
+		file.Source = f.urls[name]
+	case len(from) == 1 && file.ExtractPath == "" && name != from[0].dir && (absent != nil || from[0].dir != "."):
 		file.Source, file.ExtractPath = cmp.Or(f.urls[from[0].archive], from[0].archive), strings.TrimPrefix(name, from[0].dir+"/")
+	case len(from) > 0, slices.ContainsFunc(changed, func(other string) bool { return within(other, name) || within(name, other) }):
+		return fmt.Errorf("spec.actions change %s in a way that cannot be followed. Run the commands yourself, and build with --skip-actions", file.Source)
 	}
 	return nil
 }
 
-func (f *fetched) isLocal(name string) bool {
-	_, err := os.Stat(filepath.Join(f.dir, name))
-	return err == nil
+// within reports whether a path is a directory, or below it. The directory may be a pattern.
+func within(name, dir string) bool {
+	if dir == "." {
+		return fs.ValidPath(name)
+	}
+	for ; name != path.Dir(name); name = path.Dir(name) {
+		if fits, _ := path.Match(dir, name); fits {
+			return true
+		}
+	}
+	return false
 }
