@@ -18,7 +18,8 @@ const (
 	fullDisk  faultKind = "full disk"
 )
 
-var faultKinds = []faultKind{ctrlC, killed, cut, powerLoss, fullDisk}
+// faultKinds has those first that are surest to end a run, which leaves its step to the next fault.
+var faultKinds = []faultKind{ctrlC, killed, powerLoss, fullDisk, cut}
 
 // inject makes a fault while the provider is frozen, and lets it go on. It
 // reports false if there was nothing left for the fault to act on.

@@ -17,6 +17,14 @@ type point struct {
 	host, step, middle string
 }
 
+// isIn reports whether a run's lines show its step as under way. A host lends while another is staged.
+func (p point) isIn(progress string) bool {
+	if p.middle == lending {
+		return inStep(progress, "c2", p.step) || inStep(progress, "w1", p.step)
+	}
+	return inStep(progress, p.host, p.step)
+}
+
 const (
 	uploading  = `find /var/lib/cargoship/staging -name '*.part' -size +1M | grep -q .`
 	borrowing  = `ls /run/cargoship-ticket-*`

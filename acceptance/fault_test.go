@@ -151,7 +151,7 @@ func (o *ordeal) converge(t *testing.T, faults []fault) (tried []fault) {
 }
 
 // attempt runs one apply to its end, with the first of the faults whose point
-// it reaches. A run may outlive a cut connection, and then meets another.
+// it reaches. A run may outlive one, and then meets another.
 func (o *ordeal) attempt(t *testing.T, faults []fault) (injected []fault, r *running) {
 	var disk fault
 	if i := slices.IndexFunc(faults, func(f fault) bool { return f.kind != cut }); i >= 0 && faults[i].kind == fullDisk {
@@ -165,19 +165,22 @@ func (o *ordeal) attempt(t *testing.T, faults []fault) (injected []fault, r *run
 	r = o.ws.start(t, o.applied)
 	for from := 0; r.goesOn(); {
 		progress := r.progress(t)
+		var tried []point
 		i := slices.IndexFunc(faults, func(f fault) bool {
-			return inStep(progress, f.host, f.step) && (f.middle != "" || inStep(progress[from:], f.host, f.step))
+			if !f.isIn(progress) || f.middle == "" && !f.isIn(progress[from:]) || slices.Contains(tried, f.point) {
+				return false
+			}
+			tried = append(tried, f.point)
+			return o.catch(t, r, f.point)
 		})
-		if i < 0 || !o.catch(t, r, faults[i].point) {
+		if i < 0 {
 			continue
 		}
 		f := faults[i]
 		faults, from = slices.Delete(faults, i, i+1), len(r.progress(t))
 		if o.inject(t, r, f) {
 			t.Logf("injected %s", f)
-			if injected = append(injected, f); f.kind != cut {
-				break
-			}
+			injected = append(injected, f)
 		}
 	}
 	r.wait()
@@ -189,7 +192,7 @@ func (o *ordeal) catch(t *testing.T, r *running, p point) bool {
 	if !r.freeze() {
 		return false
 	}
-	there := inStep(r.progress(t), p.host, p.step)
+	there := p.isIn(r.progress(t))
 	if there && o.uid == "" && slices.Contains([]string{"manifests", "join"}, p.step) {
 		o.uid = o.clusterUID(t)
 		o.storeData(t, true)

@@ -44,8 +44,12 @@ func checkReviewed(f *Fleet, p step.Plan) (found problem.List) {
 		return nil
 	}
 	reviewed := f.Review.byHost()
+	// What an interrupted run has left running goes on between plan and apply, so there the step's kind and effects are the bound.
+	resumed := f.Hosts.Where(func(h *Host) bool { return h.pending() != "" }).byKey()
 	for _, s := range p.Steps() {
-		if _, isNew := p.Arrivals[s.On().Host]; !isNew && !slices.ContainsFunc(reviewed[s.On().Host], step.Review(s).Is) {
+		now := step.Review(s)
+		allows := func(r step.Reviewed) bool { return r.Is(now) || resumed[now.Host] != nil && r.Covers(now) }
+		if _, isNew := p.Arrivals[now.Host]; !isNew && !slices.ContainsFunc(reviewed[now.Host], allows) {
 			found.Add(problem.HostChanged.On(s.On().Host, "it now needs a step that was not in the plan (%s).", s.Note()))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/plan"
+	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/report/outline"
 	"terraform-provider-cargoship/internal/survey"
 )
@@ -149,5 +150,22 @@ func TestOnlyAWorkerThatHadNoStepsMayGoSilentAfterThePlan(t *testing.T) {
 		if got := strings.Join(plan.Quiet(in, refreshed), " "); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestAnInterruptedUpgradeThatGoesOnByItselfDoesNotStopTheNextApply(t *testing.T) {
+	w := threeRunning(t)
+	w.usePackage("1.34.3")
+	c1, version := w.machine("c1"), w.plan().Fleet.Version
+	c1.Record.Pending, c1.Engine.Version = record.Upgrading, version
+	reviewed := w.plan()
+	refreshed := reviewed.Fleet.Fingerprints()
+	w.node("c1").Version = version
+
+	p, err := w.within(false, reviewed.Steps()...)
+	says(t, "the run", err, "")
+	says(t, "the plan at apply", w.plan().Moved(refreshed).Err(), "")
+	if was, now := reviewed.Changes()["c1"], p.Changes()["c1"]; was != now || !strings.Contains(now, "finish the upgrade to v1.34.3") {
+		t.Errorf("it was %q, and is %q", was, now)
 	}
 }

@@ -88,7 +88,7 @@ func (f *Fleet) restart(h *Host) step.Restart {
 	if w.Install {
 		s.Comeback.Version = f.Version
 	}
-	if w.Upgrade && has == f.Version && h.Node != nil {
+	if w.Upgrade && has == f.Version && h.Node != nil && h.pending() == "" {
 		s.From = h.Node.Version
 	}
 	if f.drainsToRestart(h) {

@@ -73,7 +73,8 @@ func (r Restart) Effects() Effects {
 
 func (r Restart) Note() string {
 	var notes words
-	notes.add(r.Upgrade, r.From.String()+" -> "+r.Comeback.Version.String())
+	notes.add(r.Upgrade && r.From == r.Comeback.Version, "finish the upgrade to "+r.From.String())
+	notes.add(r.Upgrade && r.From != r.Comeback.Version, r.From.String()+" -> "+r.Comeback.Version.String())
 	notes = append(notes, r.reasons()...)
 	notes.each("restore", r.Restores)
 	notes.add(r.Repoints != "", "restore the server in "+r.Repoints)

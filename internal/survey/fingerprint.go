@@ -45,10 +45,11 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 		Version:    h.Engine.Version.String(),
 		Services:   digest.Spell(collection.Map(h.Engine.Services, Service.spelled)),
 		Membership: fmt.Sprint(h.Engine.Joined, h.Engine.Datastore, h.Engine.NodeName),
+		Starting:   startingOf(h),
 		Files:      map[string]string{},
 	}
 	if h.Unsteady() {
-		f.Services, f.Starting = "unsteady", startingOf(h)
+		f.Services = "unsteady"
 	} else {
 		f.Membership += fmt.Sprint(" ", h.Engine.EtcdHealthy, h.Engine.APIReady)
 	}
@@ -76,7 +77,11 @@ func FingerprintOf(h *Host, node *Node) Fingerprint {
 		}
 	}
 	if node != nil {
-		f.Node, f.Theirs = node.digest(Ours, digest.Spell(node.Cordoned, node.Version.String())), node.digest(Theirs, "")
+		version := node.Version.String()
+		if h.Record != nil && h.Record.Pending != "" { // an interrupted upgrade may still be running
+			version = ""
+		}
+		f.Node, f.Theirs = node.digest(Ours, digest.Spell(node.Cordoned, version)), node.digest(Theirs, "")
 		f.Settled = f.Settled && !node.Cordoned
 	}
 	return f

@@ -4,12 +4,12 @@ import "slices"
 
 // Starting is how far an engine had come up.
 type Starting struct {
-	Units []string `json:"units"`
+	Units []string `json:"units,omitempty"`
 	API   bool     `json:"api,omitempty"`
 	Etcd  bool     `json:"etcd,omitempty"`
 }
 
-// startingOf is nil unless a unit of the engine is starting.
+// startingOf is nil unless a unit of the engine is starting, or a controller does not serve yet.
 func startingOf(h *Host) *Starting {
 	s := Starting{API: h.Engine.APIReady, Etcd: h.Engine.EtcdHealthy}
 	for _, service := range h.Engine.Services {
@@ -17,7 +17,7 @@ func startingOf(h *Host) *Starting {
 			s.Units = append(s.Units, service.Name)
 		}
 	}
-	if s.Units == nil {
+	if e := h.Engine; s.Units == nil && (!e.Controller || !e.Joined || e.APIReady && (e.EtcdHealthy || e.Datastore != Etcd)) {
 		return nil
 	}
 	return &s
