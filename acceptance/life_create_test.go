@@ -44,6 +44,7 @@ func (l *life) resumedCreate(t *testing.T) {
 	l.ws.apply(t, l.applied)
 	l.mustBeWhole(t)
 	l.mustHaveVoters(t, l.engine.controllers...)
+	equal(t, "complaints of a worker's kubelet", l.sh(t, "w1", "journalctl -o cat -u kubelet | grep -c 'Unable to read config path' || :"), "0")
 	equal(t, "CA on c1", l.sh(t, "c1", `cat "$1"`, l.engine.caFile), l.ca)
 	equal(t, "CA in state", strings.TrimSpace(l.ws.stored(t).CA), l.ca)
 	equal(t, "object made between the applies", l.configMapValue(t, "witness"), "kept")

@@ -180,3 +180,9 @@ func TestSignNamesWhatIsWrongWithAKeyAndNeverQuotesIt(t *testing.T) {
 		}
 	}
 }
+
+func TestInitForNoArchitectureIsRefused(t *testing.T) {
+	if code, _, stderr := run(t, "package", "init", "k3s", "v1.35.3+k3s1", t.TempDir(), "--arch", ""); code != exitFailed || !strings.Contains(stderr, "--arch is empty") {
+		t.Errorf("exit %d, %s", code, stderr)
+	}
+}

@@ -167,3 +167,14 @@ func TestWhatTheProviderPreparedStaysSwitchedOn(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInventoryWithAnotherNameThanTheHostsIsSaidToBeOld(t *testing.T) {
+	f, file := &fleet{machines: map[string]*survey.Host{}}, filepath.Join(t.TempDir(), "inventory.yaml")
+	f.add("c1", "127.0.1.1").Record = &record.Record{ClusterName: "prod", ClusterUID: "uid", Created: true, State: record.Joined, NodeName: "c1", Role: cluster.Controller}
+	if err := os.WriteFile(file, []byte("{kind: Cluster, metadata: {name: old}, spec: {hosts: [{role: controller, ssh: {address: 127.0.1.1}}]}}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, warnings := f.imported(t, file); !strings.Contains(warnings, `It names the cluster "old", and the hosts name it "prod"`) {
+		t.Error(warnings)
+	}
+}

@@ -47,3 +47,16 @@ func TestAKeyWorksHoweverItWasSaved(t *testing.T) {
 		}
 	}
 }
+
+func FuzzKeyText(f *testing.F) {
+	f.Add(newKey().pem())
+	f.Add(newKey().text())
+	f.Fuzz(func(t *testing.T, text string) {
+		if id, err := new(keyring).parse("the key", []byte(text)); err == nil && id.signer != nil && id.public == nil {
+			t.Error("a key has no public half")
+		}
+		if p, err := parsePin(text); err == nil && !strings.HasPrefix(p.fingerprint, "SHA256:") {
+			t.Errorf("a pin has the fingerprint %q", p.fingerprint)
+		}
+	})
+}
