@@ -117,7 +117,8 @@ func (f *Fleet) chooseLeader() *Host {
 	controllers := f.Hosts.Where(controller, present)
 	members := controllers.Where(managed, f.Owns)
 	serving := members.Where(func(h *Host) bool { return h.Facts.Engine.APIReady })
-	if h := cmp.Or(serving.Where(func(h *Host) bool { return !h.Facts.Unsteady() }).First(), serving.First()); h != nil {
+	steady := serving.Where(func(h *Host) bool { return !h.Facts.Unsteady() })
+	if h := cmp.Or(serving.Where(f.Review.snapshotsOn).First(), steady.First(), serving.First()); h != nil {
 		return h
 	}
 	if !f.Creating() {

@@ -23,6 +23,11 @@ func (r *Review) byHost() map[string][]step.Reviewed {
 	return steps
 }
 
+// snapshotsOn reports whether the reviewed snapshot is taken on h. It stays there when an earlier controller comes back.
+func (r *Review) snapshotsOn(h *Host) bool {
+	return r != nil && slices.ContainsFunc(r.Steps, func(s step.Reviewed) bool { return s.Host == h.Key && s.Effects.Has(step.EffectSnapshot) })
+}
+
 // checkStillSeen refuses a plan that has lost sight of a host with reviewed steps. It comes before
 // the checks that would blame what follows from leaving that host as it is.
 func checkStillSeen(f *Fleet) (found problem.List) {

@@ -169,3 +169,16 @@ func TestAnInterruptedUpgradeThatGoesOnByItselfDoesNotStopTheNextApply(t *testin
 		t.Errorf("it was %q, and is %q", was, now)
 	}
 }
+
+func TestTheSnapshotStaysWhereItWasReviewed(t *testing.T) {
+	w := threeRunning(t)
+	w.usePackage("1.34.3")
+	w.machine("c1").Engine.APIReady = false
+	reviewed := w.plan()
+	w.machine("c1").Engine.APIReady = true
+	p, err := w.within(false, reviewed.Steps()...)
+	says(t, "the apply", err, "")
+	if !strings.Contains(listed(p), "snapshot c2") {
+		t.Errorf("the apply is %s", listed(p))
+	}
+}
