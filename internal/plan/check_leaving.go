@@ -41,5 +41,6 @@ func checkLeaving(f *Fleet) (found problem.List) {
 }
 
 func (f *Fleet) isEndpoint(h *Host) bool {
-	return slices.ContainsFunc([]string{h.Target.Address, h.Reached(), h.Address, h.NodeName}, func(name string) bool { return strings.EqualFold(name, f.Spec.APIHost()) })
+	names := []string{h.Target.Address, h.Reached(), h.Address, h.NodeName}
+	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, f.Spec.APIHost()) })
 }

@@ -31,8 +31,10 @@ func (d *Dialer) dialNative(ctx context.Context, t Target, want trust) (l link, 
 	return l, err
 }
 
+type dialFunc = func(ctx context.Context, address string) (net.Conn, error)
+
 // wayTo is how a route's server is connected to: from here, its bastion or its jump host.
-func (d *Dialer) wayTo(ctx context.Context, t Target, route *sshconfig.Route) (dial func(context.Context, string) (net.Conn, error), bastionKey string, _ error) {
+func (d *Dialer) wayTo(ctx context.Context, t Target, route *sshconfig.Route) (dial dialFunc, bastionKey string, _ error) {
 	id := bastionID{Endpoint: t.Bastion, transport: Native, seen: t.SeenBastionKey}
 	if route.Jump != nil {
 		id = bastionID{Endpoint: Endpoint{Address: route.Jump.Host, KeyPath: t.KeyPath}, transport: Native, hop: route.Jump.String()}
@@ -51,7 +53,8 @@ func (d *Dialer) wayTo(ctx context.Context, t Target, route *sshconfig.Route) (d
 
 func (d *Dialer) dialRoute(ctx context.Context, t Target, route *sshconfig.Route, want trust) (_ link, err error) {
 	// A file that has ssh check no key is no reason for us to check none.
-	port, files := strconv.Itoa(route.Port), slices.DeleteFunc(slices.Clone(route.KnownHostsFiles), func(f string) bool { return f == "/dev/null" || f == os.DevNull })
+	port := strconv.Itoa(route.Port)
+	files := slices.DeleteFunc(slices.Clone(route.KnownHostsFiles), func(f string) bool { return f == "/dev/null" || f == os.DevNull })
 	if len(files) == 0 {
 		files = []string{"~/.ssh/known_hosts"}
 	}

@@ -18,7 +18,8 @@ import (
 )
 
 // rancherRelease matches a file of an official release of k3s or RKE2, and captures the release's directory.
-var rancherRelease = regexp.MustCompile(`^(https://github\.com/(?:k3s-io/k3s|rancher/rke2)/releases/download/[^/]+/)(?:k3s|k3s-arm64|[\w.-]+-(?:amd64|arm64)\.tar[\w.]*)$`)
+var rancherRelease = regexp.MustCompile(
+	`^(https://github\.com/(?:k3s-io/k3s|rancher/rke2)/releases/download/[^/]+/)(?:k3s|k3s-arm64|[\w.-]+-(?:amd64|arm64)\.tar[\w.]*)$`)
 
 // pinReleases gives the files of such a release that have no checksum the list that is published beside them.
 func pinReleases(def *bundle.Definition) {

@@ -86,7 +86,10 @@ func (o registryOrigin) upload(ctx context.Context, pusher *remote.Pusher, p *bu
 	blobs := []upload{{config.Descriptor, func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(config.raw)), nil }}}
 	group, sending := errgroup.WithContext(ctx)
 	for _, e := range p.Entries() {
-		d := v1.Descriptor{MediaType: layerType, Size: e.Size, Digest: v1.Hash{Algorithm: "sha256", Hex: e.Digest}, Annotations: map[string]string{titleAnnotation: e.Path}}
+		d := v1.Descriptor{
+			MediaType: layerType, Size: e.Size, Digest: v1.Hash{Algorithm: "sha256", Hex: e.Digest},
+			Annotations: map[string]string{titleAnnotation: e.Path},
+		}
 		manifest.Layers, blobs = append(manifest.Layers, d), append(blobs, upload{d, func() (io.ReadCloser, error) { return p.Open(sending, e) }})
 	}
 	group.SetLimit(uploadsAtOnce)
