@@ -14,7 +14,7 @@ var (
 
 // hostImage returns the root file system that every host is an overlay of.
 func hostImage(ctx context.Context) (string, error) {
-	const include = "--include=systemd,systemd-sysv,dbus,openssh-server,sudo,iproute2,iptables,procps,kmod," +
+	const include = "--include=systemd,systemd-sysv,dbus,openssh-server,openssl,sudo,iproute2,iptables,procps,kmod," +
 		"conntrack,nftables,ufw,firewalld,haproxy,keepalived,rpm,dnf,dnf-plugins-core,strace,zsh,tcsh"
 	if err := installPrograms(ctx); err != nil {
 		return "", err
