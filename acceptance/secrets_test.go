@@ -146,7 +146,7 @@ func TestSecretsReachTheirUseAndNothingElse(t *testing.T) {
 	printed = append(printed, failed.String(), readFile(t, c.Provider.Progress), readFile(t, s.path("create.json")), readFile(t, s.path("update.json")))
 	for _, host := range hosts {
 		commands := s.sh(t, host, "cat /var/log/commands")
-		equal(t, "the commands on "+host+" were traced", strings.Contains(commands, `"truncate"`), true)
+		equal(t, "the commands on "+host+" were traced", strings.Contains(commands, `"sync"`), true)
 		printed = append(printed, commands)
 	}
 	ws.mustHoldNo(t, secrets, printed...)
