@@ -10,6 +10,7 @@ import (
 )
 
 func TestProductionLikeCluster(t *testing.T) {
+	soakOnly(t)
 	t.Parallel()
 	n := newNetworked(t, "production", lab.Options{Controllers: 1, Workers: 3})
 	for _, stage := range []struct {

@@ -12,7 +12,7 @@ import (
 var labSlots = make(chan struct{}, 2)
 
 // longestFirst are labs by the time they are up. Were one to come last, it would leave a slot idle.
-var longestFirst = []string{"recovery", "years", "fleet", "faults", "life", "production", "ways", "import-" + plainKubeadm, "mistakes", "install", "safety", "terraform", "fwf", "secrets"}
+var longestFirst = []string{"recovery", "years", "production", "life", "fleet", "faults", "ways", "mistakes", "safety", "fwf", "import-" + plainKubeadm, "terraform", "secrets", "install"}
 
 // takeTurn waits for a slot, and holds it until the test ends.
 func takeTurn(t *testing.T, lab string) {
