@@ -21,7 +21,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: "1.26"
+          check-latest: true
           cache: false
       # The lab boots its hosts as root.
       - run: sudo git config --global --add safe.directory '*'
@@ -35,5 +36,6 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: "1.26"
+          check-latest: true
       - run: make dist vulnerabilities
