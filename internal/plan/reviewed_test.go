@@ -182,3 +182,18 @@ func TestTheSnapshotStaysWhereItWasReviewed(t *testing.T) {
 		t.Errorf("the apply is %s", listed(p))
 	}
 }
+
+func TestOnlyAnInterruptedHostMayHaveDonePartOfAStep(t *testing.T) {
+	for interrupted, want := range map[bool]string{true: "", false: "Host c1: it now needs a step"} {
+		w := threeRunning(t)
+		w.usePackage("1.34.3")
+		w.host("c1").Labels = map[string]string{"a": "x", "b": "x"}
+		if interrupted {
+			w.machine("c1").Record.Pending = record.Upgrading
+		}
+		reviewed := w.plan().Steps()
+		w.node("c1").Labels["a"] = "x"
+		_, err := w.within(false, reviewed...)
+		says(t, "the apply", err, want)
+	}
+}
