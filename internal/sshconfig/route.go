@@ -185,7 +185,8 @@ func (f *File) Aliases() map[string][]string {
 		for _, b := range blocks {
 			for _, name := range b.words {
 				if !b.isMatch && !strings.ContainsAny(name, "*?!") {
-					aliases[f.HostName(name)] = append(aliases[f.HostName(name)], name)
+					host := f.HostName(name)
+					aliases[host] = append(aliases[host], name)
 				}
 			}
 			for _, l := range b.lines {
