@@ -131,7 +131,8 @@ func (d *Desired) addPackage(distro Renderer, n Node) error {
 			Path: distro.Relocate(n, f.Target), Kind: f.Kind, Mode: f.Mode, Size: f.Size, Source: f.Digest, Packaged: &selection.Files[i],
 		})
 	}
-	secrets, _ := remembered(n.Shared, n.Spec, func() ([]string, error) { return n.Spec.Secrets(), nil })
+	type secretsOfSpec struct{}
+	secrets := ForCluster(n, secretsOfSpec{}, n.Spec.Secrets)
 	for _, f := range rendered {
 		f.Secret = f.Secret || len(n.Spec.SecretValues)+len(n.Spec.SecretEngineConfig) > 0 ||
 			slices.ContainsFunc(secrets, func(s string) bool { return bytes.Contains(f.Content, []byte(s)) })

@@ -26,6 +26,17 @@ func remembered[K comparable, V any](s *Shared, key K, work func() (V, error)) (
 	return result.(func() (V, error))()
 }
 
+// ForCluster is a result that depends on nothing but the cluster's settings, its package and the key. Each use has a key type of its own.
+func ForCluster[K comparable, V any](n Node, key K, work func() V) V {
+	type scoped struct {
+		key  K
+		spec *cluster.Spec
+		pkg  *bundle.Package
+	}
+	result, _ := remembered(n.Shared, scoped{key, n.Spec, n.Package}, func() (V, error) { return work(), nil })
+	return result
+}
+
 // Document parses a host's file. One that is unreadable is as good as empty.
 func (s *Shared) Document(content []byte) yamldoc.Map {
 	type text string
@@ -35,16 +46,12 @@ func (s *Shared) Document(content []byte) yamldoc.Map {
 
 // Common is a YAML file whose document depends on nothing but the cluster's settings and package.
 func (n Node) Common(path string, document func() yamldoc.Map) (File, error) {
-	type file struct {
-		path string
-		spec *cluster.Spec
-		pkg  *bundle.Package
-	}
-	return remembered(n.Shared, file{path, n.Spec, n.Package}, func() (File, error) {
-		var out Rendering
+	type file string
+	out := ForCluster(n, file(path), func() (out Rendering) {
 		out.YAML(path, document())
-		return *out.Last(), out.Err
+		return out
 	})
+	return *out.Last(), out.Err
 }
 
 func (s *Shared) selection(p *bundle.Package, t bundle.Target) (bundle.Selection, error) {
@@ -57,10 +64,6 @@ func (s *Shared) selection(p *bundle.Package, t bundle.Target) (bundle.Selection
 
 // ForAllHosts is a check that depends on nothing but the cluster's settings and package. An engine can have one.
 func (n Node) ForAllHosts(check func() problem.List) problem.List {
-	type checked struct {
-		spec *cluster.Spec
-		pkg  *bundle.Package
-	}
-	found, _ := remembered(n.Shared, checked{n.Spec, n.Package}, func() (problem.List, error) { return check(), nil })
-	return slices.Clone(found)
+	type checked struct{}
+	return slices.Clone(ForCluster(n, checked{}, check))
 }

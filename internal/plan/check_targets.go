@@ -33,7 +33,7 @@ func checkTargets(f *Fleet) (found problem.List) {
 	for _, h := range f.Hosts.Where(observed, joining) {
 		var displaced []string
 		targets := map[string]string{}
-		for _, file := range append(slices.Clone(h.Files), drift.File{Want: distro.File{Path: record.Path}}) {
+		for _, file := range append(slices.Clone(h.Files), drift.File{Want: &distro.File{Path: record.Path}}) {
 			name := cmp.Or(file.Want.Shown, file.Want.Path)
 			if dir := h.Facts.ReadOnly[file.Want.Path]; dir != "" {
 				targets[dir] = cmp.Or(targets[dir], name)

@@ -43,7 +43,7 @@ func preloadImages(f *Fleet, h *Host) step.Step {
 	var archives []host.File
 	for i, file := range h.Files {
 		if h.Work.Preload && isNewImage(file) {
-			archives = append(archives, f.fileFor(h, &h.Files[i].Want))
+			archives = append(archives, f.fileFor(h, h.Files[i].Want))
 		}
 	}
 	if len(archives) == 0 {

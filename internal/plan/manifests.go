@@ -35,7 +35,7 @@ func applyManifests(f *Fleet, h *Host) step.Step {
 	}
 	for _, file := range h.Files {
 		if file.Want.Kind == record.KindManifest {
-			s.Files, s.Changes = append(s.Files, f.fileFor(h, &file.Want)), append(s.Changes, changeOf(file))
+			s.Files, s.Changes = append(s.Files, f.fileFor(h, file.Want)), append(s.Changes, changeOf(file))
 		}
 	}
 	s.Target, s.Releases, s.Awaited = f.target(h), f.releases(h), f.awaitedCharts(h)

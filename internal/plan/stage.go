@@ -14,11 +14,10 @@ import (
 // uploads are the files that this plan sends to h.
 func (h *Host) uploads() []*distro.File {
 	files := make([]*distro.File, 0, len(h.Files))
-	for i := range h.Files {
-		f := &h.Files[i]
+	for _, f := range h.Files {
 		wanted := !h.Joined || h.Work.Install || f.Want.Kind == record.KindManifest || h.Work.Preload && f.Want.Kind == record.KindImage
 		if f.Reason != record.Stale && f.Reason != record.WrongMode && wanted {
-			files = append(files, &f.Want)
+			files = append(files, f.Want)
 		}
 	}
 	return files
@@ -60,12 +59,7 @@ func (f *Fleet) fileFor(h *Host, want *distro.File) host.File {
 }
 
 func (h *Host) differs(path string) bool {
-	for i := range h.Files { // by index, since they are large
-		if h.Files[i].Want.Path == path {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(h.Files, func(f drift.File) bool { return f.Want.Path == path })
 }
 
 func changeOf(f drift.File) step.FileChange {

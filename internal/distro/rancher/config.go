@@ -22,8 +22,15 @@ func (d Distro) declared(n distro.Node, h cluster.Host) yamldoc.Map {
 	return c
 }
 
-// wanted is all that the engine of n should run with, apart from the keys that we manage.
-func (d Distro) wanted(n distro.Node) settings { return d.base(n).over(d.declared(n, n.Host)) }
+// wanted is all that the engine of n should run with, apart from the keys that we manage. It must not be modified.
+func (d Distro) wanted(n distro.Node) settings {
+	base := d.base(n)
+	if len(base)+len(n.Host.EngineConfig) > 0 {
+		return base.over(d.declared(n, n.Host))
+	}
+	type common struct{}
+	return distro.ForCluster(n, common{}, func() settings { return base.over(d.declared(n, n.Host)) })
+}
 
 // respell gives values the meaning that the engine's older YAML has for them as they were written.
 func respell(c yamldoc.Map) {

@@ -38,16 +38,16 @@ func (d Distro) isFixed(n distro.Node, key string) bool {
 
 // Fixed implements distro.Distro.
 func (d Distro) Fixed(n distro.Node) []record.Setting {
-	wanted := d.wanted(n)
-	var fixed []record.Setting
-	for _, key := range d.fixedKeys(n) {
+	wanted, keys, movables := d.wanted(n), d.fixedKeys(n), d.movables(n)
+	fixed := make([]record.Setting, 0, len(keys)+len(movables))
+	for _, key := range keys {
 		s := record.Setting{Name: key.name, Value: cmp.Or(wanted.text(key.name), key.byDefault)}
 		if s.Secret = listed(strings.Fields(secretKeys), s.Name); s.Secret {
 			s.Value = digest.Sum(password(s.Value))
 		}
 		fixed = append(fixed, s)
 	}
-	for _, m := range d.movables(n) {
+	for _, m := range movables {
 		fixed = append(fixed, record.Setting{Name: m.Name(), Value: wanted.valueOf(m), Movable: true})
 	}
 	return fixed

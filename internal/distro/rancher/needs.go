@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/distro"
 )
@@ -60,11 +61,13 @@ func (d Distro) units(n distro.Node) []string {
 		return usual
 	}
 	var packaged []string
-	config := n.Package.Definition.Spec.Config
-	for _, f := range slices.Concat(config.OS.Files, config.Files) {
-		name, isUnit := strings.CutSuffix(path.Base(f.Target), ".service")
-		if isUnit && strings.HasPrefix(name, d.product) && (f.Selector.Profile == "" || f.Selector.Profile == n.Host.Role.Base()) {
-			packaged = append(packaged, name)
+	config := &n.Package.Definition.Spec.Config
+	for _, files := range [][]bundle.FileSpec{config.OS.Files, config.Files} {
+		for _, f := range files {
+			name, isUnit := strings.CutSuffix(path.Base(f.Target), ".service")
+			if isUnit && strings.HasPrefix(name, d.product) && (f.Selector.Profile == "" || f.Selector.Profile == n.Host.Role.Base()) {
+				packaged = append(packaged, name)
+			}
 		}
 	}
 	if len(packaged) == 0 || slices.Contains(packaged, usual[0]) {

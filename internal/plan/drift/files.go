@@ -18,7 +18,7 @@ import (
 // File is a file that is not as it should be.
 type File struct {
 	// Want has only a path and a kind when the file is stale.
-	Want   distro.File
+	Want   *distro.File
 	Reason record.Reason
 	// Have is the present content, if the probe read it.
 	Have []byte
@@ -43,7 +43,8 @@ func Files(want []distro.File, h *survey.Host, prunable ...record.Kind) []File {
 		}
 		out = append(out, f)
 	}
-	for _, w := range want {
+	for i := range want {
+		w := &want[i]
 		have, exists := h.Files[w.Path]
 		switch known := h.Record.File(w.Path); {
 		case !exists && w.Before != nil && (known == nil || known.Source == ""):
@@ -68,7 +69,7 @@ func Files(want []distro.File, h *survey.Host, prunable ...record.Kind) []File {
 	wanted := distro.Desired{Files: want}
 	for _, known := range h.Record.Files {
 		if slices.Contains(prunable, known.Kind) && wanted.File(known.Path) == nil {
-			add(File{Want: distro.File{Path: known.Path, Kind: known.Kind}, Reason: record.Stale})
+			add(File{Want: &distro.File{Path: known.Path, Kind: known.Kind}, Reason: record.Stale})
 		}
 	}
 	return out
@@ -99,7 +100,7 @@ func keysIn(name string, text []byte) map[string]string {
 	return keys
 }
 
-func changedKeys(want distro.File, have survey.File) []string {
+func changedKeys(want *distro.File, have survey.File) []string {
 	if have.Keys == nil {
 		have.Keys = keysIn(want.Path, have.Content)
 	}
@@ -112,7 +113,7 @@ func changedKeys(want distro.File, have survey.File) []string {
 	return slices.DeleteFunc(slices.Compact(names), func(key string) bool { return wanted[key] == have.Keys[key] })
 }
 
-func sameContent(want distro.File, have survey.File, known *record.File) bool {
+func sameContent(want *distro.File, have survey.File, known *record.File) bool {
 	switch {
 	case have.SHA256 == want.Source:
 		return true

@@ -16,6 +16,7 @@ import (
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/digest"
+	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/prepare"
 	"terraform-provider-cargoship/internal/problem"
 )
@@ -77,8 +78,8 @@ func plan(t prepare.Target) prepare.Need {
 		}
 		return need
 	}
-	p := c.policy(nil)
-	need.Change, need.Digest = c, digest.Of(p.spelled(), t.Peers.AddressDigest)
+	p, spelled := c.withoutPeers(t)
+	need.Change, need.Digest = c, spelled
 	need.Note, need.FollowsPeers = "update its firewall, if one runs", true
 	// No other peer bears on our own connection, and there may be thousands.
 	if t.Peers.Has(s.login.client) {
@@ -97,6 +98,24 @@ func plan(t prepare.Target) prepare.Need {
 		need.Problems.Add(problem.FirewallNotRunning.On(c.Host, "it has deny or reject rules, but runs no firewall, and none is ever switched on."))
 	}
 	return need
+}
+
+// withoutPeers gives the policy that is left without the peers, and the digest of the whole. Most hosts have the same.
+func (c change) withoutPeers(t prepare.Target) (policy, string) {
+	type alike struct{ portsAndRanges, peers, ownRules string }
+	type result struct {
+		policy policy
+		digest string
+	}
+	key := alike{portsAndRanges: fmt.Sprint(c.EnginePorts, c.Ports, c.Ranges), peers: t.Peers.AddressDigest}
+	if len(c.Rules) > 0 {
+		key.ownRules = c.Host
+	}
+	r := distro.ForCluster(t.Node, key, func() result {
+		p := c.policy(nil)
+		return result{p, digest.Of(p.spelled(), t.Peers.AddressDigest)}
+	})
+	return r.policy, r.digest
 }
 
 // nthRule points to a rule without a value of the configuration, which may be sensitive.
