@@ -14,7 +14,6 @@ import (
 type clusterResource struct{ *settings }
 
 var (
-	_ resource.ResourceWithConfigure      = (*clusterResource)(nil)
 	_ resource.ResourceWithValidateConfig = (*clusterResource)(nil)
 	_ resource.ResourceWithModifyPlan     = (*clusterResource)(nil)
 )
@@ -22,10 +21,6 @@ var (
 func (*clusterResource) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = req.ProviderTypeName + "_cluster"
 	resp.ResourceBehavior.MutableIdentity = true // controllers come and go
-}
-
-func (r *clusterResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	r.settings = settingsFrom(req.ProviderData)
 }
 
 // Read probes the hosts. Whatever they say or fail to say, the cluster stays in state.

@@ -21,7 +21,7 @@ import (
 
 type factsDataSource struct{ *settings }
 
-var _ datasource.DataSourceWithConfigure = (*factsDataSource)(nil)
+var _ datasource.DataSource = (*factsDataSource)(nil)
 
 type factsModel struct {
 	Hosts                map[string]connectionModel `tfsdk:"hosts"`
@@ -33,10 +33,6 @@ type factsModel struct {
 
 func (*factsDataSource) Metadata(_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse) {
 	resp.TypeName = req.ProviderTypeName + "_cluster_facts"
-}
-
-func (d *factsDataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
-	d.settings = settingsFrom(req.ProviderData)
 }
 
 func (*factsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {

@@ -20,7 +20,7 @@ import (
 
 type kubeconfigEphemeral struct{ *settings }
 
-var _ ephemeral.EphemeralResourceWithConfigure = (*kubeconfigEphemeral)(nil)
+var _ ephemeral.EphemeralResource = (*kubeconfigEphemeral)(nil)
 
 type kubeconfigModel struct {
 	Nodes     types.Map    `tfsdk:"nodes"`
@@ -38,10 +38,6 @@ type kubeconfigModel struct {
 
 func (*kubeconfigEphemeral) Metadata(_ context.Context, req ephemeral.MetadataRequest, resp *ephemeral.MetadataResponse) {
 	resp.TypeName = req.ProviderTypeName + "_kubeconfig"
-}
-
-func (k *kubeconfigEphemeral) Configure(_ context.Context, req ephemeral.ConfigureRequest, _ *ephemeral.ConfigureResponse) {
-	k.settings = settingsFrom(req.ProviderData)
 }
 
 func (*kubeconfigEphemeral) Schema(_ context.Context, _ ephemeral.SchemaRequest, resp *ephemeral.SchemaResponse) {

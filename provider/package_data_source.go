@@ -15,11 +15,9 @@ import (
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-type packageDataSource struct{ packages packageAccess }
+type packageDataSource struct{ *settings }
 
-var _ datasource.DataSourceWithConfigure = (*packageDataSource)(nil)
-
-func newPackageDataSource() datasource.DataSource { return &packageDataSource{} }
+var _ datasource.DataSource = (*packageDataSource)(nil)
 
 type packageModel struct {
 	Source        types.String `tfsdk:"source"`
@@ -54,10 +52,6 @@ func (*packageDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 			"default_values": computed("The package's own values, as YAML."),
 		},
 	}
-}
-
-func (d *packageDataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
-	d.packages = settingsFrom(req.ProviderData).packages
 }
 
 // Read gives its diagnostics no path, for the CLI would quote the line, and a URL's query with it.

@@ -16,14 +16,14 @@ import (
 func readPackageSource(t *testing.T, source string) datasource.ReadResponse {
 	t.Helper()
 	var described datasource.SchemaResponse
-	newPackageDataSource().Schema(t.Context(), datasource.SchemaRequest{}, &described)
+	(&packageDataSource{unconfigured()}).Schema(t.Context(), datasource.SchemaRequest{}, &described)
 	config := tfsdk.State{Schema: described.Schema}
 	none := types.ListNull(types.StringType)
 	if diags := config.Set(t.Context(), packageModel{Source: types.StringValue(source), Architectures: none, Images: none}); diags.HasError() {
 		t.Fatal(diags)
 	}
 	resp := datasource.ReadResponse{State: config}
-	newPackageDataSource().Read(t.Context(), datasource.ReadRequest{Config: tfsdk.Config(config)}, &resp)
+	(&packageDataSource{unconfigured()}).Read(t.Context(), datasource.ReadRequest{Config: tfsdk.Config(config)}, &resp)
 	return resp
 }
 

@@ -22,18 +22,20 @@ import (
 type cargoship struct {
 	version   string
 	handovers *engine.Handovers
+	// settings go to each resource as it is made, which the framework does anew for every call.
+	settings *settings
 }
 
 var (
-	_ provider.ProviderWithEphemeralResources = cargoship{}
-	_ provider.ProviderWithValidateConfig     = cargoship{}
+	_ provider.ProviderWithEphemeralResources = (*cargoship)(nil)
+	_ provider.ProviderWithValidateConfig     = (*cargoship)(nil)
 )
 
-func (p cargoship) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+func (p *cargoship) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
 	resp.TypeName, resp.Version = "cargoship", p.version
 }
 
-func (cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+func (*cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Runs Kubernetes on machines reached over SSH, from an offline package. Nothing in this block reaches state.",
 		Attributes: map[string]schema.Attribute{
@@ -58,26 +60,29 @@ func (cargoship) Schema(_ context.Context, _ provider.SchemaRequest, resp *provi
 	}
 }
 
-func (cargoship) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
+func (*cargoship) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
 	readPackageAccess(ctx, req.Config, &resp.Diagnostics)
 }
 
-func (p cargoship) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+func (p *cargoship) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	s, diags := newSettings(ctx, req.Config)
 	resp.Diagnostics.Append(diags...)
 	s.version, s.engine.Handovers = p.version, p.handovers
 	s.packages = readPackageAccess(ctx, req.Config, &resp.Diagnostics).orEnvironment(&resp.Diagnostics)
-	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = s, s, s
+	p.settings = s
 }
 
-func (cargoship) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{func() resource.Resource { return &clusterResource{} }}
+func (p *cargoship) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{func() resource.Resource { return &clusterResource{p.settings} }}
 }
 
-func (cargoship) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{newPackageDataSource, func() datasource.DataSource { return &factsDataSource{} }}
+func (p *cargoship) DataSources(context.Context) []func() datasource.DataSource {
+	return []func() datasource.DataSource{
+		func() datasource.DataSource { return &packageDataSource{p.settings} },
+		func() datasource.DataSource { return &factsDataSource{p.settings} },
+	}
 }
 
-func (cargoship) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
-	return []func() ephemeral.EphemeralResource{func() ephemeral.EphemeralResource { return &kubeconfigEphemeral{} }}
+func (p *cargoship) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
+	return []func() ephemeral.EphemeralResource{func() ephemeral.EphemeralResource { return &kubeconfigEphemeral{p.settings} }}
 }

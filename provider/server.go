@@ -17,7 +17,7 @@ import (
 
 // Server returns what the CLI talks to, and what to call once the CLI has ended it.
 func Server(version string) (_ tfprotov6.ProviderServer, ended func()) {
-	p := cargoship{version, &engine.Handovers{}}
+	p := &cargoship{version, &engine.Handovers{}, unconfigured()}
 	return server{providerserver.NewProtocol6(p)()}, p.handovers.Confirm
 }
 

@@ -73,15 +73,7 @@ func newSettings(ctx context.Context, config tfsdk.Config) (*settings, diag.Diag
 	return s, diags
 }
 
-// settingsFrom takes a provider's data, which is nil until its block has been read.
-func settingsFrom(data any) *settings {
-	if s, ok := data.(*settings); ok {
-		return s
-	}
-	return unconfigured()
-}
-
-// unconfigured stands for a block that depends on values not yet known.
+// unconfigured stands for a block that has not been read yet, or that depends on values not yet known.
 func unconfigured() *settings { return &settings{engine: &engine.Engine{Unconfigured: true}} }
 
 func boolOr(value types.Bool, fallback bool) bool {
