@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/plan"
@@ -140,13 +141,7 @@ func plannedOutputs(c *config, prior *clusterModel, p engine.Preview) outputsMod
 var effectsType = types.SetType{ElemType: types.StringType}
 
 func effectsValue(effects map[string]step.Effects) types.Map {
-	sets := make(map[string]attr.Value, len(effects))
-	for key, all := range effects {
-		var members []attr.Value
-		for _, e := range all {
-			members = append(members, types.StringValue(string(e)))
-		}
-		sets[key] = types.SetValueMust(types.StringType, members)
-	}
-	return types.MapValueMust(effectsType, sets)
+	return types.MapValueMust(effectsType, collection.MapValues(effects, func(all step.Effects) attr.Value {
+		return types.SetValueMust(types.StringType, collection.Map(all, textValue))
+	}))
 }

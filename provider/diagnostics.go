@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/problem"
 )
 
@@ -47,16 +48,8 @@ func reportAt(diags *diag.Diagnostics, at path.Path, p problem.Problem) {
 
 // warn adds one warning of each kind, since the CLI shows only the first of those that share a title.
 func warn(diags *diag.Diagnostics, warnings problem.List) {
-	var firsts problem.List
-	texts := map[problem.Code][]string{}
-	for _, p := range warnings {
-		if texts[p.Code] == nil {
-			firsts = append(firsts, p)
-		}
-		texts[p.Code] = append(texts[p.Code], p.Text())
-	}
-	for _, p := range firsts {
-		diags.Append(diagnostic(p, strings.Join(texts[p.Code], "\n\n")))
+	for _, alike := range collection.Group(warnings, func(p problem.Problem) problem.Code { return p.Code }) {
+		diags.Append(diagnostic(alike[0], strings.Join(collection.Map(alike, problem.Problem.Text), "\n\n")))
 	}
 }
 

@@ -36,7 +36,7 @@ func textMapOrNull(items map[string]string) map[string]types.String {
 	return collection.MapValues(items, types.StringValue)
 }
 
-func textValue(s string) attr.Value { return types.StringValue(s) }
+func textValue[Text ~string](s Text) attr.Value { return types.StringValue(string(s)) }
 
 func stringList(items []string) types.List {
 	return types.ListValueMust(types.StringType, collection.Map(items, textValue))

@@ -23,7 +23,7 @@ func warningsValue(warnings problem.List) types.List {
 	typ := warningType()
 	return types.ListValueMust(typ, collection.Map(warnings, func(w problem.Problem) attr.Value {
 		return types.ObjectValueMust(typ.AttrTypes, map[string]attr.Value{
-			"code": textValue(string(w.Code)), "hosts": stringList(w.Hosts), "message": textValue(w.Error()),
+			"code": textValue(w.Code), "hosts": stringList(w.Hosts), "message": textValue(w.Error()),
 		})
 	}))
 }

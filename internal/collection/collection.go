@@ -38,3 +38,16 @@ func Unique[T comparable](items []T) []T {
 		return twice
 	})
 }
+
+// Group gathers the items that share a key, in the order in which each key first comes.
+func Group[T any, Key comparable](items []T, keyOf func(T) Key) (groups [][]T) {
+	index := map[Key]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		if _, known := index[key]; !known {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], item)
+	}
+	return groups
+}

@@ -24,3 +24,10 @@ func TestUniqueKeepsTheFirstOfEach(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestGroupKeepsTheOrderOfKeysAndOfItems(t *testing.T) {
+	got := Group([]string{"bb", "a", "cc", "d", "bb"}, func(s string) int { return len(s) })
+	if want := [][]string{{"bb", "cc", "bb"}, {"a", "d"}}; !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/distro/kubeadm"
 	"terraform-provider-cargoship/internal/distro/rancher"
@@ -42,11 +43,7 @@ func distroNamed(name string) distro.Distro {
 }
 
 func prober() survey.Prober {
-	var detectors []survey.Detector
-	for _, d := range distros() {
-		detectors = append(detectors, d)
-	}
-	p := survey.NewProber(detectors...)
+	p := survey.NewProber(collection.Map(distros(), func(d distro.Distro) survey.Detector { return d })...)
 	for _, task := range tasks() {
 		p = p.With(task)
 	}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"terraform-provider-cargoship/internal/collection"
 )
 
 // List is a list of problems in which each cause stands once.
@@ -40,11 +42,7 @@ func (l List) Err() error {
 }
 
 func (l List) Error() string {
-	lines := make([]string, len(l))
-	for i, p := range l {
-		lines[i] = p.Error()
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(collection.Map(l, Problem.Error), "\n")
 }
 
 // Of is the problems that an error is, or else a case of the given kind.

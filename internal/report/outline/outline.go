@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/step"
 )
@@ -25,22 +26,6 @@ func Headline(p plan.Plan) string {
 // Text lists the phases in order, and then the changes to configuration files.
 func Text(p plan.Plan) string { return strings.TrimRight(phases(p.Batches)+diffs(p.Steps()), " \n") }
 
-// grouped gathers hosts under what they have in common, in the order of first use.
-type grouped[K comparable] struct {
-	order []K
-	hosts map[K][]string
-}
-
-func (g *grouped[K]) add(shared K, host string) {
-	if g.hosts == nil {
-		g.hosts = map[K][]string{}
-	}
-	if g.hosts[shared] == nil {
-		g.order = append(g.order, shared)
-	}
-	g.hosts[shared] = append(g.hosts[shared], host)
-}
-
 func phases(all []step.Batch) string {
 	var batches []step.Batch
 	for _, b := range all {
@@ -53,13 +38,10 @@ func phases(all []step.Batch) string {
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 	for i, b := range batches {
-		var notes grouped[string]
-		for _, s := range b.Steps {
-			notes.add(s.Note()+pace(b), s.On().Host)
-		}
 		title := fmt.Sprintf("%2d. %s", i+1, b.Title)
-		for _, note := range notes.order {
-			for line := range slices.Chunk(notes.hosts[note], hostsPerLine) {
+		for _, alike := range collection.Group(b.Steps, step.Step.Note) {
+			note := alike[0].Note() + pace(b)
+			for line := range slices.Chunk(collection.Map(alike, func(s step.Step) string { return s.On().Host }), hostsPerLine) {
 				fmt.Fprintf(w, " %s\t%s\t%s\n", title, strings.Join(line, ", "), note)
 				title, note = "", ""
 			}
@@ -81,18 +63,19 @@ func pace(b step.Batch) string {
 
 // diffs shows each distinct change to a joined host's configuration once.
 func diffs(steps []step.Step) string {
-	type change struct{ file, diff string }
-	var changes grouped[change]
+	type change struct{ host, file, diff string }
+	var changes []change
 	for _, s := range steps {
 		for _, file := range s.Traits().Files {
 			if file.Diff != "" && !s.Effects().Has(step.EffectInstall) {
-				changes.add(change{file.Name, file.Diff}, s.On().Host)
+				changes = append(changes, change{s.On().Host, file.Name, file.Diff})
 			}
 		}
 	}
 	var text strings.Builder
-	for _, c := range changes.order {
-		fmt.Fprintf(&text, "\n  %s on %s\n    %s\n", c.file, strings.Join(changes.hosts[c], ", "), strings.ReplaceAll(c.diff, "\n", "\n    "))
+	for _, alike := range collection.Group(changes, func(c change) change { return change{file: c.file, diff: c.diff} }) {
+		c, hosts := alike[0], collection.Map(alike, func(c change) string { return c.host })
+		fmt.Fprintf(&text, "\n  %s on %s\n    %s\n", c.file, strings.Join(hosts, ", "), strings.ReplaceAll(c.diff, "\n", "\n    "))
 	}
 	return text.String()
 }

@@ -7,6 +7,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/problem"
 )
 
@@ -77,9 +78,7 @@ func describe(r *tfjson.ResourceChange) (cluster, error) {
 	if c.reachUnknown {
 		c.unreachable = before.Unreachable
 	}
-	for i, key := range c.unreachable {
-		c.unreachable[i] = hide(key)
-	}
+	c.unreachable = collection.Map(c.unreachable, hide)
 	for _, key := range slices.Sorted(maps.Keys(after.Hosts)) {
 		if !before.Nodes[key].Removed || !after.Nodes[key].Removed {
 			c.size++

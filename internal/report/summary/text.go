@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"terraform-provider-cargoship/internal/collection"
 )
 
 // longestText bounds one key, address or note, in characters.
@@ -43,11 +45,7 @@ func code(text string) string {
 
 // listOf joins the first items, and counts the rest.
 func listOf(items []string, most int, format func(string) string) string {
-	var parts []string
-	for _, item := range items[:min(most, len(items))] {
-		parts = append(parts, format(item))
-	}
-	text := strings.Join(parts, ", ")
+	text := strings.Join(collection.Map(items[:min(most, len(items))], format), ", ")
 	if len(items) > most {
 		text += fmt.Sprintf(" and %d more", len(items)-most)
 	}
