@@ -79,9 +79,7 @@ func (rec *recording) conclude(ctx context.Context, result engine.Result, err er
 	}
 	rec.Finished, rec.Plan, rec.Warnings, rec.Err = time.Now(), result.Plan.Plan, result.Warnings, err
 	if f := cmp.Or(result.After, result.Fleet); f != nil {
-		for _, h := range f.Hosts {
-			rec.Hosts = append(rec.Hosts, receipt.Seen{Host: h.Host, Node: h.NodeName, Address: h.Address, Facts: h.Facts})
-		}
+		rec.Hosts = f.Hosts
 	}
 	if path, lost := rec.to.Write(rec.Receipt()); lost != nil {
 		report(diags, problem.ReceiptLost.New("The %s of %q has no receipt: %v.", rec.Command, rec.Spec.Name, lost))

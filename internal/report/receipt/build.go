@@ -11,10 +11,10 @@ import (
 	"terraform-provider-cargoship/internal/bundle"
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/collection"
+	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/redact"
 	"terraform-provider-cargoship/internal/step"
-	"terraform-provider-cargoship/internal/survey"
 )
 
 // planning stands for the phase of a warning, which the format requires.
@@ -41,17 +41,9 @@ type Run struct {
 	Plan     step.Plan
 	Timeline Timeline
 	// Hosts are those that were observed.
-	Hosts    []Seen
+	Hosts    plan.Hosts
 	Warnings problem.List
 	Err      error
-}
-
-// Seen is a host as it was last observed.
-type Seen struct {
-	Host cluster.Host
-	// Node is its Node's name, and Address the one that other nodes use.
-	Node, Address string
-	Facts         *survey.Host
 }
 
 type builder struct {
@@ -118,9 +110,9 @@ func (b builder) packageAt(source string) *Package {
 }
 
 func (b builder) hosts(phases []Phase) []Host {
-	seen := map[string]*Seen{}
+	seen := map[string]*plan.Host{}
 	for _, h := range b.Hosts {
-		seen[h.Host.Key] = &h
+		seen[h.Key] = h
 	}
 	reporting, named, changed := 0, map[string]int{}, map[string]bool{}
 	for _, p := range phases {
@@ -134,7 +126,7 @@ func (b builder) hosts(phases []Phase) []Host {
 		}
 	}
 	return collection.Map(b.Spec.Hosts, func(spec cluster.Host) Host {
-		h := b.hostOf(*cmp.Or(seen[spec.Key], &Seen{Host: spec}))
+		h := b.hostOf(cmp.Or(seen[spec.Key], &plan.Host{Host: spec}))
 		h.Changed, h.PhasesNamed, h.PhasesReporting = changed[h.Address], named[h.Address], reporting
 		return h
 	})
@@ -142,13 +134,12 @@ func (b builder) hosts(phases []Phase) []Host {
 
 // hostOf is the allowlist between a probe and a receipt. It copies named facts
 // one by one, so that a new fact stays private until it is added here.
-func (b builder) hostOf(seen Seen) Host {
-	h := seen.Host
+func (b builder) hostOf(h *plan.Host) Host {
 	out := Host{
-		Address: b.addresses[h.Key], Hostname: b.mask(cmp.Or(seen.Node, h.Hostname)), Role: string(h.Role), Profile: b.mask(h.Profile),
-		PrivateAddress: cmp.Or(seen.Address, h.PrivateAddress), PrivateInterface: h.PrivateInterface,
+		Address: b.addresses[h.Key], Hostname: b.mask(cmp.Or(h.NodeName, h.Hostname)), Role: string(h.Role), Profile: b.mask(h.Profile),
+		PrivateAddress: cmp.Or(h.Address, h.PrivateAddress), PrivateInterface: h.PrivateInterface,
 	}
-	if f := seen.Facts; f != nil {
+	if f := h.Facts; f != nil {
 		out.Arch, out.OS, out.OSVersion = f.Arch, f.OS, f.OSVersion
 		if !f.Engine.Version.IsZero() {
 			out.EngineVersion = f.Engine.Version.String()

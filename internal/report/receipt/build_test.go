@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/collection"
+	"terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
@@ -139,7 +140,7 @@ func TestHostHoldsTheNamedFactsAndNoOthers(t *testing.T) {
 	h.PrivateInterface, h.Profile = "eth1", "web"
 	h.Target.User, h.Target.KeyPath = "private", "private"
 	facts := &survey.Host{OS: "debian", OSVersion: "12", Arch: "amd64", HostKey: "private", Engine: survey.Engine{Version: version, CA: "private"}}
-	run.Hosts = []Seen{{Host: h, Node: "node", Address: "10.0.0.1", Facts: facts}}
+	run.Hosts = plan.Hosts{{Host: h, NodeName: "node", Address: "10.0.0.1", Facts: facts}}
 	r := run.Receipt()
 	equal(t, r.Hosts[0], Host{"192.0.2.1", "node", "10.0.0.1", "eth1", "worker", "web", "amd64", "debian", "12", "v1.35.3+k3s1", true, 1, 1})
 	equal(t, slices.Contains(strings.Split(encoded(t, r), `"`), "private"), false)
