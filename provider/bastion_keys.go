@@ -42,9 +42,7 @@ func (n nodeModel) bastionKey() remote.BastionKey {
 	return remote.BastionKey(n.BastionHostKey.ValueString())
 }
 
-func (m *clusterModel) isPaused(key string) bool {
-	return cluster.State(m.Hosts[key].State.ValueString()) == cluster.Paused
-}
+func (m *clusterModel) isPaused(key string) bool { return m.Hosts[key].state() == cluster.Paused }
 
 // plannedBastionKey leaves a key for the apply to pin, unless the one in state will do.
 // In manifest mode no refresh would ever pin it.

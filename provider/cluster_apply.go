@@ -143,7 +143,7 @@ func (m *clusterModel) settle(result engine.Result, prior *clusterModel) error {
 func (m *clusterModel) settleFailed(after *plan.Fleet, prior *clusterModel) {
 	planned := m.Endpoint
 	m.Package, m.ExportKubeconfig, m.outputsModel = prior.Package, prior.ExportKubeconfig, prior.outputsModel
-	if m.LoadBalancer.IsNull() && m.VirtualIP.IsNull() { // it goes with the controller's address, which is stored
+	if !m.hasBalancer() { // it goes with the controller's address, which is stored
 		m.Endpoint = planned
 	}
 	m.SecretsVersion, m.EngineConfig, m.Values, m.TLSSAN = prior.SecretsVersion, prior.EngineConfig, prior.Values, prior.TLSSAN

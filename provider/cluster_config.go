@@ -114,8 +114,6 @@ func (c *config) plannable(prior *clusterModel, spec *cluster.Spec) bool {
 	return len(c.unknown) == 0
 }
 
-func (c *config) hasBalancer() bool { return !c.LoadBalancer.IsNull() || !c.VirtualIP.IsNull() }
-
 func (c *config) unknownBalancer() bool {
 	return c.unknown["load_balancer"] || c.LoadBalancer.IsNull() && c.unknown["virtual_ip"]
 }

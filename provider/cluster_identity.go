@@ -13,7 +13,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/problem"
 )
 
@@ -41,7 +40,7 @@ func (m *clusterModel) identify(ctx context.Context, identity *tfsdk.ResourceIde
 	id := identityModel{ID: m.ID}
 	for _, key := range slices.Backward(slices.Sorted(maps.Keys(m.Hosts))) {
 		h := m.Hosts[key]
-		if !cluster.Role(h.Role.ValueString()).IsController() || h.leaving() {
+		if !h.controls() {
 			continue
 		}
 		u := url.URL{Host: h.Address.ValueString()}

@@ -64,8 +64,9 @@ func importedModel(found *importer.Cluster) (*clusterModel, error) {
 	stated := found.Stated
 	m := &clusterModel{
 		Name: textOrNull(stated.Name), LoadBalancer: textOrNull(stated.LoadBalancer), TLSSAN: textsOrNull(stated.TLSSAN), Hosts: map[string]hostModel{},
+		Restore: restoreOf(found.Memory.Restore),
 	}
-	if m.Restore = restoreOf(found.Memory.Restore); found.ModifyHosts {
+	if found.ModifyHosts {
 		m.ModifyHosts = types.BoolValue(true)
 	}
 	if found.VirtualIP.IsValid() {

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-cargoship/internal/cluster"
 )
 
 // clusterModel is a cargoship_cluster with no unknown input. Config is read
@@ -45,6 +47,8 @@ type clusterModel struct {
 	outputsModel
 }
 
+func (m *clusterModel) hasBalancer() bool { return !m.LoadBalancer.IsNull() || !m.VirtualIP.IsNull() }
+
 type hostModel struct {
 	connectionModel
 	settingsModel
@@ -57,6 +61,15 @@ type hostModel struct {
 	Profile          types.String            `tfsdk:"profile"`
 	Environment      map[string]types.String `tfsdk:"environment"`
 }
+
+func (h hostModel) role() cluster.Role { return cluster.Role(h.Role.ValueString()) }
+
+func (h hostModel) state() cluster.State { return cluster.State(h.State.ValueString()) }
+
+func (h hostModel) leaving() bool { return cluster.Host{State: h.state()}.Leaving() }
+
+// controls reports whether the host is a controller that stays.
+func (h hostModel) controls() bool { return h.role().IsController() && !h.leaving() }
 
 type profileModel struct {
 	settingsModel

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
-
-	"terraform-provider-cargoship/internal/cluster"
 )
 
 // supposeUnmoved plans a joined host whose way in is not known yet through the one that
@@ -20,7 +18,7 @@ func (c *config) supposeUnmoved(prior *clusterModel) {
 			continue
 		}
 		now, was := c.Hosts[key], prior.Hosts[key]
-		isEndpoint := cluster.Role(now.Role.ValueString()).IsController() && !c.hasBalancer()
+		isEndpoint := now.role().IsController() && !c.hasBalancer()
 		if now.InstanceID.IsNull() || !now.InstanceID.Equal(was.InstanceID) || now.leaving() || isEndpoint {
 			continue
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/cluster"
-	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
@@ -29,9 +28,9 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 		AllowUnmanagedNodes: m.AllowUnmanagedNodes.ValueBool(), AllowDowngrade: m.AllowDowngrade.ValueBool(),
 		WorkerConcurrency: parsedOr(cluster.ParseLimit, m.WorkerConcurrency, cluster.Limit{Number: 1}), Drain: m.Drain.drain(),
 		SecretsVersion: m.SecretsVersion.ValueString(), Backup: m.Backup.backup(), Restore: m.Restore.restore(),
-		ModifyHosts: m.ModifyHosts.ValueBool(), ModifyFirewall: m.ModifyFirewall.ValueBool(),
+		ModifyHosts: m.ModifyHosts.ValueBool(), ModifyFirewall: m.ModifyFirewall.ValueBool(), Maintenance: m.Maintenance.maintenance(),
 	}
-	if spec.Maintenance = m.Maintenance.maintenance(); !m.VirtualIP.IsNull() {
+	if !m.VirtualIP.IsNull() {
 		spec.VirtualIP = parsed(netip.ParseAddr, m.VirtualIP)
 		if spec.LoadBalancer == "" {
 			spec.LoadBalancer = spec.VirtualIP.String()
@@ -51,8 +50,8 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 	}
 	for key, h := range m.Hosts {
 		host := cluster.Host{
-			Key: key, Role: cluster.Role(h.Role.ValueString()), Target: h.target(s.ssh),
-			State: cluster.State(h.State.ValueString()), Profile: h.Profile.ValueString(),
+			Key: key, Role: h.role(), Target: h.target(s.ssh),
+			State: h.state(), Profile: h.Profile.ValueString(),
 			Hostname: h.Hostname.ValueString(), PrivateAddress: h.PrivateAddress.ValueString(), PrivateInterface: h.PrivateInterface.ValueString(),
 			Environment: plainMap(h.Environment), Settings: h.settings().Over(profiles[h.Profile.ValueString()]),
 		}
@@ -81,8 +80,8 @@ func (m *clusterModel) spec(s *settings, prior *clusterModel) *cluster.Spec {
 // keptAPIHost is the endpoint in state, for as long as a lone controller keeps a name that may be an alias.
 // Otherwise the endpoint would move with the ssh_config of whoever plans.
 func (m *clusterModel) keptAPIHost(spec *cluster.Spec) string {
-	h := collection.Find(spec.Hosts, func(h cluster.Host) bool { return h.Role.IsController() && !h.Leaving() })
-	if m == nil || h == nil || !m.LoadBalancer.IsNull() || !m.VirtualIP.IsNull() || cluster.CheckIP(h.Target.Address) == nil {
+	h := spec.FirstController()
+	if m == nil || h == nil || m.hasBalancer() || cluster.CheckIP(h.Target.Address) == nil {
 		return ""
 	}
 	was, err := url.Parse(m.Endpoint.ValueString())
@@ -90,7 +89,7 @@ func (m *clusterModel) keptAPIHost(spec *cluster.Spec) string {
 		return ""
 	}
 	for _, before := range m.Hosts {
-		if cluster.Role(before.Role.ValueString()).IsController() && !before.leaving() && before.Address.ValueString() == h.Target.Address {
+		if before.controls() && before.Address.ValueString() == h.Target.Address {
 			return was.Hostname()
 		}
 	}

@@ -61,20 +61,15 @@ func missingAddress(key string) problem.Problem {
 	return problem.MissingAddress.On(key, "it needs an address.")
 }
 
-func (h hostModel) leaving() bool {
-	return cluster.Host{State: cluster.State(h.State.ValueString())}.Leaving()
-}
-
 func hostPath(key string) path.Path { return path.Root("hosts").AtMapKey(key) }
 
 func (c *config) validateControllers(diags *diag.Diagnostics) {
 	controllers, certain := 0, !c.unknown["hosts"] && c.Hosts != nil
 	for _, h := range c.Hosts {
-		role := cluster.Role(h.Role.ValueString())
-		if role.IsController() && !h.leaving() {
+		if h.controls() {
 			controllers++
 		}
-		certain = certain && (role.IsController() || role == cluster.Worker)
+		certain = certain && (h.role().IsController() || h.role() == cluster.Worker)
 	}
 	if controllers == 0 && certain {
 		report(diags, problem.NoController.New(`A cluster needs a host that stays and whose role is "controller" or "controller+worker".`))

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
@@ -63,12 +64,15 @@ func (s *Spec) APIHost() string {
 	if s.LoadBalancer != "" {
 		return s.LoadBalancer
 	}
-	for _, h := range s.Hosts {
-		if h.Role.IsController() && !h.Leaving() {
-			return cmp.Or(s.DefaultAPIHost, h.Reached())
-		}
+	if h := s.FirstController(); h != nil {
+		return cmp.Or(s.DefaultAPIHost, h.Reached())
 	}
 	return ""
+}
+
+// FirstController is the first that stays, or nil.
+func (s *Spec) FirstController() *Host {
+	return collection.Find(s.Hosts, func(h Host) bool { return h.Role.IsController() && !h.Leaving() })
 }
 
 // Endpoint is the URL of the Kubernetes API.
