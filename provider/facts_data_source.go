@@ -37,7 +37,7 @@ func (*factsDataSource) Metadata(_ context.Context, req datasource.MetadataReque
 
 func (*factsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	nested := func(attrs attributes) schema.NestedAttributeObject {
-		return schema.NestedAttributeObject{Attributes: collection.MapValues(attrs, func(a resourceschema.Attribute) schema.Attribute { return a })}
+		return schema.NestedAttributeObject{Attributes: collection.MapValues(attrs, func(a attribute) schema.Attribute { return a })}
 	}
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Facts about machines and the cluster that they form. It only reads, and a host that does not answer is a warning.",
@@ -51,10 +51,8 @@ func (*factsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 				Computed: true, MarkdownDescription: "Facts about each host, under the keys of `hosts`. One that did not answer has only its `address`.",
 				NestedObject: nested(machineAttributes()),
 			},
-			"ready": schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether every host answered and is a Ready node of one cluster. That takes a controller among them."},
-			"etcd_healthy": schema.BoolAttribute{
-				Computed: true, MarkdownDescription: "Whether every member of the cluster's etcd is healthy. Null if no host that answered has etcd.",
-			},
+			"ready":                  computedFlag("Whether every host answered and is a Ready node of one cluster. That takes a controller among them."),
+			"etcd_healthy":           computedFlag("Whether every member of the cluster's etcd is healthy. Null if no host that answered has etcd."),
 			"certificates_expire_at": computed("When the first certificate that needs renewing expires, in RFC 3339. Null if no host has one."),
 		},
 	}
@@ -97,9 +95,7 @@ func (d *factsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 func machineAttributes() attributes {
 	attrs := nodeAttributes()
 	attrs["kernel"] = computed("The release of the kernel that runs.")
-	attrs["reboot_required"] = resourceschema.BoolAttribute{
-		Computed: true, MarkdownDescription: "Whether the system has flagged a reboot, or has a newer kernel than the one that runs.",
-	}
+	attrs["reboot_required"] = computedFlag("Whether the system has flagged a reboot, or has a newer kernel than the one that runs.")
 	return attrs
 }
 

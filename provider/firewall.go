@@ -57,7 +57,7 @@ func rulesAttribute() schema.ListNestedAttribute {
 			"source":      optional("The sender's"+addresses, parses(cluster.ParseAddresses)),
 			"destination": optional("The receiver's"+addresses, parses(cluster.ParseAddresses)),
 			"port": optional(portDoc+" It is the receiver's, and needs `protocol`. Default: any.", parses(cluster.ParsePorts),
-				stringvalidator.AlsoRequires(path.MatchRelative().AtParent().AtName("protocol"))),
+				stringvalidator.AlsoRequires(sibling("protocol"))),
 			"protocol": optional("`tcp`, `udp`, `sctp` or `dccp`. Default: any.", stringvalidator.OneOf("tcp", "udp", "sctp", "dccp")),
 			"ingress":  optional("The zone on firewalld, else the interface, that forwarded traffic comes from. Required for `forward`. Default: none.", valid(cluster.CheckInterface)),
 			"egress":   optional("The one that it goes to. Required for `forward`. Default: none.", valid(cluster.CheckInterface)),

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/engine"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/remote"
@@ -41,9 +42,6 @@ func (*kubeconfigEphemeral) Metadata(_ context.Context, req ephemeral.MetadataRe
 }
 
 func (*kubeconfigEphemeral) Schema(_ context.Context, _ ephemeral.SchemaRequest, resp *ephemeral.SchemaResponse) {
-	secret := func(description string) schema.StringAttribute {
-		return schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: description}
-	}
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "The administrator's credentials for a cluster, read from a controller for one run. They reach neither state nor plan.",
 		Attributes: map[string]schema.Attribute{
@@ -51,15 +49,15 @@ func (*kubeconfigEphemeral) Schema(_ context.Context, _ ephemeral.SchemaRequest,
 				Required: true, NestedObject: givenNode(), MarkdownDescription: "The cluster's `nodes`, or the controllers among them. They carry the pinned keys of hosts and bastions.",
 			},
 			"cluster_id": required("The cluster's `id`. It defers the read until the cluster exists, and a controller must prove to have it."),
-			"endpoint":   optional("URL of the API, such as the cluster's `endpoint`. Default: the name that the controller has for the control plane, else its own address.", validEndpoint()),
+			"endpoint":   optional("URL of the API, such as the cluster's `endpoint`. Default: the name that the controller has for the control plane, else its own address.", validEndpoint),
 			"name":       optional("Name of the kubeconfig's cluster and context. Default: the cluster's.", valid(cluster.CheckName)),
 			"ssh":        sshAttribute("Connection settings, for controllers that have their own. Default: the provider's, one by one."),
 
-			"raw":                    secret("The kubeconfig."),
+			"raw":                    computedSecret("The kubeconfig."),
 			"host":                   computed("URL of the API."),
 			"cluster_ca_certificate": computed("The cluster's certificate authority, in PEM."),
-			"client_certificate":     secret("The administrator's certificate, in PEM."),
-			"client_key":             secret("Its key, in PEM."),
+			"client_certificate":     computedSecret("The administrator's certificate, in PEM."),
+			"client_key":             computedSecret("Its key, in PEM."),
 		},
 	}
 }
@@ -67,15 +65,13 @@ func (*kubeconfigEphemeral) Schema(_ context.Context, _ ephemeral.SchemaRequest,
 // givenNode is an entry of nodes as an input. Each fact is optional, since the value
 // may come from the state of another workspace, which an earlier release wrote.
 func givenNode() schema.NestedAttributeObject {
-	object := schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{}}
-	for name, a := range nodeAttributes() {
-		if description := a.GetMarkdownDescription() + " Default: null."; a.GetType().Equal(types.BoolType) {
-			object.Attributes[name] = schema.BoolAttribute{Optional: true, MarkdownDescription: description}
-		} else {
-			object.Attributes[name] = schema.StringAttribute{Optional: true, MarkdownDescription: description}
+	return schema.NestedAttributeObject{Attributes: collection.MapValues(nodeAttributes(), func(a attribute) schema.Attribute {
+		description := a.GetMarkdownDescription() + " Default: null."
+		if a.GetType().Equal(types.BoolType) {
+			return flag(description)
 		}
-	}
-	return object
+		return optional(description)
+	})}
 }
 
 func (k *kubeconfigEphemeral) Open(ctx context.Context, req ephemeral.OpenRequest, resp *ephemeral.OpenResponse) {

@@ -78,7 +78,8 @@ func (m *machines) into(cluster tftypes.Value, from encoded, diags *diag.Diagnos
 		value, seen := m.decoded[name+string(text)]
 		if !seen {
 			var err error
-			if value, err = (tfprotov6.DynamicValue{MsgPack: text}).Unmarshal(cluster.Type().(tftypes.Object).AttributeTypes[name]); fail(diags, err, problem.Internal, "") {
+			value, err = tfprotov6.DynamicValue{MsgPack: text}.Unmarshal(cluster.Type().(tftypes.Object).AttributeTypes[name])
+			if fail(diags, err, problem.Internal, "") {
 				return cluster
 			}
 		}

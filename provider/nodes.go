@@ -76,7 +76,7 @@ func (n *nodeModel) texts() map[string]nodeText {
 
 func nodeAttributes() attributes {
 	attrs := collection.MapValues(new(nodeModel).texts(), func(t nodeText) schema.Attribute { return computed(t.description) })
-	attrs["removed"] = schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether it has been removed from the cluster."}
+	attrs["removed"] = computedFlag("Whether it has been removed from the cluster.")
 	return attrs
 }
 

@@ -57,7 +57,9 @@ func readPackageAccess(ctx context.Context, config tfsdk.Config, diags *diag.Dia
 	credentials := source.Credentials{}
 	for host, m := range entries {
 		if m != nil {
-			credentials[host] = source.Credential{Username: m.Username.ValueString(), Password: m.Password.ValueString(), Token: m.Token.ValueString(), Query: m.Query.ValueString()}
+			credentials[host] = source.Credential{
+				Username: m.Username.ValueString(), Password: m.Password.ValueString(), Token: m.Token.ValueString(), Query: m.Query.ValueString(),
+			}
 		}
 	}
 	if err := credentials.Validate(); err != nil {

@@ -23,8 +23,8 @@ func (v noCredentials) MarkdownDescription(ctx context.Context) string { return 
 // ValidateString gives its error no path, for the CLI would quote the line.
 func (noCredentials) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if source.HasCredentials(req.ConfigValue.ValueString()) {
-		report(&resp.Diagnostics, problem.LoginInURL.New("The URL in %s has a user, a password or a signed query, which would be stored in state. It belongs in the provider:\n\n"+
-			"  package_credentials = {\n    \"HOST\" = { username = \"USER\", password = var.password }\n  }\n\n", req.Path))
+		report(&resp.Diagnostics, problem.LoginInURL.New("The URL in %s has a user, a password or a signed query, which would be stored in state. "+
+			"It belongs in the provider:\n\n  package_credentials = {\n    \"HOST\" = { username = \"USER\", password = var.password }\n  }\n\n", req.Path))
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -59,7 +58,7 @@ func restoreAttribute() schema.SingleNestedAttribute {
 		MarkdownDescription: "Replace the cluster's data, once. It can then stay. To have the same restore again, take it out, apply, and put it back. Default: none.",
 		Attributes: attributes{
 			"from": optional("A backup's path or URL, as `backup list` prints it. It rolls the cluster back, or rebuilds it on bare machines. Default: none.",
-				valid(backup.CheckPlace), stringvalidator.ExactlyOneOf(path.MatchRelative().AtParent().AtName("from_host"))),
+				valid(backup.CheckPlace), stringvalidator.ExactlyOneOf(sibling("from_host"))),
 			"from_host": optional("Key of a surviving controller, whose data the cluster starts again from when etcd has lost its quorum. Default: none.",
 				stringvalidator.LengthAtLeast(1)),
 		},

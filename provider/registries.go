@@ -32,7 +32,6 @@ type registryModel struct {
 }
 
 func registriesAttribute() schema.MapNestedAttribute {
-	sibling := func(name string) path.Expression { return path.MatchRelative().AtParent().AtName(name) }
 	needs := func(name string) validator.String { return stringvalidator.AlsoRequires(sibling(name)) }
 	oneLine := valid(func(s string) error {
 		if s == "" || strings.ContainsFunc(s, func(r rune) bool { return r < ' ' }) {
@@ -41,10 +40,6 @@ func registriesAttribute() schema.MapNestedAttribute {
 		return nil
 	})
 	onHost := stringvalidator.RegexMatches(cluster.HostPath, "must be an absolute path on the hosts")
-	isPattern := func(s string) error {
-		_, err := regexp.Compile(s)
-		return err
-	}
 	return schema.MapNestedAttribute{
 		Optional: true,
 		MarkdownDescription: "How nodes pull images, by the registry's name as image references have it, or `*` for all others. " +
@@ -52,7 +47,7 @@ func registriesAttribute() schema.MapNestedAttribute {
 		Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(valid(cluster.CheckRegistryName))},
 		NestedObject: schema.NestedAttributeObject{Attributes: attributes{
 			"mirrors":              listOf("URLs to try, in order. `https://` is assumed. Default: the registry itself.", cluster.CheckMirror),
-			"rewrite":              mapOf("Regular expressions on the repository, with their replacements, for the mirrors. k3s and RKE2 only. Default: none.", isPattern, oneLine),
+			"rewrite":              mapOf("Regular expressions on the repository, with their replacements, for the mirrors. k3s and RKE2 only. Default: none.", parses(regexp.Compile), oneLine),
 			"username":             optional("User to log in as. Default: none.", oneLine, needs("password_wo")),
 			"password_wo":          writeOnly("That user's password.", oneLine, needs("username")),
 			"token_wo":             writeOnly("A token, in place of a user and password.", oneLine, stringvalidator.ConflictsWith(sibling("username"))),

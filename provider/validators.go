@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
 	"terraform-provider-cargoship/internal/cluster"
@@ -86,14 +87,15 @@ func validManifest(secrets valid) valid {
 	}
 }
 
-func validEndpoint() valid {
-	return func(s string) error {
-		if u, err := url.Parse(s); err != nil || u.Scheme != "https" || u.User != nil || cluster.CheckServerName(u.Hostname()) != nil {
-			return errors.New("give a URL such as https://api.example:6443, without credentials")
-		}
-		return nil
+var validEndpoint valid = func(s string) error {
+	if u, err := url.Parse(s); err != nil || u.Scheme != "https" || u.User != nil || cluster.CheckServerName(u.Hostname()) != nil {
+		return errors.New("give a URL such as https://api.example:6443, without credentials")
 	}
+	return nil
 }
+
+// sibling is another attribute of the same object.
+func sibling(name string) path.Expression { return path.MatchRelative().AtParent().AtName(name) }
 
 // parses accepts what a parser of the engine's does.
 func parses[T any](parse func(string) (T, error)) valid {
