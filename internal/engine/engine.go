@@ -60,7 +60,7 @@ func (req Request) input() (plan.Input, error) {
 		name = in.Package.Distro
 	}
 	if in.Distro = distroNamed(name); in.Distro == nil && name != "" {
-		return in, problem.UnknownEngine.New("This release cannot run engines of type %q.", name)
+		return in, unknownEngine(name)
 	}
 	return in, nil
 }

@@ -14,7 +14,7 @@ import (
 func CheckPackage(p *bundle.Package) (problems problem.List) {
 	d := distroNamed(p.Distro)
 	if d == nil {
-		return problem.List{problem.UnknownEngine.New("This release cannot run engines of type %q.", p.Distro)}
+		return problem.List{unknownEngine(p.Distro)}
 	}
 	for _, arch := range p.Architectures {
 		for _, role := range []cluster.Role{cluster.Controller, cluster.Worker} {

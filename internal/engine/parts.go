@@ -9,6 +9,7 @@ import (
 	"terraform-provider-cargoship/internal/prepare/fapolicyd"
 	"terraform-provider-cargoship/internal/prepare/firewall"
 	"terraform-provider-cargoship/internal/prepare/selinux"
+	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/survey"
 )
 
@@ -40,6 +41,10 @@ func distroNamed(name string) distro.Distro {
 		}
 	}
 	return nil
+}
+
+func unknownEngine(name string) problem.Problem {
+	return problem.UnknownEngine.New("This release cannot run engines of type %q.", name)
 }
 
 func prober() survey.Prober {

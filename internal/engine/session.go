@@ -47,15 +47,14 @@ func (e *Engine) begin(ctx context.Context, req Request, scope scope) (*session,
 	in = in.Unremoved(req.Kept.Returned)
 	in.Seen, in.Final = survey.Snapshot{}, true
 	ctx, stop := context.WithCancelCause(ctx)
-	s, locks := &session{ctx: ctx, Surveyor: e.surveyor(), in: in, identity: e.Identity, events: req.Events}, run.NewLocks(stop)
-	s.locks = locks
+	s := &session{ctx: ctx, Surveyor: e.surveyor(), in: in, identity: e.Identity, locks: run.NewLocks(stop), events: req.Events}
 	s.masked = append(req.Spec.Secrets(), e.SSH.Secrets()...)
 	s.end = func() {
-		locks.Release()
+		s.locks.Release()
 		stop(nil)
 		s.Pool.Close()
 	}
-	if err = s.lock(locks, req.Kept.Skip, scope); err == nil {
+	if err = s.lock(req.Kept.Skip, scope); err == nil {
 		s.in.Seen = s.Observe(ctx, in.Spec.Hosts, s.in.Seen)
 		s.awaitReplaced()
 	}
@@ -70,7 +69,7 @@ func (e *Engine) begin(ctx context.Context, req Request, scope scope) (*session,
 }
 
 // lock connects to every host, and locks those in scope.
-func (s *session) lock(locks *run.Locks, skip []string, scope scope) error {
+func (s *session) lock(skip []string, scope scope) error {
 	spec := s.in.Spec
 	known := s.in.Memory.Recall(spec.Hosts)
 	isNew := func(h cluster.Host) bool { return h.IsPresent() && (known[h.Key] == nil || h.Replaced) }
@@ -88,7 +87,7 @@ func (s *session) lock(locks *run.Locks, skip []string, scope scope) error {
 	// One host first, so that of two runs that start together, one gets them all.
 	first := min(1, len(toLock))
 	for _, hosts := range [][]cluster.Host{toLock[:first], toLock[first:]} {
-		s.attempt(hosts, func(h cluster.Host) error { return locks.Acquire(s.ctx, h.Key, s.Pool.Open(h.Key), spec.Timeout) })
+		s.attempt(hosts, func(h cluster.Host) error { return s.locks.Acquire(s.ctx, h.Key, s.Pool.Open(h.Key), spec.Timeout) })
 		var busy problem.List
 		for _, h := range hosts {
 			if err := s.in.Seen[survey.KeyOf(h.Target)].Err; errors.Is(err, run.ErrLocked) {
