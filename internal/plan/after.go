@@ -10,10 +10,14 @@ import (
 
 // Without is the configuration once these steps have taken hosts out of the cluster.
 func (f *Fleet) Without(done []step.Step) *cluster.Spec {
-	gone, spec := Departures(done), *f.Spec
+	gone := Departures(done)
+	return withRemoved(*f.Spec, func(h cluster.Host) bool { return h.Removed || h.Leaving() && gone[h.Key] })
+}
+
+func withRemoved(spec cluster.Spec, removed func(cluster.Host) bool) *cluster.Spec {
 	spec.Hosts = slices.Clone(spec.Hosts)
 	for i, h := range spec.Hosts {
-		spec.Hosts[i].Removed = h.Removed || h.Leaving() && gone[h.Key]
+		spec.Hosts[i].Removed = removed(h)
 	}
 	return &spec
 }

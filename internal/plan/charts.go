@@ -1,12 +1,10 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"terraform-provider-cargoship/internal/cluster"
 	"terraform-provider-cargoship/internal/collection"
-	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
 )
 
@@ -36,7 +34,7 @@ func (f *Fleet) awaitedCharts(h *Host) (charts []cluster.Object) {
 		return nil
 	}
 	added, changed := h.unapplied()
-	owed := cmp.Or(h.Record(), &record.Record{}).AwaitsCharts
+	owed := h.recordOrEmpty().AwaitsCharts
 	for _, m := range h.Want.Manifests {
 		for _, chart := range cluster.ChartsOf(m.Objects) {
 			if h.Work.Upgrade || slices.Contains(added, m.File) || slices.Contains(changed, m.File) || slices.Contains(owed, chart) {

@@ -44,14 +44,14 @@ func checkAccess(f *Fleet, p step.Plan) problem.List {
 	}
 	none := problem.NoControllerServes.New("The plan has steps that go through the Kubernetes API, and none of the controllers (%s) was seen to serve it. "+
 		"A second cluster is never started in its place.", list(controllers.Keys()))
-	return problem.List{none.WarningIf(!f.Final && len(controllers.Where(present, not(observed))) > 0)}
+	return problem.List{none.WarningIf(!f.Final && controllers.Any(present, not(observed)))}
 }
 
 // checkDestroyable names the machines that a destroy leaves alone. Their
 // addresses come from state, and may belong to other machines by now.
 func checkDestroyable(f *Fleet) (found problem.List) {
 	left := problem.LeftAlone
-	if !slices.ContainsFunc(f.Hosts, observed) {
+	if !f.Hosts.Any(observed) {
 		left = problem.NoneToUninstall
 	}
 	for _, h := range f.Hosts {

@@ -57,7 +57,7 @@ func checkVolumes(f *Fleet) (found problem.List) {
 // strandedClaims lists the claims whose data is on h, and on no node that stays.
 func (f *Fleet) strandedClaims(h *Host) []string {
 	stays := func(n survey.Node) bool {
-		return len(f.Hosts.Where((*Host).Leaving, func(o *Host) bool { return o.Node != nil && o.Node.Name == n.Name })) == 0
+		return !f.Hosts.Any((*Host).Leaving, func(o *Host) bool { return o.Node != nil && o.Node.Name == n.Name })
 	}
 	var claims []string
 	for _, volume := range f.Cluster.Data.Volumes {

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,7 +16,7 @@ import (
 // checkFixed refuses to change what a live cluster cannot survive.
 func checkFixed(f *Fleet) problem.List {
 	return checkEach(f.Hosts.Where(managed, f.follows), func(h *Host) (found problem.List) {
-		n, advice, fixed := f.NodeOf(h), "Set it back, or build a new cluster.", cmp.Or(h.Record(), &record.Record{}).Fixed
+		n, advice, fixed := f.NodeOf(h), "Set it back, or build a new cluster.", h.recordOrEmpty().Fixed
 		if h.Facts.Adopted() {
 			fixed, advice = f.Distro.Fixed(n.AsOriginal()), "Give it the value that it has in engine_config, or null to cancel the package's."
 		}

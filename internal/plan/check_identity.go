@@ -15,7 +15,7 @@ import (
 // checkOwnership refuses machines that belong to another cluster, and a create
 // on a cluster that already exists.
 func checkOwnership(f *Fleet) (found problem.List) {
-	unfinished := len(f.Hosts.Where(controller, f.Owns, func(h *Host) bool { return !h.Record().IsCreated() || h.Facts.Unclaimed })) > 0
+	unfinished := f.Hosts.Any(controller, f.Owns, func(h *Host) bool { return !h.Record().IsCreated() || h.Facts.Unclaimed })
 	for _, h := range f.Hosts.Where(observed) {
 		r := h.Record()
 		switch {
@@ -155,7 +155,7 @@ func (h *Host) joinedRole() cluster.Role {
 func checkUnclaimed(f *Fleet, p step.Plan) problem.List {
 	finished := func(h *Host) bool { return h.Record().IsCreated() }
 	owned := f.Hosts.Where(controller, f.Owns)
-	if !f.Creating() || len(owned) == 0 || len(owned.Where(not(finished))) > 0 ||
+	if !f.Creating() || len(owned) == 0 || owned.Any(not(finished)) ||
 		!slices.ContainsFunc(p.Steps(), func(s step.Step) bool { return s.Effects().Disrupts() || s.Effects().Has(step.EffectDeleteObjects) }) {
 		return nil
 	}

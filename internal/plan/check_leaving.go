@@ -14,7 +14,7 @@ func checkLeaving(f *Fleet) (found problem.List) {
 	if len(targets) == 0 {
 		return found
 	}
-	if len(f.Hosts.Where(not((*Host).Leaving))) == 0 {
+	if !f.Hosts.Any(not((*Host).Leaving)) {
 		found.Add(problem.EveryHostLeaves.New("Removing %s is a destroy.", list(targets.Keys())))
 		return found
 	}

@@ -121,7 +121,7 @@ func (f *Fleet) mayComeRight(r survey.Rejection) bool {
 	installs := opaque || slices.ContainsFunc(incoming, cluster.Object.ShapesChart)
 	custom := strings.Contains(r.Object.Group(), ".")
 	// A new version or new flags can bring kinds and fields.
-	serverChanges := len(f.Hosts.Where(controller, func(h *Host) bool { return h.Work.Restart && h.Work.Install })) > 0
+	serverChanges := f.Hosts.Any(controller, func(h *Host) bool { return h.Work.Restart && h.Work.Install })
 	switch r.Ground {
 	case survey.UnknownKind: // an operator may define it as it starts
 		return serverChanges || custom && (installs || len(incoming) > 1)
@@ -130,5 +130,5 @@ func (f *Fleet) mayComeRight(r survey.Rejection) bool {
 	case survey.ByPolicy:
 		return serverChanges || installs || len(incoming) > 1
 	}
-	return custom && installs || len(f.Hosts.Where(controller, func(h *Host) bool { return h.version().Minor < f.Version.Minor })) > 0
+	return custom && installs || f.Hosts.Any(controller, func(h *Host) bool { return h.version().Minor < f.Version.Minor })
 }

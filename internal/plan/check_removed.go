@@ -14,7 +14,7 @@ import (
 // checkRemoved refuses a cluster with a node that no entry accounts for: a
 // missing line must cost a stopped plan, never a machine.
 func checkRemoved(f *Fleet) (found problem.List) {
-	if f.Cluster.Nodes == nil && !f.Creating() && len(f.Hosts.Where(controller, observed)) > 0 {
+	if f.Cluster.Nodes == nil && !f.Creating() && f.Hosts.Any(controller, observed) {
 		found.Add(problem.NodesUnlisted.New("No controller served the Kubernetes API, so labels, taints and nodes that joined by other means were not compared."))
 	}
 	kind, strays := problem.HostDeleted, f.strays()
@@ -23,7 +23,7 @@ func checkRemoved(f *Fleet) (found problem.List) {
 		return found
 	case f.Spec.AllowUnmanagedNodes:
 		kind = problem.UnmanagedNodes
-	case !f.Final && len(f.Hosts.Where((*Host).IsNew, func(h *Host) bool { return !h.Dialable() && !h.Replaced })) > 0:
+	case !f.Final && f.Hosts.Any((*Host).IsNew, func(h *Host) bool { return !h.Dialable() && !h.Replaced }):
 		kind = problem.UnmatchedNodes
 	}
 	return append(found, kind.New("%s\n\n", strings.Join(strays, "\n")))
@@ -56,7 +56,7 @@ func (f *Fleet) strays() []string {
 	// A member without a Node still counts against quorum.
 	for i := range f.Cluster.Members {
 		m := &f.Cluster.Members[i]
-		if !slices.ContainsFunc(f.Hosts, func(h *Host) bool { return h.Member == m }) &&
+		if !f.Hosts.Any(func(h *Host) bool { return h.Member == m }) &&
 			!slices.ContainsFunc(f.Cluster.Nodes, func(n survey.Node) bool { return m.Is(n.Name, n.InternalIP) }) {
 			add("etcd member", m.Name, cluster.Controller, m.Address)
 		}

@@ -70,7 +70,7 @@ func checkStopped(f *Fleet) (found problem.List) {
 // otherControllers are those that state, etcd or else the backup knows of, and that no entry stands for.
 func (f *Fleet) otherControllers() (others []backup.Node) {
 	for i, r := range f.Memory.Hosts {
-		if !slices.ContainsFunc(f.Hosts, func(h *Host) bool { return h.Known == &f.Memory.Hosts[i] }) {
+		if !f.Hosts.Any(func(h *Host) bool { return h.Known == &f.Memory.Hosts[i] }) {
 			others = append(others, backup.Node{Name: r.NodeName, Address: r.PrivateAddress, Role: r.Role})
 		}
 	}
@@ -82,11 +82,11 @@ func (f *Fleet) otherControllers() (others []backup.Node) {
 		}
 	}
 	// A machine that is yet to be built may turn out to have one's address.
-	if f.restoration.stateless && f.Backup != nil && (f.Final || len(f.Hosts.Where(controller, present, not(observed))) == 0) {
+	if f.restoration.stateless && f.Backup != nil && (f.Final || !f.Hosts.Any(controller, present, not(observed))) {
 		others = append(others, f.Backup.Nodes...)
 	}
 	return slices.DeleteFunc(others, func(n backup.Node) bool {
-		return !n.Role.IsController() || slices.ContainsFunc(f.Hosts, func(h *Host) bool {
+		return !n.Role.IsController() || f.Hosts.Any(func(h *Host) bool {
 			if h.State != cluster.Lost {
 				return observed(h) && h.Facts.Has(n.Address)
 			}

@@ -45,11 +45,11 @@ func checkVersions(f *Fleet) (found problem.List) {
 		case moving(h) && controller(h) && gap > 1:
 			found.Add(problem.SkipsMinor.On(h.Key, "%s cannot go straight to %s.", from, to).Advising("Apply a package of v%d.%d first.", from.Major, from.Minor+1))
 		case moving(h):
-		case controller(h) && gap > 0 && len(movers.Where(worker)) > 0 && h.State != cluster.Absent:
+		case controller(h) && gap > 0 && movers.Any(worker) && h.State != cluster.Absent:
 			found.Add(problem.KubeletAhead.On(h.Key, "this controller stays at %s, so workers (%s) cannot go to %s.", from, list(movers.Where(worker).Keys()), to))
-		case controller(h) && max(gap, -gap) > 1 && len(movers.Where(controller)) > 0:
+		case controller(h) && max(gap, -gap) > 1 && movers.Any(controller):
 			found.Add(problem.ServersApart.On(h.Key, "this controller stays at %s, more than a minor version from %s.", from, to))
-		case worker(h) && (gap > maxKubeletLag || gap < 0) && len(movers.Where(controller)) > 0:
+		case worker(h) && (gap > maxKubeletLag || gap < 0) && movers.Any(controller):
 			found.Add(problem.KubeletSkew.On(h.Key, "this worker stays at %s, and controllers at %s take kubelets up to %d minor versions older and none newer.",
 				from, to, maxKubeletLag))
 		}

@@ -9,27 +9,37 @@ import (
 
 type check func(*Fleet) problem.List
 
-// The rounds of checks, in order. The first two see who is who, and the rest what Assess has found.
+// A stepCheck judges the steps as a whole.
+type stepCheck func(*Fleet, step.Plan) problem.List
+
+// The rounds of checks that both courses have.
 var (
-	entryChecks   = []check{checkAnswers, checkStillSeen, checkOwnership, checkContinuity, checkDistinct}
-	memberChecks  = []check{checkRemoved, checkReplaced, checkLeaving}
-	packageChecks = []check{checkPackage}
-	hostChecks    = []check{
+	entryChecks = []check{checkAnswers, checkStillSeen, checkOwnership, checkContinuity, checkDistinct}
+	hostChecks  = []check{
 		checkEngineConfig, checkProfiles, checkMachines, checkEndpoint, checkAddresses, checkClocks, checkJoined, checkJoining, checkFixed, checkSuited,
 	}
-	workChecks = []check{
+)
+
+var applyCourse = course{
+	identified: [][]check{{checkRestoreEnded}, entryChecks, {checkRemoved, checkReplaced, checkLeaving}},
+	assessed: [][]check{{checkPackage}, hostChecks, {
 		checkEngineWhole, checkAdopted, checkUnfollowed, checkCertificates, checkMigrations, checkPreparation, checkVersions, checkRepairable,
 		checkImages, checkDisks, checkPorts, checkTargets, checkManifests, checkObjects, checkVolumes, checkPods, checkMaintenance,
-	}
-	// A restore has these in place of memberChecks and workChecks, which ask the cluster that it replaces.
-	restoreChecks     = []check{checkStopped, checkAccounted}
-	restoreWorkChecks = []check{
+	}},
+	phases:  applyPhases,
+	planned: []stepCheck{checkUnclaimed, checkQuorum, checkAccess, checkBudgets, checkReviewed},
+}
+
+// restoreCourse has no check that asks the cluster which it replaces.
+var restoreCourse = course{
+	identified: [][]check{entryChecks, {checkStopped, checkAccounted}},
+	assessed: [][]check{{checkPackage}, hostChecks, {
 		checkSurvivor, checkFit, checkEngineWhole, checkAdopted, checkUnfollowed, checkMigrations, checkPreparation,
 		checkDisks, checkPorts, checkTargets, checkManifests, checkObjects,
-	}
-	// stepChecks judge the steps as a whole.
-	stepChecks = []func(*Fleet, step.Plan) problem.List{checkUnclaimed, checkQuorum, checkAccess, checkBudgets, checkReviewed}
-)
+	}},
+	phases:  restorePhases,
+	planned: []stepCheck{checkReviewed},
+}
 
 // checkEach makes a check that is costly enough to share out among the processors.
 func checkEach(hosts Hosts, check func(*Host) problem.List) problem.List {

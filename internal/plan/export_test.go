@@ -10,5 +10,5 @@ func Retitle(title string) (undo func()) {
 	for i := range applyPhases {
 		applyPhases[i].title = title
 	}
-	return func() { applyPhases = were }
+	return func() { copy(applyPhases, were) }
 }

@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/plan/drift"
 	"terraform-provider-cargoship/internal/problem"
@@ -56,11 +58,20 @@ type Hosts []*Host
 func (hs Hosts) Where(tests ...func(*Host) bool) Hosts {
 	var out Hosts
 	for _, h := range hs {
-		if !slices.ContainsFunc(tests, func(test func(*Host) bool) bool { return !test(h) }) {
+		if h.passes(tests) {
 			out = append(out, h)
 		}
 	}
 	return out
+}
+
+// Any reports whether a host passes every test.
+func (hs Hosts) Any(tests ...func(*Host) bool) bool {
+	return slices.ContainsFunc(hs, func(h *Host) bool { return h.passes(tests) })
+}
+
+func (h *Host) passes(tests []func(*Host) bool) bool {
+	return !slices.ContainsFunc(tests, func(test func(*Host) bool) bool { return !test(h) })
 }
 
 // First returns the first host, or nil.
@@ -82,13 +93,7 @@ func (hs Hosts) byKey() map[string]*Host {
 func list(items []string) string { return strings.Join(items, ", ") }
 
 // Keys lists the hosts' keys.
-func (hs Hosts) Keys() []string {
-	keys := make([]string, len(hs))
-	for i, h := range hs {
-		keys[i] = h.Key
-	}
-	return keys
-}
+func (hs Hosts) Keys() []string { return collection.Map(hs, func(h *Host) string { return h.Key }) }
 
 func controller(h *Host) bool { return h.Role.IsController() }
 
@@ -136,11 +141,11 @@ func (h *Host) Record() *record.Record {
 	return h.Facts.Record
 }
 
-func (h *Host) pending() record.Pending {
-	if h.Record() == nil {
-		return ""
-	}
-	return h.Record().Pending
-}
+// recordOrEmpty is the host's record, or an empty one.
+func (h *Host) recordOrEmpty() *record.Record { return cmp.Or(h.Record(), &noRecord) }
 
-func (h *Host) in(state record.State) bool { return h.Record() != nil && h.Record().State == state }
+var noRecord record.Record
+
+func (h *Host) pending() record.Pending { return h.recordOrEmpty().Pending }
+
+func (h *Host) in(state record.State) bool { return h.recordOrEmpty().State == state }

@@ -31,7 +31,7 @@ func Identify(in Input) *Fleet {
 		}
 	}
 	index := indexNodes(f.Cluster.Nodes)
-	dualStack := slices.ContainsFunc(f.Hosts, func(h *Host) bool { return h.Record() != nil && h.Record().SecondAddress != "" })
+	dualStack := f.Hosts.Any(func(h *Host) bool { return h.Record() != nil && h.Record().SecondAddress != "" })
 	f.networks = networksOf(f.Hosts, f.Cluster.Nodes, in.Spec)
 	for _, h := range f.Hosts.Where(func(h *Host) bool { return !h.Removed }) {
 		h.identify(index, f.networks)
@@ -128,7 +128,7 @@ func (f *Fleet) chooseLeader() *Host {
 		return h
 	}
 	unseen := f.Hosts.Where(controller, not(observed), func(h *Host) bool { return h.State == cluster.Paused || h.Leaving() && h.Dialable() })
-	if f.UID != "" || len(unseen) > 0 || len(f.Hosts.Where(observed, holdsCluster)) > 0 {
+	if f.UID != "" || len(unseen) > 0 || f.Hosts.Any(observed, holdsCluster) {
 		return members.First()
 	}
 	return controllers.First()

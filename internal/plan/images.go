@@ -18,7 +18,7 @@ func isNewImage(f drift.File) bool {
 
 // movesDaemons reports whether a controller's turn may move pods on every node to images that are new.
 func (f *Fleet) movesDaemons() bool {
-	return f.restoration == nil && slices.ContainsFunc(f.Hosts, func(h *Host) bool {
+	return f.restoration == nil && f.Hosts.Any(func(h *Host) bool {
 		return controller(h) && h.Work.Restart && h.Work.Install && slices.ContainsFunc(h.Files, isNewImage) && f.Distro.Needs(f.NodeOf(h)).AddOns
 	})
 }

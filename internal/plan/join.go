@@ -52,7 +52,7 @@ func join(f *Fleet, h *Host) step.Step {
 }
 
 func awaitNode(f *Fleet, h *Host) step.Step {
-	arrives, owed := !h.Joined || f.Creating() || f.restoration != nil && observed(h), h.Record() != nil && h.Record().AwaitsAddOns
+	arrives, owed := !h.Joined || f.Creating() || f.restoration != nil && observed(h), h.recordOrEmpty().AwaitsAddOns
 	if !f.Spec.WaitForNodeReady || !arrives && !owed && !h.Work.Install {
 		return nil
 	}
@@ -92,7 +92,7 @@ func (f *Fleet) missedVoters() Hosts {
 			return file.Want.Kind == record.KindConfig && file.Reason == record.OutOfSync && !file.Edited && h.restartsFor(file)
 		})
 	}
-	if len(controllers.Where(managed, unchanged)) == 0 {
+	if !controllers.Any(managed, unchanged) {
 		return nil
 	}
 	up := f.voting()

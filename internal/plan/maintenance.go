@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"cmp"
-
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/step"
@@ -10,7 +8,7 @@ import (
 )
 
 func (h *Host) maintained() record.Maintenance {
-	return cmp.Or(h.Record(), &record.Record{}).Maintenance
+	return h.recordOrEmpty().Maintenance
 }
 
 // owesMaintenance spares a host that is new to the configuration, whose record will say so.
@@ -45,7 +43,7 @@ func (f *Fleet) drainsToMaintain(h *Host) bool {
 
 // checkMaintenance refuses to take more hosts down while one has not come back.
 func checkMaintenance(f *Fleet) (found problem.List) {
-	if len(f.Hosts.Where(func(h *Host) bool { return h.Work.Maintain })) == 0 {
+	if !f.Hosts.Any(func(h *Host) bool { return h.Work.Maintain }) {
 		return nil
 	}
 	for _, h := range f.Hosts.Where(present, joined, not(observed)) {

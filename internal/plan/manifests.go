@@ -106,7 +106,7 @@ func (f *Fleet) spared(m record.Manifest, want distro.Desired) bool {
 
 // dropped lists the manifests in a host's record that are to go.
 func (f *Fleet) dropped(h *Host) []record.Manifest {
-	return slices.DeleteFunc(slices.Clone(cmp.Or(h.Record(), &record.Record{}).Manifests), func(m record.Manifest) bool {
+	return slices.DeleteFunc(slices.Clone(h.recordOrEmpty().Manifests), func(m record.Manifest) bool {
 		return f.spared(m, h.Want) || slices.ContainsFunc(h.Want.Manifests, func(w record.Manifest) bool { return w.File == m.File })
 	})
 }
@@ -145,7 +145,7 @@ func (f *Fleet) releases(h *Host) (names []string) {
 	for _, m := range f.dropped(h) {
 		moving = append(moving, m.File)
 	}
-	for _, m := range slices.Concat(h.Want.Manifests, cmp.Or(h.Record(), &record.Record{}).Manifests) {
+	for _, m := range slices.Concat(h.Want.Manifests, h.recordOrEmpty().Manifests) {
 		for _, o := range m.Objects {
 			if o.ShapesChart() && slices.Contains(moving, m.File) && !slices.Contains(names, o.Name) {
 				names = append(names, o.Name)

@@ -65,7 +65,7 @@ func (f *Fleet) after(before, this step.Phase) step.After {
 	// Until these have joined, the others may find no quorum or no endpoint.
 	needed := func(h *Host) bool { return h.in(record.Joining) || h != f.Leader() && f.isEndpoint(h) }
 	if !f.Creating() || f.restoration != nil || overlapping[before] == step.AfterAll ||
-		this == "join_workers" && len(f.Hosts.Where(controller, joining, needed)) > 0 {
+		this == "join_workers" && f.Hosts.Any(controller, joining, needed) {
 		return step.AfterAll
 	}
 	return overlapping[this]

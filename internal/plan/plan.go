@@ -17,24 +17,40 @@ type Plan struct {
 	Problems problem.List
 }
 
-// Apply plans what brings the cluster to its configuration.
+// A course is the way from an identified fleet to its steps.
+type course struct {
+	// identified and assessed are the rounds of checks before Assess and after it.
+	identified, assessed [][]check
+	phases               []phase
+	planned              []stepCheck
+}
+
+// Apply plans what brings the cluster to its configuration. A restore is planned
+// together with all else that the hosts need, as far as that takes no running cluster.
 func Apply(in Input) Plan {
 	p := Plan{Fleet: Identify(in)}
-	if p.Fleet.restores() {
-		return restore(p.Fleet)
+	if !p.Fleet.restores() {
+		return p.along(applyCourse)
 	}
-	if p = p.checked([]check{checkRestoreEnded}, entryChecks, memberChecks); p.refused() {
+	if p = p.checked([]check{checkSource}); !p.refused() {
+		p.Fleet = restoring(p.Fleet)
+	}
+	return p.along(restoreCourse)
+}
+
+func (p Plan) along(c course) Plan {
+	if p = p.checked(c.identified...); p.refused() {
 		return p
 	}
 	p.Fleet = Assess(p.Fleet)
-	if p = p.checked(packageChecks, hostChecks, workChecks); p.refused() {
+	if p = p.checked(c.assessed...); p.refused() {
 		return p
 	}
-	if in.Review != nil && in.Review.ManifestMode {
+	if review := p.Fleet.Review; review != nil && review.ManifestMode {
 		p = p.deferring()
 	}
-	p.Plan = steps(p.Fleet, applyPhases)
-	for _, check := range stepChecks {
+	p.Plan = steps(p.Fleet, c.phases)
+	for _, check := range c.planned {
 		if !p.refused() {
 			p.Problems = slices.Concat(p.Problems, check(p.Fleet, p.Plan))
 		}

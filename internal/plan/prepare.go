@@ -46,7 +46,7 @@ func (f *Fleet) toPrepare(n distro.Node, peers prepare.Peers) prepare.Target {
 func (f *Fleet) withPreparations() *Fleet {
 	now, after := f.peers(true), f.peers(false)
 	after.HoldAddress = true
-	arrivals, reviving := !f.Creating() && slices.ContainsFunc(f.Hosts, (*Host).IsNew), f.reviving()
+	arrivals, reviving := !f.Creating() && f.Hosts.Any((*Host).IsNew), f.reviving()
 	return f.withHosts(func(f *Fleet, h *Host) {
 		// The Node and member that must go before it joins afresh cannot be seen yet.
 		h.postponed = reviving && joining(h) && (h.Known != nil || leftover(h))
@@ -79,7 +79,7 @@ func (f *Fleet) withPreparations() *Fleet {
 // reviving reports whether the control plane is down, and this plan only brings it back.
 func (f *Fleet) reviving() bool {
 	restarts := func(h *Host) bool { return controller(h) && (stopped(h) || h.Work.Restart) }
-	return !f.Creating() && f.restoration == nil && f.Cluster.Nodes == nil && !f.serving() && slices.ContainsFunc(f.Hosts, restarts)
+	return !f.Creating() && f.restoration == nil && f.Cluster.Nodes == nil && !f.serving() && f.Hosts.Any(restarts)
 }
 
 func taskOf(task prepare.Task, need prepare.Need, unplanned bool) step.Task {

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"slices"
-
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/survey"
 )
@@ -25,7 +23,7 @@ func (p Plan) Questions() (q survey.Questions) {
 		}
 	}
 	q.Applied = f.rivals().Keys()
-	q.Data, q.Pods, q.Drafts = slices.ContainsFunc(f.Hosts, f.deletes), slices.ContainsFunc(f.Hosts, f.mayFailToDrain), f.drafts()
+	q.Data, q.Pods, q.Drafts = f.Hosts.Any(f.deletes), f.Hosts.Any(f.mayFailToDrain), f.drafts()
 	return q
 }
 

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"terraform-provider-cargoship/internal/distro"
@@ -13,7 +12,7 @@ import (
 
 // damaged lists the files that we placed for the engine to start with, and that have gone or can no longer be run.
 func (h *Host) damaged() (paths []string) {
-	for _, known := range cmp.Or(h.Record(), &record.Record{}).Files {
+	for _, known := range h.recordOrEmpty().Files {
 		have, exists := h.Facts.Files[known.Path]
 		isProgram := func(f drift.File) bool { return f.Want.Path == known.Path && f.Want.Mode&0o100 > have.Mode&0o100 }
 		if known.Source != "" && known.Kind != record.KindManifest && (!exists || slices.ContainsFunc(h.Files, isProgram)) {

@@ -21,7 +21,7 @@ type restoration struct {
 }
 
 // part is a host's part in the restore that it last took part in, if any.
-func (h *Host) part() record.Restore { return cmp.Or(h.Record(), &record.Record{}).Restore }
+func (h *Host) part() record.Restore { return h.recordOrEmpty().Restore }
 
 // midRestore reports whether a restore has touched the host's data, and has not ended.
 func midRestore(h *Host) bool { return h.part().Unfinished() && holdsCluster(h) }
@@ -33,12 +33,12 @@ func (f *Fleet) outlasted(h *Host) bool {
 		if !part.Of(h.part().Restore) {
 			return o.Facts.Engine.APIReady
 		}
-		return !slices.ContainsFunc(f.Hosts, func(seed *Host) bool { return seed.NodeName == part.Seed && midRestore(seed) }) && part.Stage == record.Restored
+		return !f.Hosts.Any(func(seed *Host) bool { return seed.NodeName == part.Seed && midRestore(seed) }) && part.Stage == record.Restored
 	})
 }
 
 // resumes reports whether a restore has begun, and the cluster waits for its end.
-func (f *Fleet) resumes() bool { return len(f.Hosts.Where(midRestore, not(f.outlasted))) > 0 }
+func (f *Fleet) resumes() bool { return f.Hosts.Any(midRestore, not(f.outlasted)) }
 
 // restores reports whether the configuration states a restore that is not done. Any one witness to its end is enough.
 func (f *Fleet) restores() bool {
@@ -47,7 +47,7 @@ func (f *Fleet) restores() bool {
 		return stated != nil
 	}
 	marked := func(h *Host) bool { return h.part().Of(*stated) && h.part().Stage == record.Restored }
-	return !f.recallsRestore() && f.Cluster.RestoredFrom != stated.Name() && !slices.ContainsFunc(f.Hosts, marked)
+	return !f.recallsRestore() && f.Cluster.RestoredFrom != stated.Name() && !f.Hosts.Any(marked)
 }
 
 func (f *Fleet) recallsRestore() bool {
@@ -57,25 +57,6 @@ func (f *Fleet) recallsRestore() bool {
 // NeedsBackup reports whether a plan must be given the backup that the configuration names.
 func NeedsBackup(in Input) bool {
 	return in.Spec.Restore != nil && in.Spec.Restore.From != "" && !in.ManifestMode && Identify(in).restores()
-}
-
-// restore plans the restore together with all else that the hosts need, as far as that takes no running cluster.
-func restore(earlier *Fleet) Plan {
-	p := Plan{Fleet: earlier}.checked([]check{checkSource})
-	if p.refused() {
-		return p
-	}
-	p.Fleet = restoring(earlier)
-	if p = p.checked(entryChecks, restoreChecks); p.refused() {
-		return p
-	}
-	p.Fleet = Assess(p.Fleet)
-	if p = p.checked(packageChecks, hostChecks, restoreWorkChecks); p.refused() {
-		return p
-	}
-	p.Plan = steps(p.Fleet, restorePhases)
-	p.Problems.Add(checkReviewed(p.Fleet, p.Plan)...)
-	return p
 }
 
 // restoring is the fleet without what its cluster says now, and led by the seed. Without state, the data says which cluster it is.

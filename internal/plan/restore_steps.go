@@ -133,7 +133,7 @@ func clearNodes(f *Fleet, seed *Host) step.Step {
 			s.Vacated = append(s.Vacated, h.NodeName)
 		}
 	}
-	if f.Backup != nil && !s.Spares && !slices.ContainsFunc(f.Hosts, (*Host).IsNew) { // a new host may turn out to be any of them
+	if f.Backup != nil && !s.Spares && !f.Hosts.Any((*Host).IsNew) { // a new host may turn out to be any of them
 		for _, n := range f.Backup.Nodes {
 			if !slices.ContainsFunc(s.Survivors, func(kept step.Survivor) bool { return kept.Node == n.Name }) {
 				s.Gone = append(s.Gone, n.Name)

@@ -19,7 +19,7 @@ func Returned(in Input) (keys []string) {
 	for _, h := range f.Hosts.Where(func(h *Host) bool { return h.Removed && h.State == cluster.Absent }) {
 		node := index.named(cmp.Or(h.Hostname, h.Key))
 		if node != nil && node == index.find(cmp.Or(h.PrivateAddress, h.Reached())) &&
-			!slices.ContainsFunc(f.Hosts, func(o *Host) bool { return o.Node == node }) &&
+			!f.Hosts.Any(func(o *Host) bool { return o.Node == node }) &&
 			!slices.ContainsFunc(in.Memory.Hosts, func(r cluster.Remembered) bool { return strings.EqualFold(r.NodeName, node.Name) }) {
 			keys = append(keys, h.Key)
 		}
@@ -29,11 +29,6 @@ func Returned(in Input) (keys []string) {
 
 // Unremoved is in with these hosts not taken for removed.
 func (in Input) Unremoved(keys []string) Input {
-	spec := *in.Spec
-	spec.Hosts = slices.Clone(spec.Hosts)
-	for i, h := range spec.Hosts {
-		spec.Hosts[i].Removed = h.Removed && !slices.Contains(keys, h.Key)
-	}
-	in.Spec = &spec
+	in.Spec = withRemoved(*in.Spec, func(h cluster.Host) bool { return h.Removed && !slices.Contains(keys, h.Key) })
 	return in
 }

@@ -106,7 +106,7 @@ func (f *Fleet) drainsToRestart(h *Host) bool {
 	if f.serving() {
 		return h.Node != nil
 	}
-	return worker(h) || len(f.Hosts.Where(controller, stopped, not(f.stumbles))) > 0
+	return worker(h) || f.Hosts.Any(controller, stopped, not(f.stumbles))
 }
 
 // uncordon lifts a cordon that an interrupted run of ours left, and no other.

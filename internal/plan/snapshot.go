@@ -15,7 +15,7 @@ func snapshot(f *Fleet) []step.Step {
 	needed := controllers.Where(func(h *Host) bool { return h.Work.Upgrade || h.Member != nil && (f.wipes(h) || f.forgets(h)) })
 	resumed := controllers.Where(func(h *Host) bool {
 		upgraded := managed(h) && !h.Work.Upgrade && h.Facts.Engine.Version == f.Version
-		return h.Work.Upgrade && h.pending() == record.Upgrading || upgraded && len(needed.Where((*Host).Leaving)) == 0
+		return h.Work.Upgrade && h.pending() == record.Upgrading || upgraded && !needed.Any((*Host).Leaving)
 	})
 	moving := controllers.Where(func(h *Host) bool { return h.Work.Backup })
 	if len(moving) == 0 && (len(needed) == 0 || len(resumed) > 0) || f.Leader() == nil || f.Creating() || f.restoration != nil {
