@@ -34,38 +34,24 @@ const (
 type File struct {
 	// stated is the path that was asked for, if any.
 	stated string
-	blocks func() ([]block, error)
-}
-
-// block is a Host or Match line with those that follow it.
-type block struct {
-	// words are the patterns of a Host, or the criteria of a Match.
-	words   []string
-	isMatch bool
-	lines   []line
-}
-
-type line struct {
-	// keyword is as written, and place is its file and line.
-	keyword, place string
-	words          []string
-	included       []block
+	blocks func() (blockList, error)
 }
 
 // Open takes a path, None, or "" for ~/.ssh/config, which need not exist.
 func Open(path string) *File {
-	return &File{stated: path, blocks: sync.OnceValues(func() ([]block, error) {
+	return &File{stated: path, blocks: sync.OnceValues(func() (list blockList, _ error) {
 		if path == None {
-			return nil, nil
+			return list, nil
 		}
 		blocks, err := new(reader).read(cmp.Or(path, defaultPath), 0)
 		if path == "" && errors.Is(err, fs.ErrNotExist) {
-			return nil, nil
+			return list, nil
 		}
 		if err != nil {
-			return nil, fmt.Errorf("reading ssh_config: %w; correct it, or set ssh.config_file", err)
+			return list, fmt.Errorf("reading ssh_config: %w; correct it, or set ssh.config_file", err)
 		}
-		return blocks, nil
+		list.add(blocks)
+		return list, nil
 	})}
 }
 
@@ -163,7 +149,7 @@ func (r *reader) line(file string, setting ssh_config.KV, depth int) (line, erro
 			if err != nil {
 				return l, err
 			}
-			l.included = append(l.included, blocks...)
+			l.included.add(blocks)
 		}
 	}
 	return l, nil

@@ -28,15 +28,16 @@ const (
 	yes
 )
 
-func (l *lookup) read(blocks []block) {
+func (l *lookup) read(blocks blockList) {
 	if l.walk(blocks, yes); l.wantsFinal || !isOff(l.first("canonicalizehostname")) {
 		l.lines["hostname"], l.final = []line{{keyword: "hostname", words: []string{strings.ReplaceAll(l.hostName(), "%", "%%")}}}, true
 		l.walk(blocks, yes)
 	}
 }
 
-func (l *lookup) walk(blocks []block, outer verdict) {
-	for _, b := range blocks {
+func (l *lookup) walk(blocks blockList, outer verdict) {
+	for _, i := range blocks.candidates(l.subject()) {
+		b := blocks.all[i]
 		applies := min(outer, l.judge(b))
 		if applies == no {
 			continue
@@ -74,11 +75,17 @@ func (l *lookup) hostName() string {
 	return strings.NewReplacer("%%", "%", "%h", l.address).Replace(cmp.Or(l.first("hostname"), "%h"))
 }
 
+// subject is the name that Host goes by, which no line changes within a pass.
+func (l *lookup) subject() string {
+	if l.final {
+		return l.hostName()
+	}
+	return l.address
+}
+
 func (l *lookup) judge(b block) verdict {
-	if !b.isMatch && l.final {
-		return matches(b.words, l.hostName())
-	} else if !b.isMatch {
-		return matches(b.words, l.address)
+	if !b.isMatch {
+		return matches(b.words, l.subject())
 	}
 	all := yes
 	for words := b.words; len(words) > 0; {

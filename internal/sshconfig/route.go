@@ -190,13 +190,13 @@ func (f *File) Aliases() map[string][]string {
 				}
 			}
 			for _, l := range b.lines {
-				visit(l.included)
+				visit(l.included.all)
 			}
 		}
 	}
 	if f != nil {
 		blocks, _ := f.blocks() // a login reports it
-		visit(blocks)
+		visit(blocks.all)
 	}
 	delete(aliases, "")
 	return aliases

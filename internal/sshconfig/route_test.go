@@ -87,6 +87,16 @@ func TestAliasesAreFoundByWhatTheyStandFor(t *testing.T) {
 	}
 }
 
+func TestALookupPassesOverTheBlocksOfOtherNames(t *testing.T) {
+	f := homeWith(t, map[string]string{"config": "Host a\nPort 1\nHost *\nUser ops\nHost b b c\nIdentityFile /key\nUser late\nHost d\nPort 4"})
+	if blocks, err := f.blocks(); err != nil || len(blocks.candidates("b")) != 2 {
+		t.Errorf("candidates %v, error %v", blocks.candidates("b"), err)
+	}
+	if got := spelled(f.Route(Wish{Address: "b"})); got != "ops@b:22 /key" {
+		t.Error(got)
+	}
+}
+
 func FuzzRoute(f *testing.F) {
 	f.Add("Host c1\nProxyJump a@b:1,c\nMatch !host x exec \"y\"\nIdentityFile \"%h\"\n")
 	f.Fuzz(func(t *testing.T, text string) {
