@@ -1,10 +1,13 @@
 package backup
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 
 	"filippo.io/age"
+
+	"terraform-provider-cargoship/internal/bom"
 )
 
 // IdentityVariable holds the identity that opens backups, unless one is given otherwise.
@@ -21,7 +24,7 @@ func parseRecipients(texts []string) ([]age.Recipient, error) {
 	if strings.Contains(strings.ToUpper(all), "AGE-SECRET-KEY-") {
 		return nil, errors.New(`it is a private key; give its public key, which "age-keygen -y" prints`)
 	}
-	recipients, err := age.ParseRecipients(strings.NewReader(trimLines(all)))
+	recipients, err := age.ParseRecipients(bytes.NewReader(bom.Unindent(all)))
 	if err != nil {
 		return nil, errors.New(`it is not an age public key, such as the "age1..." that age-keygen prints`)
 	}
@@ -33,18 +36,9 @@ func parseIdentities(text string) ([]age.Identity, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("there is no identity to open it with; give the key that age-keygen wrote, in backup_identity or " + IdentityVariable)
 	}
-	identities, err := age.ParseIdentities(strings.NewReader(trimLines(text)))
+	identities, err := age.ParseIdentities(bytes.NewReader(bom.Unindent(text)))
 	if err != nil {
 		return nil, errors.New(`the identity is not the text of an age key, which has a line that begins with "AGE-SECRET-KEY-"`)
 	}
 	return identities, nil
-}
-
-// trimLines takes off what editors and indented heredocs put around a key.
-func trimLines(text string) string {
-	var out strings.Builder
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		out.WriteString(strings.TrimSpace(line) + "\n")
-	}
-	return out.String()
 }

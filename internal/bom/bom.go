@@ -14,3 +14,11 @@ func Decode(data []byte) []byte {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), bytes.TrimPrefix(data, []byte("\ufeff")))
 	return text
 }
+
+// Unindent is Decode for a key, and also takes off what editors and indented heredocs put around its lines.
+func Unindent(text string) (trimmed []byte) {
+	for line := range bytes.Lines(Decode([]byte(text))) {
+		trimmed = append(append(trimmed, bytes.TrimSpace(line)...), '\n')
+	}
+	return trimmed
+}

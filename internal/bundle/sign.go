@@ -15,12 +15,13 @@ import (
 	"github.com/secure-systems-lab/go-securesystemslib/encrypted"
 	"gopkg.in/yaml.v3"
 
+	"terraform-provider-cargoship/internal/bom"
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // ParsePrivateKey reads a key as cosign makes it, or one in plain PEM. password is called only for one that is encrypted.
 func ParsePrivateKey(text []byte, password func() ([]byte, error)) (*ecdsa.PrivateKey, error) {
-	block, _ := pem.Decode(unindented(string(text)))
+	block, _ := pem.Decode(bom.Unindent(string(text)))
 	if block == nil || !strings.Contains(block.Type, "PRIVATE") {
 		return nil, errors.New("it is not a private key in PEM form; give cosign.key, which `cosign generate-key-pair` writes")
 	}

@@ -23,7 +23,7 @@ func ValidatePublicKey(text string) error {
 
 // ParsePublicKey never quotes its input, which may be a private key.
 func ParsePublicKey(text string) (*ecdsa.PublicKey, error) {
-	block, rest := pem.Decode(unindented(text))
+	block, rest := pem.Decode(bom.Unindent(text))
 	switch second, _ := pem.Decode(rest); {
 	case block == nil:
 		return nil, errors.New("the public key is not in PEM form; give the content of cosign.pub")
@@ -37,14 +37,6 @@ func ParsePublicKey(text string) (*ecdsa.PublicKey, error) {
 		return key, nil
 	}
 	return nil, errors.New("the public key is not an ECDSA P-256 key, as `cosign generate-key-pair` makes")
-}
-
-// unindented is a key as it was before it was pasted into a configuration.
-func unindented(text string) (trimmed []byte) {
-	for line := range strings.Lines(string(bom.Decode([]byte(text)))) {
-		trimmed = append(trimmed, strings.TrimSpace(line)+"\n"...)
-	}
-	return trimmed
 }
 
 // signatureBundle is the part of a bundle that a key can verify, in either of the forms that cosign writes.
