@@ -48,7 +48,7 @@ func notInventory(got string) error {
 // otherDocument says what root is, unless it is an inventory.
 func otherDocument(root *node) string {
 	if root.kind != yaml.MappingNode {
-		return root.shape()
+		return yamldoc.Shape(root.kind)
 	}
 	kind, api := root.get("kind"), root.get("apiVersion")
 	ours := slices.Contains([]string{"", currentAPI, olderAPI}, api.text)

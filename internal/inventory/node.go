@@ -119,17 +119,6 @@ func (n *node) empty() bool {
 // ignorable reports whether n can be left out without a word.
 func (n *node) ignorable() bool { return strings.HasPrefix(n.key, "x-") || n.empty() }
 
-// shape names the kind of value, for a message.
-func (n *node) shape() string {
-	switch n.kind {
-	case yaml.MappingNode:
-		return "a mapping"
-	case yaml.SequenceNode:
-		return "a list"
-	}
-	return "a single value"
-}
-
 var plainKey = regexp.MustCompile(`^[\w-]+$`)
 
 // path spells the place of n, as in spec.hosts[0].engine.labels["a.example/b"].

@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // definition is a profile as written, before it inherits.
@@ -21,7 +22,7 @@ type definition struct {
 func (r *reader) profiles(n *node) map[string]Profile {
 	definitions := map[string]definition{}
 	if n.kind == yaml.ScalarNode && !n.empty() {
-		r.fail(n, "expected a mapping of names to profiles, found "+n.shape())
+		r.fail(n, "expected a mapping of names to profiles, found "+yamldoc.Shape(n.kind))
 	}
 	for _, entry := range n.children() {
 		if n.kind == yaml.SequenceNode && entry.empty() {

@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"terraform-provider-cargoship/internal/redact"
+	"terraform-provider-cargoship/internal/yamldoc"
 )
 
 // reader gathers what there is to say about one inventory. Its messages give
@@ -68,7 +69,7 @@ func mapping(n *node, bad report) *node {
 		return n
 	}
 	if !n.empty() {
-		bad(n, `expected a mapping of "key: value" lines, found `+n.shape())
+		bad(n, `expected a mapping of "key: value" lines, found `+yamldoc.Shape(n.kind))
 	}
 	return &node{position: n.position, parent: n.parent, key: n.key, index: n.index}
 }
@@ -76,7 +77,7 @@ func mapping(n *node, bad report) *node {
 // list returns the items of n that are not empty.
 func list(n *node, bad report) []*node {
 	if n.kind != yaml.SequenceNode && !n.empty() {
-		bad(n, `expected a list of "- " lines, found `+n.shape())
+		bad(n, `expected a list of "- " lines, found `+yamldoc.Shape(n.kind))
 	}
 	return slices.DeleteFunc(slices.Clone(n.items), (*node).empty)
 }
@@ -88,7 +89,7 @@ func (r *reader) text(n *node, check func(string) error, bad report) string {
 	case n.empty():
 		return ""
 	case n.kind != yaml.ScalarNode:
-		bad(n, "expected a single value, found "+n.shape())
+		bad(n, "expected a single value, found "+yamldoc.Shape(n.kind))
 		return ""
 	case r.isSealed(n):
 		r.leaveOut(n, "it is encrypted or secret; set it again by hand")

@@ -46,6 +46,17 @@ func errorAt(line int, format string, args ...any) Error {
 	return Error{Line: line, reason: fmt.Sprintf(format, args...)}
 }
 
+// Shape names a kind of value, for a message.
+func Shape(kind yaml.Kind) string {
+	switch kind {
+	case yaml.MappingNode:
+		return "a mapping"
+	case yaml.SequenceNode:
+		return "a list"
+	}
+	return "a single value"
+}
+
 // The library's errors are only text, and this is the one place that reads it.
 var (
 	libraryMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)

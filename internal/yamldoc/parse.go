@@ -134,11 +134,7 @@ func single(data []byte) (*Document, error) {
 
 func mapping(doc *Document) (Map, error) {
 	if doc.root.Kind != yaml.MappingNode {
-		found := "a single value"
-		if doc.root.Kind == yaml.SequenceNode {
-			found = "a list"
-		}
-		return nil, errorAt(doc.root.Line, `expected a mapping of "key: value" lines, found %s`, found)
+		return nil, errorAt(doc.root.Line, `expected a mapping of "key: value" lines, found %s`, Shape(doc.root.Kind))
 	}
 	var m Map
 	if err := doc.Decode(&m); err != nil {
