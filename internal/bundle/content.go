@@ -6,10 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"slices"
-	"strings"
 	"sync"
 
 	"terraform-provider-cargoship/internal/bundle/internal/blob"
@@ -28,9 +25,7 @@ func (p *Package) Content(ctx context.Context, f File) (io.ReadCloser, error) {
 }
 
 // Entries lists all that the package's archive holds, by path.
-func (p *Package) Entries() []Entry {
-	return slices.SortedFunc(maps.Values(p.archived), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-}
+func (p *Package) Entries() []Entry { return p.archived.sorted() }
 
 // Open is Content for one of Entries.
 func (p *Package) Open(ctx context.Context, e Entry) (io.ReadCloser, error) {

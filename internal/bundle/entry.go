@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,6 +37,10 @@ func layoutOf(entries []Entry) layout {
 		l[e.Path] = e
 	}
 	return l
+}
+
+func (l layout) sorted() []Entry {
+	return slices.SortedFunc(maps.Values(l), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 }
 
 func (l layout) find(name string) (Entry, error) {

@@ -94,7 +94,7 @@ func New(def Definition, entries ...Entry) (*Package, error) {
 	if len(p.Architectures) == 0 {
 		return nil, errors.New("the package names no architecture; set metadata.architecture")
 	}
-	sorted := slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	sorted := p.entries.sorted()
 	for _, declared := range def.PackedFiles() {
 		if err := p.addFile(declared, sorted); err != nil {
 			return nil, fmt.Errorf("%s (%s): %w", declared.Field, declared.Target, err)

@@ -10,36 +10,37 @@ import (
 	"terraform-provider-cargoship/internal/yamldoc"
 )
 
-// Seal returns distro.yaml and checksums.txt for a package of these entries. It
-// refuses what Verify or Select would, and templates that no values could put right.
-func Seal(def Definition, entries []Entry) ([]Entry, error) {
+// Seal returns distro.yaml and checksums.txt for a package of these entries, and that package as a reader will find it.
+// It refuses what Verify or Select would, and templates that no values could put right.
+func Seal(def Definition, entries []Entry) ([]Entry, *Package, error) {
 	checksums := NewEntry(checksumsName, formatChecksums(entries))
 	def.APIVersion, def.Kind, def.Metadata.AggregateChecksum = currentAPIVersion, currentKind, checksums.Digest
 	def.dropCredentials()
 	text, err := yamldoc.Marshal(def)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	seal := []Entry{NewEntry(DefinitionName, text), checksums}
 	p, err := Verify(slices.Concat(entries, seal), Archive{})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := p.checkTemplates(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// Files with a condition may share a target: the values pick one.
-	p.files = slices.DeleteFunc(p.files, func(f packagedFile) bool { return f.selector.When != "" })
+	certain := *p
+	certain.files = slices.DeleteFunc(slices.Clone(p.files), func(f packagedFile) bool { return f.selector.When != "" })
 	for _, arch := range p.Architectures {
 		for _, role := range []cluster.Role{cluster.Controller, cluster.Worker} {
 			for _, family := range []Family{FamilyOther, FamilyDebian, FamilyEL} {
-				if _, err := p.Select(Target{Arch: arch, Role: role, Family: family}); errors.Is(err, errTargetClash) {
-					return nil, err
+				if _, err := certain.Select(Target{Arch: arch, Role: role, Family: family}); errors.Is(err, errTargetClash) {
+					return nil, nil, err
 				}
 			}
 		}
 	}
-	return seal, nil
+	return seal, p, nil
 }
 
 // dropCredentials leaves none in the definition that the package carries.

@@ -57,12 +57,6 @@ func isUnpinned(f bundle.DeclaredFile) bool {
 	return source.IsRemote(f.Source) && f.Shasum+f.ShasumFrom == ""
 }
 
-func (b *builder) sayTrusted(f bundle.DeclaredFile, sum string) {
-	if isUnpinned(f) {
-		b.say("warning: nothing vouches for %s; to hold it to what came, give it shasum: %s", f.Field, sum)
-	}
-}
-
 // fetch returns the source's path on this machine, once it has matched its checksum file.
 func (b *builder) fetch(ctx context.Context, f bundle.DeclaredFile) (string, error) {
 	if f.ShasumFrom == "" {

@@ -125,11 +125,11 @@ func (b *builder) build(ctx context.Context, def bundle.Definition) (output stri
 	if err := b.stageImages(ctx, def); err != nil {
 		return "", err
 	}
-	seal, err := bundle.Seal(def, b.entries())
-	if err != nil {
-		return "", err
+	seal, p, err := bundle.Seal(def, b.entries())
+	if err == nil && b.opts.Check != nil {
+		err = b.opts.Check(p)
 	}
-	if err := b.check(def); err != nil {
+	if err != nil {
 		return "", err
 	}
 	for _, e := range seal {
@@ -140,17 +140,6 @@ func (b *builder) build(ctx context.Context, def bundle.Definition) (output stri
 		return "", fmt.Errorf("writing %s: %w", output, err)
 	}
 	return output, nil
-}
-
-func (b *builder) check(def bundle.Definition) error {
-	if b.opts.Check == nil {
-		return nil
-	}
-	p, err := bundle.New(def, b.entries()...)
-	if err != nil {
-		return err
-	}
-	return b.opts.Check(p)
 }
 
 func (b *builder) entries() []bundle.Entry {

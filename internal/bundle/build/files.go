@@ -39,11 +39,19 @@ func (b *builder) stageFile(ctx context.Context, f bundle.DeclaredFile) error {
 		}
 		local = member
 	}
+	return b.stageDeclared(ctx, f, local)
+}
+
+// stageDeclared stages a single file, and holds it to its shasum.
+func (b *builder) stageDeclared(ctx context.Context, f bundle.DeclaredFile, local string) error {
 	if err := b.stageLocal(ctx, f.Entry, local, bool(f.Executable)); err != nil {
 		return err
 	}
-	b.sayTrusted(f, b.staged[f.Entry].Digest)
-	err = f.CheckDigest(b.staged[f.Entry].Digest)
+	sum := b.staged[f.Entry].Digest
+	if isUnpinned(f) {
+		b.say("warning: nothing vouches for %s; to hold it to what came, give it shasum: %s", f.Field, sum)
+	}
+	err := f.CheckDigest(sum)
 	if err != nil && f.ExtractPath != "" {
 		return fmt.Errorf("%w (with extractPath, shasum is that of the extracted file)", err)
 	}

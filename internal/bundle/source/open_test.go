@@ -10,7 +10,7 @@ import (
 )
 
 func TestRepeatOpenReadsTheIndexAndNotTheArchive(t *testing.T) {
-	seal, err := bundle.Seal(bundle.Definition{
+	seal, _, err := bundle.Seal(bundle.Definition{
 		Metadata: bundle.Metadata{Name: "edge", Architecture: "amd64"}, Spec: bundle.Spec{Type: "upstream", Version: "1.34.3"},
 	}, nil)
 	must(t, err)
