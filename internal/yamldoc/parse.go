@@ -5,6 +5,7 @@ package yamldoc
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"terraform-provider-cargoship/internal/bom"
+	"terraform-provider-cargoship/internal/collection"
 )
 
 // Map is a YAML mapping. Nested mappings are Maps too, and lists are []any.
@@ -68,16 +70,23 @@ func (d Document) Text() []byte {
 	return text
 }
 
-// Items are those of the list under a key, each as a document.
+// Items are those of the list under a key, each as a document that can be read alone.
 func (d Document) Items(key string) (items []Document) {
 	for pair := range slices.Chunk(d.root.Content, 2) {
 		if pair[0].Value == key {
-			for _, item := range pair[1].Content {
+			for _, item := range withoutAliases(pair[1]).Content {
 				items = append(items, Document{item})
 			}
 		}
 	}
 	return items
+}
+
+// withoutAliases is a copy in which each alias is written out, since its anchor may be in another item. The limits have bounded it.
+func withoutAliases(n *yaml.Node) *yaml.Node {
+	whole := *cmp.Or(n.Alias, n)
+	whole.Anchor, whole.Content = "", collection.Map(whole.Content, withoutAliases)
+	return &whole
 }
 
 // Replace gives the text under a path of keys another value, if it is there.

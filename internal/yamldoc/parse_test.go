@@ -111,3 +111,22 @@ func TestWhatPastingLeavesIsNamedWithItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAnItemOfAListCanBeReadAlone(t *testing.T) {
+	for _, list := range []string{
+		"items:\n- {labels: &shared {app: web}}\n- {labels: *shared}",
+		"items:\n- &first {labels: {app: web}}\n- *first",
+		"items:\n- &first {labels: {app: web}}\n- {<<: *first}",
+		"other: &all [{labels: {app: db}}, {labels: {app: web}}]\nitems: *all",
+	} {
+		docs, err := Documents([]byte(list))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if items := docs[0].Items("items"); len(items) != 2 {
+			t.Errorf("%q has %d items", list, len(items))
+		} else if text := items[1].Text(); !Equal(text, []byte("labels: {app: web}")) {
+			t.Errorf("the second item of %q is %q", list, text)
+		}
+	}
+}
