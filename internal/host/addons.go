@@ -14,28 +14,17 @@ import (
 // uninitialised is on a Node until a cloud's controller, which a later resource may install, has seen it.
 const uninitialised = "node.cloudprovider.kubernetes.io/uninitialized"
 
-// AddOnsWork fails unless DNS serves, and the network's daemons run on a node.
-func (c *Cluster) AddOnsWork(ctx context.Context, name string) error {
-	nodes, err := c.nodes(ctx)
-	if err != nil {
-		return err
-	}
+// AddOnsWork fails unless DNS serves, and the network's daemons run on the named one of the cluster's nodes.
+func (c *Cluster) AddOnsWork(ctx context.Context, name string, nodes []survey.Node) error {
 	if slices.ContainsFunc(nodes, func(n survey.Node) bool {
 		return slices.ContainsFunc(n.Taints, func(t cluster.Taint) bool { return t.Key == uninitialised })
 	}) {
 		return nil
 	}
-	shared, err, _ := c.lists.Do("add-ons", func() (any, error) {
-		out, err := c.Leader.Output(ctx, "list_add_ons")
-		if err != nil {
-			return nil, fmt.Errorf("listing the add-ons on %s: %w", c.Leader.Key, err)
-		}
-		return survey.ParseAddOns(out)
-	})
+	addOns, err := listed(ctx, c, "the add-ons", "list_add_ons", survey.ParseAddOns)
 	if err != nil {
 		return err
 	}
-	addOns := shared.(survey.AddOns)
 	if pod := addOns.Unready(name); pod != nil {
 		said, _ := c.Leader.Output(ctx, "kube", "--request-timeout=5s", "logs", "--namespace="+pod.Namespace, "--tail=1", pod.Name)
 		return fmt.Errorf("the cluster's own pod %s/%s is not Ready (%s), so pods would lack DNS or a network. Mend that and apply again",

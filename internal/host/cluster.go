@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/survey"
@@ -68,29 +69,32 @@ func (c *Cluster) Await(ctx context.Context, try func(context.Context) error) er
 
 var errNoNode = errors.New("the cluster has no Node")
 
-// nodes gives a list that all hosts waiting at that moment share.
-func (c *Cluster) nodes(ctx context.Context) ([]survey.Node, error) {
-	list, err, _ := c.lists.Do("nodes", func() (any, error) {
-		out, err := c.Leader.Output(ctx, "list_nodes")
+// listed gives a list that all hosts waiting at that moment share.
+func listed[List any](ctx context.Context, c *Cluster, what, function string, parse func([]byte) (List, error)) (List, error) {
+	shared, err, _ := c.lists.Do(function, func() (any, error) {
+		out, err := c.Leader.Output(ctx, function)
 		if err != nil {
-			return nil, fmt.Errorf("listing nodes on %s: %w", c.Leader.Key, err)
+			return nil, fmt.Errorf("listing %s on %s: %w", what, c.Leader.Key, err)
 		}
-		return survey.ParseNodes(out)
+		return parse(out)
 	})
-	nodes, _ := list.([]survey.Node)
-	return nodes, err
+	list, _ := shared.(List)
+	return list, err
 }
 
-// Node finds a Node.
-func (c *Cluster) Node(ctx context.Context, name string) (*survey.Node, error) {
-	nodes, err := c.nodes(ctx)
-	if err != nil {
-		return nil, err
+func (c *Cluster) nodes(ctx context.Context) ([]survey.Node, error) {
+	return listed(ctx, c, "nodes", "list_nodes", survey.ParseNodes)
+}
+
+// Node finds a Node, and returns with it all that were listed.
+func (c *Cluster) Node(ctx context.Context, name string) (node *survey.Node, all []survey.Node, err error) {
+	if all, err = c.nodes(ctx); err != nil {
+		return nil, nil, err
 	}
-	if i := slices.IndexFunc(nodes, func(n survey.Node) bool { return n.Name == name }); i >= 0 {
-		return &nodes[i], nil
+	if node = collection.Find(all, func(n survey.Node) bool { return n.Name == name }); node == nil {
+		return nil, nil, fmt.Errorf("%w %q", errNoNode, name)
 	}
-	return nil, fmt.Errorf("%w %q", errNoNode, name)
+	return node, all, nil
 }
 
 // NodePatch is a JSON merge patch, in which a nil value deletes.
@@ -114,7 +118,7 @@ func (c *Cluster) PatchNode(ctx context.Context, name string, edit func(*survey.
 }
 
 func (c *Cluster) patchNode(ctx context.Context, name string, edit func(*survey.Node, *NodePatch) bool) error {
-	node, err := c.Node(ctx, name)
+	node, _, err := c.Node(ctx, name)
 	var patch NodePatch
 	if err != nil || !edit(node, &patch) {
 		return err

@@ -49,12 +49,12 @@ func memberCases() []stepCase {
 			"metadata": {"name": "flannel-a", "namespace": "net", "ownerReferences": [{"kind": "DaemonSet"}]},
 			"spec": {"nodeName": "web", "priorityClassName": "system-node-critical"},
 			"status": {"containerStatuses": [{"state": {"waiting": {"reason": "CrashLoopBackOff"}}}]}}]}`)),
-		calls: "c1:list_nodes c1:list_nodes c1:list_add_ons c1:logs ... save(joined) diagnose", fails: "net/flannel-a is not Ready (CrashLoopBackOff",
+		calls: "c1:list_nodes c1:list_add_ons c1:logs ... save(joined) diagnose", fails: "net/flannel-a is not Ready (CrashLoopBackOff",
 	}, {
 		name: "waits for a rollout", step: step.Await{Target: target(), AddOns: true},
 		given: answering("list_add_ons", says(`{"kind": "DaemonSet", "metadata": {"name": "kube-proxy"},
 			"status": {"desiredNumberScheduled": 2, "updatedNumberScheduled": 1, "numberAvailable": 2}}`)),
-		calls: "c1:list_nodes c1:list_nodes c1:list_add_ons ... save(joined) diagnose", fails: "kube-proxy has not finished rolling out",
+		calls: "c1:list_nodes c1:list_add_ons ... save(joined) diagnose", fails: "kube-proxy has not finished rolling out",
 	}, {
 		name: "keeps archives that will be placed", step: step.Images{Target: target(), Archives: []host.File{{Path: "/a.tar"}}, Placed: true},
 		calls: "preload_images",

@@ -38,13 +38,13 @@ func (a Await) Run(ctx context.Context, s Session) error {
 
 func (a Await) wait(ctx context.Context, s Session) error {
 	return s.Cluster.Await(ctx, func(ctx context.Context) error {
-		node, err := s.Cluster.Node(ctx, a.Node)
+		node, all, err := s.Cluster.Node(ctx, a.Node)
 		if err == nil && !node.Ready {
 			return errors.New("its Node is not Ready. A node needs a network plugin: bring one in the package or in manifests, " +
 				"or set wait_for_node_ready = false if a later resource installs it")
 		}
 		if err == nil && a.AddOns {
-			return s.Cluster.AddOnsWork(ctx, a.Node)
+			return s.Cluster.AddOnsWork(ctx, a.Node, all)
 		}
 		return err
 	})
@@ -60,7 +60,7 @@ func (s Session) awaitMember(name string, version cluster.Version) func(context.
 					return err
 				}
 			}
-			node, err := s.Cluster.Node(ctx, name)
+			node, _, err := s.Cluster.Node(ctx, name)
 			if err == nil && node.Version != version {
 				return fmt.Errorf("its Node reports %s, not %s", node.Version, version)
 			}
