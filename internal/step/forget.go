@@ -34,13 +34,11 @@ func (m Membership) removeMember(ctx context.Context, s Session) error {
 }
 
 // ending deletes the member and then the Node, through the controller that gives access.
-func (m Membership) ending(s Session) func(context.Context) error {
-	return func(ctx context.Context) error {
-		if err := m.removeMember(ctx, s); err != nil || !m.HasNode {
-			return err
-		}
-		return s.Cluster.DeleteNode(ctx, m.Name)
+func (m Membership) ending(ctx context.Context, s Session) error {
+	if err := m.removeMember(ctx, s); err != nil || !m.HasNode {
+		return err
 	}
+	return s.Cluster.DeleteNode(ctx, m.Name)
 }
 
 // Forget takes a machine that is gone out of the cluster.
@@ -53,4 +51,4 @@ func (Forget) Kind() Kind                                 { return "forget" }
 func (Forget) Traits() Traits                             { return Traits{Departs: true, Gives: GivesVacancy} }
 func (Forget) Effects() Effects                           { return Effects{EffectDeleteNode} }
 func (f Forget) Note() string                             { return f.Membership.note(f.Host) }
-func (f Forget) Run(ctx context.Context, s Session) error { return f.Membership.ending(s)(ctx) }
+func (f Forget) Run(ctx context.Context, s Session) error { return f.Membership.ending(ctx, s) }

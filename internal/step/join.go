@@ -50,7 +50,7 @@ func dropsMembership(key, node string) string {
 
 func (j Join) Run(ctx context.Context, s Session) error {
 	makeWay := func(ctx context.Context) error {
-		if err := j.Earlier.ending(s)(ctx); err != nil {
+		if err := j.Earlier.ending(ctx, s); err != nil {
 			return fmt.Errorf("dropping its earlier membership: %w", err)
 		}
 		return nil

@@ -58,7 +58,7 @@ func (m Maintain) Run(ctx context.Context, s Session) error {
 	if s.Record.Maintenance.ID != m.ID {
 		s.Record.Maintenance = record.Maintenance{ID: m.ID}
 	}
-	if err := inOrder(ctx, s.Save, m.restart(s), m.command(s), m.reboot(s)); err != nil {
+	if err := inOrder(ctx, s.Save, s.doing(m.restart), s.doing(m.command), s.doing(m.reboot)); err != nil {
 		return err
 	}
 	if err := m.Comeback.awaited(s, m.Target)(ctx); err != nil {
@@ -70,48 +70,42 @@ func (m Maintain) Run(ctx context.Context, s Session) error {
 	return inOrder(ctx, s.Save, func(ctx context.Context) error { return s.Cluster.Uncordon(ctx, m.Node) })
 }
 
-func (m Maintain) restart(s Session) func(context.Context) error {
-	return func(ctx context.Context) error {
-		if m.Restart == nil {
-			return nil
-		}
-		r := *m.Restart
-		r.staysDrained = true
-		return r.Run(ctx, s)
+func (m Maintain) restart(ctx context.Context, s Session) error {
+	if m.Restart == nil {
+		return nil
 	}
+	r := *m.Restart
+	r.staysDrained = true
+	return r.Run(ctx, s)
 }
 
-func (m Maintain) command(s Session) func(context.Context) error {
-	return func(ctx context.Context) error {
-		if m.Command == "" {
-			return nil
-		}
-		return s.RunCommand(ctx, m.ID, m.Command)
+func (m Maintain) command(ctx context.Context, s Session) error {
+	if m.Command == "" {
+		return nil
 	}
+	return s.RunCommand(ctx, m.ID, m.Command)
 }
 
 // reboot notes the boot that is to end, so that no later run ends another. It asks etcd again, since a command takes time.
-func (m Maintain) reboot(s Session) func(context.Context) error {
-	return func(ctx context.Context) error {
-		boot, err := s.Boot(ctx)
-		if ended := s.Record.Maintenance.Boot; err != nil || m.Reboot == cluster.RebootNever || ended != "" && ended != boot {
-			return err
-		}
-		if m.Reboot == cluster.RebootIfRequired {
-			if wanted, err := s.WantsReboot(ctx); err != nil || !wanted {
-				return err
-			}
-		}
-		vote := m.Vote
-		if vote != nil {
-			vote = &Vote{} // the command may have stopped its member
-		}
-		if _, err := s.takeDown(ctx, m.Node, nil, vote, survey.Quorum.AllowsRestart); err != nil {
-			return err
-		}
-		if s.Record.Maintenance.Boot = boot; s.Record.Role.IsController() {
-			defer s.Cluster.ControllerRestarts()
-		}
-		return inOrder(ctx, s.Save, func(ctx context.Context) error { return s.Reboot(ctx, boot) })
+func (m Maintain) reboot(ctx context.Context, s Session) error {
+	boot, err := s.Boot(ctx)
+	if ended := s.Record.Maintenance.Boot; err != nil || m.Reboot == cluster.RebootNever || ended != "" && ended != boot {
+		return err
 	}
+	if m.Reboot == cluster.RebootIfRequired {
+		if wanted, err := s.WantsReboot(ctx); err != nil || !wanted {
+			return err
+		}
+	}
+	vote := m.Vote
+	if vote != nil {
+		vote = &Vote{} // the command may have stopped its member
+	}
+	if _, err := s.takeDown(ctx, m.Node, nil, vote, survey.Quorum.AllowsRestart); err != nil {
+		return err
+	}
+	if s.Record.Maintenance.Boot = boot; s.Record.Role.IsController() {
+		defer s.Cluster.ControllerRestarts()
+	}
+	return inOrder(ctx, s.Save, func(ctx context.Context) error { return s.Reboot(ctx, boot) })
 }

@@ -74,21 +74,19 @@ func (p Prepare) Run(ctx context.Context, s Session) error {
 			s.Record.Preparation(t.Name).Digest = t.Digest
 		}
 	}
-	return inOrder(ctx, s.Save, p.restored(s))
+	return inOrder(ctx, s.Save, s.doing(p.restored))
 }
 
 // restored fails if what was put back has drifted still, since every later apply would then do the same.
-func (p Prepare) restored(s Session) func(context.Context) error {
-	return func(ctx context.Context) error {
-		if !slices.ContainsFunc(p.Tasks, func(t Task) bool { return t.Restores }) {
-			return nil
-		}
-		now, err := s.Observe(ctx)
-		for _, t := range p.Tasks {
-			if err == nil && t.Restores && len(now.Reports[t.Name].Drift) > 0 {
-				return fmt.Errorf("%s was restored, and differs again; find what else changes it on the host", list(now.Reports[t.Name].Drift))
-			}
-		}
-		return err
+func (p Prepare) restored(ctx context.Context, s Session) error {
+	if !slices.ContainsFunc(p.Tasks, func(t Task) bool { return t.Restores }) {
+		return nil
 	}
+	now, err := s.Observe(ctx)
+	for _, t := range p.Tasks {
+		if err == nil && t.Restores && len(now.Reports[t.Name].Drift) > 0 {
+			return fmt.Errorf("%s was restored, and differs again; find what else changes it on the host", list(now.Reports[t.Name].Drift))
+		}
+	}
+	return err
 }

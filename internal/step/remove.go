@@ -54,14 +54,14 @@ func (r Remove) Run(ctx context.Context, s Session) error {
 		}
 		return s.HandOverSnapshots(ctx, s.Cluster.Leader)
 	}
-	if err := inOrder(ctx, r.proof(s), handOver); err != nil {
+	if err := inOrder(ctx, s.doing(r.proof), handOver); err != nil {
 		return err
 	}
 	q, err := s.takeDown(ctx, r.Node, r.Drain, r.Vote, survey.Quorum.AllowsRemoval)
 	if err != nil {
 		return err
 	}
-	return inOrder(ctx, r.spareVolumes(s), s.BeginRemoval, s.HoldEngine,
+	return inOrder(ctx, s.doing(r.spareVolumes), s.BeginRemoval, s.HoldEngine,
 		// An engine stops before its Node goes, or it registers again. But a member
 		// that the others cannot spare must be up to commit its own removal.
 		func(ctx context.Context) error {
@@ -70,17 +70,15 @@ func (r Remove) Run(ctx context.Context, s Session) error {
 			}
 			return nil
 		},
-		s.StopEngine, r.Membership.ending(s),
+		s.StopEngine, s.doing(r.Membership.ending),
 		handOver, // the engine may have taken another on its schedule since
-		r.wipe(s))
+		s.doing(r.wipe))
 }
 
-func (r Remove) spareVolumes(s Session) func(context.Context) error {
-	return func(ctx context.Context) error {
-		spared, err := s.SpareVolumes(ctx, r.Volumes)
-		if len(spared) > 0 {
-			s.Warn(problem.VolumeDataStays.New("its removal leaves %s.", list(spared)))
-		}
-		return err
+func (r Remove) spareVolumes(ctx context.Context, s Session) error {
+	spared, err := s.SpareVolumes(ctx, r.Volumes)
+	if len(spared) > 0 {
+		s.Warn(problem.VolumeDataStays.New("its removal leaves %s.", list(spared)))
 	}
+	return err
 }

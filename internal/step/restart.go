@@ -99,7 +99,7 @@ func (r Restart) Run(ctx context.Context, s Session) error {
 	if _, err := s.takeDown(ctx, r.Node, r.Drain, r.Vote, survey.Quorum.AllowsRestart); err != nil {
 		return err
 	}
-	if err := inOrder(ctx, r.keepPrevious(s), s.owing(pending)); err != nil {
+	if err := inOrder(ctx, s.doing(r.keepPrevious), s.owing(pending)); err != nil {
 		return err
 	}
 	if s.Record.Role.IsController() {
@@ -107,7 +107,7 @@ func (r Restart) Run(ctx context.Context, s Session) error {
 	}
 	back := r.Comeback
 	back.Ready = back.Ready && (r.Rollback == nil || r.Rollback.WasReady)
-	err := inOrder(ctx, s.PauseEngine, func(ctx context.Context) error { return install.run(ctx, s) },
+	err := inOrder(ctx, s.PauseEngine, s.doing(install.run),
 		func(ctx context.Context) error { return r.Start.Run(ctx, s.Machine) }, back.awaited(s, r.Target))
 	if err != nil {
 		return r.rollBack(ctx, s, back, err)
@@ -117,22 +117,20 @@ func (r Restart) Run(ctx context.Context, s Session) error {
 			return err
 		}
 	}
-	return r.conclude(s)(ctx)
+	return r.conclude(ctx, s)
 }
 
 // conclude puts a host that is back to work again.
-func (r Restart) conclude(s Session) func(context.Context) error {
-	return func(ctx context.Context) error {
-		if r.Rollback != nil {
-			if err := s.DropPrevious(ctx); err != nil {
-				return err
-			}
-		}
-		if err := s.owing("")(ctx); err != nil || r.staysDrained {
+func (r Restart) conclude(ctx context.Context, s Session) error {
+	if r.Rollback != nil {
+		if err := s.DropPrevious(ctx); err != nil {
 			return err
 		}
-		return s.Cluster.Uncordon(ctx, r.Node)
 	}
+	if err := s.owing("")(ctx); err != nil || r.staysDrained {
+		return err
+	}
+	return s.Cluster.Uncordon(ctx, r.Node)
 }
 
 func (s Session) owing(pending record.Pending) func(context.Context) error {

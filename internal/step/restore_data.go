@@ -115,7 +115,7 @@ func (a SetAside) Run(ctx context.Context, s Session) error {
 			return err
 		}
 	}
-	return inOrder(ctx, s.SetAside, func(ctx context.Context) error { return a.run(ctx, s) }, s.reaching(record.Cleared))
+	return inOrder(ctx, s.SetAside, s.doing(a.run), s.reaching(record.Cleared))
 }
 
 // Load gives the seed the data that the cluster starts again from.

@@ -38,16 +38,14 @@ func (e Explained) Error() string {
 func (e Explained) Unwrap() error { return e.Failure }
 
 // keepPrevious comes before any file moves. Copies that no longer fit the host's files are dropped.
-func (r Restart) keepPrevious(s Session) func(context.Context) error {
-	return func(ctx context.Context) error {
-		switch {
-		case r.Rollback != nil:
-			return s.KeepPrevious(ctx, r.Rollback.Paths, r.Rollback.Continues)
-		case s.Record.Pending != "":
-			return s.DropPrevious(ctx)
-		}
-		return nil
+func (r Restart) keepPrevious(ctx context.Context, s Session) error {
+	switch {
+	case r.Rollback != nil:
+		return s.KeepPrevious(ctx, r.Rollback.Paths, r.Rollback.Continues)
+	case s.Record.Pending != "":
+		return s.DropPrevious(ctx)
 	}
+	return nil
 }
 
 // rollBack leads with the cause of a failure, and brings the host back with the files that it had.
@@ -62,7 +60,7 @@ func (r Restart) rollBack(ctx context.Context, s Session, back Comeback, failure
 	}
 	restored, err := s.RestorePrevious(ctx)
 	if restored && err == nil {
-		err = inOrder(ctx, func(ctx context.Context) error { return r.Rollback.Start.Run(ctx, s.Machine) }, back.awaited(s, r.Target), r.conclude(s))
+		err = inOrder(ctx, func(ctx context.Context) error { return r.Rollback.Start.Run(ctx, s.Machine) }, back.awaited(s, r.Target), s.doing(r.conclude))
 	}
 	switch {
 	case restored && err == nil:

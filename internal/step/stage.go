@@ -42,7 +42,7 @@ func (st Stage) Note() string {
 }
 
 func (st Stage) Run(ctx context.Context, s Session) error {
-	err := inOrder(ctx, s.Save, func(ctx context.Context) error { return st.upload(ctx, s) })
+	err := inOrder(ctx, s.Save, s.doing(st.upload))
 	for _, trial := range st.Trials {
 		if err == nil {
 			err = s.Try(ctx, trial)

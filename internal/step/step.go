@@ -119,6 +119,10 @@ func inOrder(ctx context.Context, parts ...func(context.Context) error) error {
 	return nil
 }
 
+func (s Session) doing(part func(context.Context, Session) error) func(context.Context) error {
+	return func(ctx context.Context) error { return part(ctx, s) }
+}
+
 func (s Session) entering(state record.State) func(context.Context) error {
 	return func(ctx context.Context) error { return s.Enter(ctx, state) }
 }

@@ -18,13 +18,11 @@ func (Uninstall) Effects() Effects { return Effects{EffectWipe} }
 func (Uninstall) Note() string     { return "uninstall" }
 
 func (u Uninstall) Run(ctx context.Context, s Session) error {
-	return inOrder(ctx, u.proof(s), u.wipe(s))
+	return inOrder(ctx, s.doing(u.proof), s.doing(u.wipe))
 }
 
-func (u Uninstall) proof(s Session) func(context.Context) error {
-	return func(ctx context.Context) error { return s.Prove(ctx, u.Node) }
-}
+func (u Uninstall) proof(ctx context.Context, s Session) error { return s.Prove(ctx, u.Node) }
 
-func (u Uninstall) wipe(s Session) func(context.Context) error {
-	return func(ctx context.Context) error { return s.Uninstall(ctx, u.Tasks, s.Warn) }
+func (u Uninstall) wipe(ctx context.Context, s Session) error {
+	return s.Uninstall(ctx, u.Tasks, s.Warn)
 }
