@@ -59,9 +59,8 @@ func (l *Locks) Acquire(ctx context.Context, key string, conn remote.Conn, timeo
 	lock, first := host.NewLock(conn, l.owner), ""
 	err := wait.Until(ctx, staleAfter+heartbeatEvery, func(ctx context.Context) error {
 		// Not cancelled half way, or a lock could be taken and never released.
-		attempt, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		defer cancel()
-		defer context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, cancel) })()
+		attempt, release := wait.Outlasting(ctx, time.Second)
+		defer release()
 		holder, err := lock.Take(attempt)
 		switch exit, exited := errors.AsType[*remote.ExitError](err); {
 		case exited && exit.Status != host.CannotLock: // released while we looked

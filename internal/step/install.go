@@ -70,10 +70,7 @@ func (i *Install) describe(notes *words) {
 			names = append(names, f.String())
 		}
 	}
-	if len(names) > 4 {
-		names = append(names[:3], count(len(names)-3, "more file"))
-	}
-	notes.each("update", names)
+	notes.each("update", abridged(names, 3, "more file"))
 }
 
 // prepared is i with its charts among its files, if their data is safe. The API

@@ -71,12 +71,7 @@ func (m Manifests) Note() string {
 
 // few names the first objects, and counts the rest. Those that are deleted are always named.
 func few(objects []cluster.Object) []string {
-	const most = 6
-	names := collection.Map(objects, cluster.Object.String)
-	if len(names) > most+1 {
-		names = append(names[:most], count(len(names)-most, "more object"))
-	}
-	return names
+	return abridged(collection.Map(objects, cluster.Object.String), 6, "more object")
 }
 
 func (m Manifests) Run(ctx context.Context, s Session) error {

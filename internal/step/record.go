@@ -3,6 +3,8 @@ package step
 import (
 	"context"
 	"time"
+
+	"terraform-provider-cargoship/internal/wait"
 )
 
 // recordGrace and the release of the locks together keep an interrupted run within five seconds.
@@ -42,9 +44,8 @@ func (Record) Run(ctx context.Context, s Session) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(recordGrace, cancel) })()
+	lasting, release := wait.Outlasting(ctx, recordGrace)
+	defer release()
 	s.Record.Created = true
 	if err := s.Save(lasting); err == nil || lasting.Err() != nil {
 		return err

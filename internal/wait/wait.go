@@ -50,3 +50,10 @@ func Within(ctx context.Context, timeout time.Duration, call func(context.Contex
 	}
 	return err
 }
+
+// Outlasting is a context that ends only a grace after ctx does, for a call that must not be cut half way.
+func Outlasting(ctx context.Context, grace time.Duration) (_ context.Context, release func()) {
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return lasting, func() { stop(); cancel() }
+}

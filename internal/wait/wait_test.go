@@ -36,3 +36,16 @@ func TestPollEndsWithTheMostUsefulReason(t *testing.T) {
 		})
 	}
 }
+
+func TestACallOutlastsItsRunByTheGrace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+		defer stop()
+		began := time.Now()
+		lasting, release := Outlasting(ctx, time.Second)
+		defer release()
+		if <-lasting.Done(); time.Since(began) != time.Minute+time.Second {
+			t.Errorf("it ended after %s", time.Since(began))
+		}
+	})
+}
