@@ -61,7 +61,7 @@ func CheckParts(parts []Part, files []bundle.File, arch string, role cluster.Rol
 // CheckEngine is CheckParts for an observed host that is to get the package's files.
 func CheckEngine(d Layout, n Node) problem.List {
 	role, e := n.Host.Role.Base(), n.Facts.Engine
-	selected, err := n.Shared.selection(n.Package, bundle.Target{Arch: n.Facts.Arch, Role: role, Family: family(n.Facts)})
+	selected, err := n.selection()
 	if err != nil {
 		return nil // the comparison reports it
 	}

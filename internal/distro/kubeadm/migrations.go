@@ -13,7 +13,7 @@ import (
 func movables(config yamldoc.Map) []distro.Movable {
 	derived := map[string]string{
 		"etcd-servers":             localEtcd,
-		"service-cluster-ip-range": cmp.Or(field[string](config, "networking.serviceSubnet"), defaultServices),
+		"service-cluster-ip-range": serviceSubnet(config),
 		"cluster-cidr":             field[string](config, "networking.podSubnet"),
 		"data-dir":                 cmp.Or(field[string](config, "etcd.local.dataDir"), defaultEtcdDir),
 	}

@@ -18,10 +18,10 @@ func (Distro) Needs(n distro.Node) distro.Needs {
 		needs.Listens = append(needs.Listens, 2379, 2380, 2381, 10257, 10259)
 	}
 	config := clusterFragment(n.AsController())
-	needs.AddRanges(field[string](config, "networking.podSubnet"), cmp.Or(field[string](config, "networking.serviceSubnet"), defaultServices))
+	needs.AddRanges(field[string](config, "networking.podSubnet"), serviceSubnet(config))
 	needs.AddOns = !disabled(config, "dns") || !disabled(config, "proxy")
 	if n.Package != nil && !needs.RangesUnknown {
-		needs.Serve(n, serviceRanges(config))
+		needs.Serve(n, distro.ParseRanges(serviceSubnet(config)))
 	}
 	if n.Package != nil && !n.Facts.Adopted() {
 		kubelet := yamldoc.Merge(originalsOf(n.AsController()).kubelet, kubeletConfiguration(n, n.Host.EngineConfig))
@@ -33,6 +33,6 @@ func (Distro) Needs(n distro.Node) distro.Needs {
 	return needs
 }
 
-func serviceRanges(config yamldoc.Map) distro.Ranges {
-	return distro.ParseRanges(cmp.Or(field[string](config, "networking.serviceSubnet"), defaultServices))
+func serviceSubnet(config yamldoc.Map) string {
+	return cmp.Or(field[string](config, "networking.serviceSubnet"), defaultServices)
 }

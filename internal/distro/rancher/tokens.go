@@ -24,44 +24,34 @@ func readTokens(ctx context.Context, c *host.Cluster) (tokens, error) {
 // controllers and decrypts the cluster's authorities. It is so unless one was set.
 func (t tokens) shared() bool { return password(t.agent) == password(t.server) }
 
-// forWorker is the least that lets a worker join. Once a bootstrap token has
-// expired, the kubelet's certificate admits the worker for as long as it has a Node.
-func (t tokens) forWorker(ctx context.Context, c *host.Cluster, product string) (string, error) {
-	if !t.shared() {
-		return t.agent, nil
+// tokensFor are those that a host joins with. An agent is never shown the server token, and gets the least that lets it join.
+// Once a bootstrap token has expired, the kubelet's certificate admits the worker for as long as it has a Node.
+func tokensFor(ctx context.Context, c *host.Cluster, product string, s side) (tokens, error) {
+	all, err := readTokens(ctx, c)
+	switch {
+	case err != nil, s == serverSide:
+		return tokens{server: all.server, agent: password(all.agent)}, err
+	case !all.shared():
+		return tokens{agent: all.agent}, nil
 	}
 	token, err := c.MintToken(ctx, product)
 	if err != nil {
-		return "", fmt.Errorf("creating a join token: %w", err)
+		return tokens{}, fmt.Errorf("creating a join token: %w", err)
 	}
-	if authority, _, long := strings.Cut(t.server, "::"); long && strings.HasPrefix(authority, "K10") {
+	if authority, _, long := strings.Cut(all.server, "::"); long && strings.HasPrefix(authority, "K10") {
 		token = authority + "::" + token
 	}
-	return token, nil
-}
-
-// tokensFor are those that a host joins with. An agent is never shown the server token.
-func tokensFor(ctx context.Context, c *host.Cluster, product string, s side) (tokens, error) {
-	all, err := readTokens(ctx, c)
-	if err != nil || s == serverSide {
-		return tokens{server: all.server, agent: password(all.agent)}, err
-	}
-	agent, err := all.forWorker(ctx, c, product)
-	return tokens{agent: agent}, err
+	return tokens{agent: token}, nil
 }
 
 // renewToken gives a worker of ours its token again. The file may have gone, and one that
 // joined with a bootstrap token needs a new one once its Node is gone or its certificate expired.
 func renewToken(ctx context.Context, m *host.Machine, product string) error {
-	t, err := readTokens(ctx, m.Cluster)
+	given, err := tokensFor(ctx, m.Cluster, product, agentSide)
 	if err != nil {
 		return err
 	}
-	token, err := t.forWorker(ctx, m.Cluster, product)
-	if err != nil {
-		return err
-	}
-	return m.Do(ctx, "keep_token", "agent-token", token)
+	return m.Do(ctx, "keep_token", "agent-token", given.agent)
 }
 
 // password is the short form of a token, which is K10<CA hash>::<user>:<password> in full.
