@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/wait"
@@ -82,13 +83,7 @@ func (c *Cluster) moveDNS(ctx context.Context, node string, patience time.Durati
 func (c *Cluster) explainDrain(ctx context.Context, err error) error {
 	text := err.Error()
 	if exit, ok := errors.AsType[*remote.ExitError](err); ok {
-		var distinct []string
-		for _, line := range lines(exit.Stderr) {
-			if !slices.Contains(distinct, line) {
-				distinct = append(distinct, line)
-			}
-		}
-		text = strings.Join(distinct, "\n")
+		text = strings.Join(collection.Unique(lines(exit.Stderr)), "\n")
 	}
 	text = strings.NewReplacer("use --force", "set drain.force", "use --delete-emptydir-data", "set drain.delete_emptydir_data").Replace(text)
 	blockers := ""

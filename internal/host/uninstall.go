@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
 )
@@ -47,10 +48,7 @@ func (m *Machine) Uninstall(ctx context.Context, tasks []Task, warn func(problem
 		return err
 	}
 	r, wipe := m.Record, job("wipe_sparing", strings.Join(m.Record.Volumes, "\n"))
-	var files, again []string
-	for _, f := range r.Files {
-		files = append(files, f.Path)
-	}
+	var again []string
 	if r.Adopted { // what our files had replaced there was the engine's too
 		again = r.Directories
 	}
@@ -61,7 +59,7 @@ func (m *Machine) Uninstall(ctx context.Context, tasks []Task, warn func(problem
 	}{
 		{"removing packages", job("remove_packages", r.Method), r.Packages},
 		{"wiping the engine's directories", wipe, r.Directories},
-		{"removing files", plain("remove_files"), files},
+		{"removing files", plain("remove_files"), collection.Map(r.Files, func(f record.File) string { return f.Path })},
 		{"removing the engine's original files", plain("remove_originals"), r.Originals},
 		{"wiping the engine's directories", wipe, again},
 	} {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/digest"
 )
 
@@ -32,10 +33,7 @@ func NewPeers(addresses map[string]netip.Addr, further ...netip.Addr) Peers {
 	}
 	sorted := slices.AppendSeq(slices.Clone(further), maps.Values(addresses))
 	slices.SortFunc(sorted, netip.Addr.Compare)
-	spelled := make([]string, len(sorted))
-	for i, address := range sorted {
-		spelled[i] = address.String()
-	}
+	spelled := collection.Map(sorted, netip.Addr.String)
 	return Peers{Addresses: sorted, AddressDigest: digest.Of(spelled), hostsLines: lines.String(), hostsDigest: digest.Of(lines.String())}
 }
 

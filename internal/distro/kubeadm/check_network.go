@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/distro"
 	"terraform-provider-cargoship/internal/problem"
 	"terraform-provider-cargoship/internal/record"
@@ -77,10 +78,7 @@ func checkPlacedNetwork(n distro.Node, problems *problem.List) {
 	if err != nil {
 		return // the comparison reports it
 	}
-	var recorded []string
-	for _, f := range n.Facts.Record.Files {
-		recorded = append(recorded, f.Path)
-	}
+	recorded := collection.Map(n.Facts.Record.Files, func(f record.File) string { return f.Path })
 	placed, brought := networkFiles(recorded, n.Facts.Record.Manifests), networkFiles(want.Paths(record.KindFile), want.Manifests)
 	// Beside a known plugin, other files are its helpers, such as Multus.
 	inUse := ofKnownPlugins(slices.Compact(slices.Sorted(slices.Values(slices.Concat(placed, n.Facts.Engine.Networks)))))

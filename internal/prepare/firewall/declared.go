@@ -8,6 +8,7 @@ import (
 	"go4.org/netipx"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/survey"
 )
 
@@ -107,11 +108,8 @@ func (s report) recovered(nodes []netip.Addr, enginePorts []cluster.Port) Declar
 	return d
 }
 
-func singly(addresses []netip.Addr) (ranges []cluster.Addresses) {
-	for _, a := range addresses {
-		ranges = append(ranges, cluster.Addresses{First: a, Last: a})
-	}
-	return ranges
+func singly(addresses []netip.Addr) []cluster.Addresses {
+	return collection.Map(addresses, func(a netip.Addr) cluster.Addresses { return cluster.Addresses{First: a, Last: a} })
 }
 
 // setOf is the addresses of all that are not among some.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/cluster"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/problem"
 )
 
@@ -104,11 +105,7 @@ func nftRule(r rule) string {
 		words, original = append(words, "ct status dnat"), "ct original "
 	}
 	match := func(of, field string, prefixes []netip.Prefix) {
-		var members []string
-		for _, p := range prefixes {
-			members = append(members, p.String())
-		}
-		if len(members) > 0 {
+		if members := collection.Map(prefixes, netip.Prefix.String); len(members) > 0 {
 			words = append(words, of+map[family]string{ipv4: "ip", ipv6: "ip6"}[r.Family], field, "{ "+strings.Join(members, ", ")+" }")
 		}
 	}

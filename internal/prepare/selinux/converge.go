@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/host"
 )
 
@@ -144,10 +145,7 @@ func (c *change) set(ctx context.Context, to settings, live map[string]bool) err
 
 // policyContexts finds which contexts of s the policy itself has an entry for.
 func (c *change) policyContexts(ctx context.Context, s settings) (map[contextKey]bool, error) {
-	var patterns []string
-	for _, f := range s.contexts {
-		patterns = append(patterns, f.Pattern)
-	}
+	patterns := collection.Map(s.contexts, func(f fileContext) string { return f.Pattern })
 	found := map[contextKey]bool{}
 	if len(patterns) == 0 {
 		return found, nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"terraform-provider-cargoship/internal/bundle"
+	"terraform-provider-cargoship/internal/collection"
 	"terraform-provider-cargoship/internal/digest"
 	"terraform-provider-cargoship/internal/problem"
 )
@@ -16,11 +17,7 @@ import (
 var filecon = regexp.MustCompile(`\(\s*filecon\s+"(/[^"]*)"`)
 
 func patternsOf(m bundle.SELinuxModule) []string {
-	var patterns []string
-	for _, match := range filecon.FindAllStringSubmatch(m.CIL, -1) {
-		patterns = append(patterns, match[1])
-	}
-	return patterns
+	return collection.Map(filecon.FindAllStringSubmatch(m.CIL, -1), func(match []string) string { return match[1] })
 }
 
 func installs(policy bundle.SELinux, id string) bool {
