@@ -49,7 +49,7 @@ type Cluster struct {
 func (c *Cluster) Machine(key string, conn remote.Conn, r *record.Record) *Machine {
 	return &Machine{
 		Shell: NewShell(conn, c.Engine), Key: key, Address: r.PrivateAddress, Record: r.Clone(), Cluster: c,
-		conn: conn, transfers: transferShell(conn, ""), network: networkOf(r.PrivateAddress),
+		transfers: transferShell(conn, ""), network: networkOf(r.PrivateAddress),
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 
 	"terraform-provider-cargoship/internal/record"
-	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/internal/survey"
 	"terraform-provider-cargoship/internal/wait"
 )
@@ -34,7 +33,6 @@ type Machine struct {
 	// Sent counts the bytes that have been moved to or from it.
 	Sent atomic.Int64
 
-	conn      remote.Conn
 	transfers Shell
 	network   netip.Prefix
 	peer      peer

@@ -78,13 +78,11 @@ list_tree() {
 	fi
 }
 
-holds() { [ -f "$1" ] && [ "$(sha256sum <"$1")" = "$2  -" ]; }
-
 # place_for takes a snapshot's SHA-256 and name, and prints where it is to go
 # unless it is here already. Another file of that name stays as it is.
 place_for() {
 	for target in "$snapshots/$2" "$snapshots/$2.$1"; do
-		! holds "$target" "$1" || return 0
+		! has_sum "$target" "$1" || return 0
 		[ -e "$target" ] || break
 	done
 	printf '%s' "$target"
@@ -100,7 +98,7 @@ receive_snapshot() {
 	part=$dir/.part.$$
 	trap 'rm -f "$part"' EXIT
 	cat >"$part"
-	holds "$part" "$1" || fail "it arrived incomplete or damaged"
+	has_sum "$part" "$1" || fail "it arrived incomplete or damaged"
 	sync -d "$part"
 	mv -fT "$part" "$3"
 	sync -f "$dir"

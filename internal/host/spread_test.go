@@ -25,7 +25,7 @@ func spreadOver(t *testing.T, f File, addresses []string, loan func(from, to *Ma
 		var hosts sync.WaitGroup
 		var sent atomic.Int64
 		for _, address := range addresses {
-			m := &Machine{Address: address, conn: keyed{}, network: networkOf(address)}
+			m := &Machine{Address: address, Shell: Shell{conn: keyed{}}, network: networkOf(address)}
 			hosts.Go(func() {
 				for err := errors.ErrUnsupported; err != nil; {
 					lender, settle, _ := c.spread.claim(t.Context(), m, f)

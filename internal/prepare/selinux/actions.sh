@@ -56,9 +56,6 @@ change_settings() {
 
 import_settings() { semanage import "$@" <"$held/new/settings"; }
 
-# set_live takes name=value for booleans of the running policy.
-set_live() { setsebool "$@"; }
-
 # relabel takes pairs of how paths begin, and the pattern that they must match.
 relabel() {
 	selinux_enabled || return 0

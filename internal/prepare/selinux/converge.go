@@ -140,7 +140,7 @@ func (c *change) set(ctx context.Context, to settings, live map[string]bool) err
 	if len(differing) == 0 {
 		return nil
 	}
-	return c.Do(ctx, "set_live", differing...)
+	return c.Do(ctx, "setsebool", differing...)
 }
 
 // policyContexts finds which contexts of s the policy itself has an entry for.
