@@ -90,7 +90,7 @@ func (e *Engine) thorough(ctx context.Context, s survey.Surveyor, in plan.Input)
 	}
 	if p.BacksUp() && (in.Final || !in.ManifestMode) {
 		// A plan may run with fewer credentials than its apply.
-		if err := wait.Within(ctx, time.Minute, func(ctx context.Context) error { return backup.Reach(ctx, in.Spec.Backup.To) }); err != nil {
+		if err := wait.AtMost(ctx, time.Minute, func(ctx context.Context) error { return backup.Reach(ctx, in.Spec.Backup.To) }); err != nil {
 			p.Problems.Add(problem.BackupPlaceUnreachable.Because("", err).WarningIf(!in.Final))
 		}
 	}

@@ -39,7 +39,7 @@ func (h *Handovers) Confirm() {
 func (h *Handovers) begin(ctx context.Context, options remote.Options, on cluster.Host) (end func(succeeded bool)) {
 	pool := remote.NewPool(options)
 	var mark *host.Handover
-	err := wait.Within(ctx, time.Minute, func(ctx context.Context) error {
+	err := wait.AtMost(ctx, time.Minute, func(ctx context.Context) error {
 		conn, err := pool.Get(ctx, on.Key, on.Target)
 		if err == nil {
 			mark, err = host.AwaitHandover(ctx, conn)

@@ -48,7 +48,7 @@ func (m *Machine) borrow(ctx context.Context, from *holder, t transfer) error {
 	user, port, _ := strings.Cut(login, " ")
 	limit := stallTimeout + time.Duration(t.size/slowestLoan)*time.Second
 	c := t.call("borrow", strconv.Itoa(int(limit.Seconds())), user, from.Address, port, from.conn.HostKey()).fed(private)
-	return wait.Within(ctx, 2*limit, func(ctx context.Context) error { return m.transfers.run(ctx, c) })
+	return wait.AtMost(ctx, 2*limit, func(ctx context.Context) error { return m.transfers.run(ctx, c) })
 }
 
 // loanKey is of a kind that hosts in FIPS mode take.

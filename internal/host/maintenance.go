@@ -21,7 +21,7 @@ var maintenanceScript string
 const lookTimeout = 40 * time.Second
 
 func (m *Machine) maintenance(ctx context.Context, c call) (answer string, _ error) {
-	err := wait.Within(ctx, lookTimeout, func(ctx context.Context) error {
+	err := wait.AtMost(ctx, lookTimeout, func(ctx context.Context) error {
 		out, err := NewShell(m.conn, m.Cluster.Engine, maintenanceScript).pipe(ctx, nil, c)
 		answer = strings.TrimSpace(string(out))
 		return err

@@ -40,13 +40,22 @@ func Until(ctx context.Context, timeout time.Duration, try func(context.Context)
 	}
 }
 
-// Within bounds one call.
+// Within bounds one call by a timeout that the configuration sets.
 func Within(ctx context.Context, timeout time.Duration, call func(context.Context) error) error {
-	bounded, cancel := context.WithTimeout(ctx, timeout)
+	return bound(ctx, timeout, call, "; raise timeout if the host is just slow")
+}
+
+// AtMost bounds one call by a limit that no setting changes.
+func AtMost(ctx context.Context, limit time.Duration, call func(context.Context) error) error {
+	return bound(ctx, limit, call, "")
+}
+
+func bound(ctx context.Context, limit time.Duration, call func(context.Context) error, advice string) error {
+	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	err := call(bounded)
 	if err != nil && ctx.Err() == nil && bounded.Err() != nil {
-		return fmt.Errorf("timed out after %s; raise timeout if the host is just slow", timeout)
+		return fmt.Errorf("timed out after %s%s", limit, advice)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -48,4 +49,14 @@ func TestACallOutlastsItsRunByTheGrace(t *testing.T) {
 			t.Errorf("it ended after %s", time.Since(began))
 		}
 	})
+}
+
+func TestOnlyASettingIsOneToRaise(t *testing.T) {
+	hang := func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }
+	if err := Within(t.Context(), time.Millisecond, hang); err == nil || !strings.Contains(err.Error(), "raise timeout") {
+		t.Errorf("got %v", err)
+	}
+	if err := AtMost(t.Context(), time.Millisecond, hang); err == nil || err.Error() != "timed out after 1ms" {
+		t.Errorf("got %v", err)
+	}
 }
