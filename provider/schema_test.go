@@ -3,8 +3,12 @@ package provider
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"testing"
 
+	"terraform-provider-cargoship/internal/report/summary"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
 
@@ -46,6 +50,16 @@ func TestEveryAttributeIsDescribedWithItsDefault(t *testing.T) {
 	for name, a := range allAttributes(t) {
 		if a.Description == "" || a.Optional && !statesDefault.MatchString(a.Description) {
 			t.Errorf("%s: %q", name, a.Description)
+		}
+	}
+}
+
+func TestASummaryTakesNoOutputForAnEdit(t *testing.T) {
+	var resp resource.SchemaResponse
+	new(clusterResource).Schema(t.Context(), resource.SchemaRequest{}, &resp)
+	for name, a := range resp.Schema.Attributes {
+		if isOutput := a.IsComputed() && !a.IsOptional(); isOutput != slices.Contains(summary.Outputs, name) {
+			t.Errorf("%s is an output: %t, but not to a summary", name, isOutput)
 		}
 	}
 }

@@ -75,7 +75,8 @@ func convert[T any](from any, to *T) error {
 // unknown reports whether any part of an attribute is known only after apply.
 func (c change) unknown(attribute string) bool { return marked(field(c.AfterUnknown, attribute)) }
 
-var computedAttributes = []string{
+// Outputs are the attributes of a cluster that no configuration sets.
+var Outputs = []string{
 	"id", "distro", "engine_version", "package_digest", "endpoint", "cluster_ca_certificate", "kubeconfig",
 	"nodes", "changes", "effects", "warnings", "disrupted_hosts", "unreachable_hosts", "applied_at",
 }
@@ -84,7 +85,7 @@ var computedAttributes = []string{
 func (c change) edited() []string {
 	before, _ := c.Before.(map[string]any)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(before)), func(name string) bool {
-		return slices.Contains(computedAttributes, name) || !c.unknown(name) && reflect.DeepEqual(before[name], field(c.After, name))
+		return slices.Contains(Outputs, name) || !c.unknown(name) && reflect.DeepEqual(before[name], field(c.After, name))
 	})
 }
 
