@@ -89,6 +89,7 @@ func (b *behaviour) podsUseThePrivateNetwork(t *testing.T) {
 }
 
 func (b *behaviour) failingProxy(t *testing.T) {
+	soakOnly(t)
 	c := b.applied.with(t, func(c *config) { c.Cluster.Hosts["w1"].EngineConfig = "kube-proxy-arg: [proxy-mdoe=ipvs]" })
 	defer b.ws.apply(t, b.applied)
 	b.ws.tryApply(t, c).mustRefuse(t, "Host w1", "unknown flag: --proxy-mdoe", "taken back")

@@ -71,6 +71,7 @@ func (b *behaviour) chartsAreInstalledWhenApplyEnds(t *testing.T) {
 }
 
 func (b *behaviour) largeChartIsInstalled(t *testing.T) {
+	soakOnly(t)
 	b.restartsNothing(t, b.members, func() {
 		b.change(t, func(c *clusterBlock) {
 			c.Package = b.withCharts(t, "large", map[string]int{"small": 0, "large": 900 << 10})
@@ -102,6 +103,7 @@ func (b *behaviour) chartsThatCouldNotInstallAreRefused(t *testing.T) {
 }
 
 func (b *behaviour) failedReleaseIsReportedAndKept(t *testing.T) {
+	soakOnly(t)
 	identity := func() string { return b.kubectl(t, "get", "configmap/small", "-o", "jsonpath={.metadata.uid}") }
 	before := identity()
 	withPort := func(port string) config {

@@ -41,6 +41,7 @@ func signingKey(t *testing.T) (*ecdsa.PrivateKey, string) {
 }
 
 func TestHandmadePackageInstallsAllItCarries(t *testing.T) {
+	soakOnly(t)
 	t.Parallel()
 	headers := map[string]string{"k3s": "apiVersion: colonel-byte.dev/v1alpha1\nkind: Distro", "rke2": "apiVersion: zarf.dev/v1alpha1\nkind: ZarfDistro"}
 	for _, e := range sample("rke2") {

@@ -14,12 +14,9 @@ import (
 
 // The subtests take turns, since terraform-plugin-testing finds its CLI in the process's environment.
 func TestHighlyAvailableClusterComesUp(t *testing.T) {
+	soakOnly(t)
 	t.Parallel()
-	clis := []string{"terraform"} // all other scenarios use tofu
-	if soak() {
-		clis = append(clis, "tofu")
-	}
-	for _, cli := range clis {
+	for _, cli := range []string{"terraform", "tofu"} {
 		// The other engines have three controllers all through their other scenarios.
 		t.Run(cli, func(t *testing.T) { comesUp(t, engines[0], cli) })
 	}

@@ -26,7 +26,6 @@ podSecurity:
 // policies switches auditing and pod security on, changes both, and switches
 // them off. A change leaves the API server's flags as they are.
 func (y *years) policies(t *testing.T) {
-	soakOnly(t)
 	for _, p := range [][2]string{{"configmaps", "privileged"}, {"secrets", "baseline"}} {
 		audited, level := p[0], p[1]
 		y.rollPolicies(t, y.editedPackage(t, level, func(config *yaml.Node, _ func(string, string)) {

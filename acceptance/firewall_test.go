@@ -67,11 +67,9 @@ type guarded struct {
 }
 
 func TestFirewalls(t *testing.T) {
+	soakOnly(t)
 	t.Parallel()
 	for turn := range siteFirewalls {
-		if turn > 0 && !soak() {
-			break
-		}
 		firewalls := slices.Concat(siteFirewalls[turn:], siteFirewalls[:turn])
 		t.Run(firewalls[0].name+" on the controller", func(t *testing.T) {
 			t.Parallel()

@@ -77,6 +77,7 @@ func (l *life) packageState(t *testing.T, host string) string {
 
 // One create serves for three variations, since each would cost a cluster.
 func (l *life) createAgain(t *testing.T) {
+	soakOnly(t)
 	client, err := exec.LookPath("ssh")
 	must(t, err)
 	calls := writeFile(t, l.path("ssh-calls"), "", 0o600)
@@ -106,6 +107,7 @@ func (l *life) createAgain(t *testing.T) {
 }
 
 func (l *life) purge(t *testing.T) {
+	soakOnly(t)
 	l.destroy(t)
 	for _, host := range l.members {
 		equal(t, "packages on "+host, l.packageState(t, host), "")

@@ -10,7 +10,7 @@ import (
 	"terraform-provider-cargoship/lab"
 )
 
-// The sample has each shape and each firewall once. A soak has each by itself as well.
+// The sample has both families, a second network and each firewall at once. A soak has each by itself as well.
 func TestNetworks(t *testing.T) {
 	t.Parallel()
 	const (
@@ -27,7 +27,7 @@ func TestNetworks(t *testing.T) {
 		upgrades bool
 	}{
 		{name: "dual-second", network: lab.Network{Family: lab.Dual, SecondNetwork: true}, ranges: dual, firewalls: []string{"firewalld", "ufw", "nftables"}},
-		{name: "ipv6", network: lab.Network{Family: lab.IPv6}, ranges: six},
+		{name: "ipv6", network: lab.Network{Family: lab.IPv6}, ranges: six, soakOnly: true},
 		{name: "second", network: lab.Network{SecondNetwork: true}, soakOnly: true},
 		{
 			name: "dual-ipv6-first", network: lab.Network{Family: lab.Dual}, soakOnly: true,

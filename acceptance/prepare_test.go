@@ -33,6 +33,7 @@ func (s *site) packageWith(t *testing.T, name, settings string) string {
 }
 
 func TestHardenedHostsArePreparedAndRestored(t *testing.T) {
+	soakOnly(t)
 	t.Parallel()
 	s, hosts := newSite(t, rancher("rke2"), "prepare", lab.Options{Controllers: 1, Workers: 2}), []string{"c1", "w1"}
 	s.sh(t, "w1", `cp /etc/hosts /var/hosts; printf '192.0.2.1 theirs' >>/var/hosts; mount --bind /var/hosts /etc/hosts`)

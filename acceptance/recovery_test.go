@@ -23,7 +23,7 @@ func TestRecovery(t *testing.T) {
 	for _, e := range sample("upstream") {
 		t.Run(e.distro, func(t *testing.T) {
 			t.Parallel()
-			e.addOns = e.distro == kubeadm.distro
+			e.addOns = soak() && e.distro == kubeadm.distro
 			d := newDisaster(t, e, "recovery", lab.Options{Controllers: 3, Workers: 2}, "c1", "c2", "c3")
 			for _, stage := range []struct {
 				name string
@@ -52,7 +52,7 @@ func (d *disaster) takesBackups(t *testing.T) {
 	must(t, err)
 	c := &d.applied.Cluster
 	c.Backup.To, c.EngineConfig = bucket, "secrets-encryption: true"
-	if d.engine.addOns {
+	if d.engine.distro == kubeadm.distro {
 		c.EngineConfig = "apiServer: {extraArgs: [{name: encryption-provider-config, value: /etc/kubernetes/pki/encryption.yaml}]}"
 		d.sh(t, "c1", `mkdir -p /etc/kubernetes/pki; echo "$1" >/etc/kubernetes/pki/encryption.yaml`, `apiVersion: apiserver.config.k8s.io/v1
 kind: EncryptionConfiguration
@@ -123,6 +123,7 @@ func (d *disaster) rollsBack(t *testing.T) {
 }
 
 func (d *disaster) once(t *testing.T) {
+	soakOnly(t)
 	d.write(t, "since")
 	d.leavesAlone(t, []string{"c2", "w1"}, func() {
 		d.update(t, func(c *config) { c.Cluster.Hosts["w2"].Labels = map[string]string{"tier": "db"} })
@@ -136,6 +137,7 @@ func (d *disaster) once(t *testing.T) {
 }
 
 func (d *disaster) losesQuorum(t *testing.T) {
+	soakOnly(t)
 	d.write(t, "before-the-loss")
 	d.eventually(t, func() error { // the survivor has it
 		_, err := d.kubectlOn(t, "c2", "get", "configmap", "before-the-loss")
@@ -164,6 +166,7 @@ func (d *disaster) losesQuorum(t *testing.T) {
 
 // rebuilds has one new machine under the name of the controller that took the backup, and one at an address that is new to state.
 func (d *disaster) rebuilds(t *testing.T) {
+	soakOnly(t)
 	seen := d.revision(t)
 	for _, host := range []string{"c1", "c2", "c3"} {
 		must(t, d.lab.Rebuild(d.ctx, host))

@@ -31,6 +31,7 @@ const (
 )
 
 func TestPackagePolicyIsInstalledRepairedAndWithdrawn(t *testing.T) {
+	soakOnly(t)
 	t.Parallel()
 	for _, e := range sample("k3s") {
 		if e.distro == "k3s" {
