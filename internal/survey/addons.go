@@ -1,11 +1,11 @@
 package survey
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // AddOns are the state of a cluster's DNS and of the daemons that carry its traffic.
@@ -29,8 +29,6 @@ type Rollout struct {
 	Serves, Done bool
 }
 
-type condition struct{ Type, Status, Message string }
-
 type addOnObject struct {
 	Kind     string
 	Metadata struct {
@@ -46,18 +44,14 @@ type addOnObject struct {
 	Status struct {
 		ObservedGeneration, Replicas, UpdatedReplicas, AvailableReplicas int
 		DesiredNumberScheduled, UpdatedNumberScheduled, NumberAvailable  int
-		Conditions                                                       []condition
-		InitContainerStatuses, ContainerStatuses                         []struct {
-			State struct {
-				Waiting struct{ Reason, Message string }
-			}
-		}
+		Conditions                                                       conditions
+		InitContainerStatuses, ContainerStatuses                         []containerStatus
 	}
 }
 
 // ParseAddOns reads lists of pods, Deployments and DaemonSets, one after the other.
 func ParseAddOns(text []byte) (a AddOns, _ error) {
-	for lists := json.NewDecoder(strings.NewReader(string(text))); lists.More(); {
+	for lists := json.NewDecoder(bytes.NewReader(text)); lists.More(); {
 		var list struct {
 			addOnObject
 			Items []addOnObject
@@ -86,12 +80,12 @@ func (a *AddOns) add(o addOnObject) {
 		want := s.DesiredNumberScheduled
 		a.Rollouts = append(a.Rollouts, Rollout{m.Name, s.NumberAvailable > 0 || want == 0, seen && s.UpdatedNumberScheduled == want && s.NumberAvailable == want})
 	case m.DeletionTimestamp == "" && (dns || daemon):
-		pod := AddOnPod{Namespace: m.Namespace, Name: m.Name, Node: o.Spec.NodeName, DNS: dns}
+		pod := AddOnPod{Namespace: m.Namespace, Name: m.Name, Node: o.Spec.NodeName, DNS: dns, Ready: s.Conditions.hold("Ready")}
 		for _, c := range slices.Concat(s.InitContainerStatuses, s.ContainerStatuses) {
 			pod.Why = cmp.Or(pod.Why, c.State.Waiting.Reason)
 		}
 		for _, c := range s.Conditions {
-			if pod.Ready = pod.Ready || c.Type == "Ready" && c.Status == "True"; c.Type == "PodScheduled" {
+			if c.Type == "PodScheduled" {
 				pod.Why = cmp.Or(pod.Why, c.Message)
 			}
 		}

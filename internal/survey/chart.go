@@ -6,7 +6,6 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -29,11 +28,8 @@ type Chart struct {
 
 type chartPart struct {
 	Kind     string
-	Metadata struct {
-		Namespace, UID string
-		Annotations    map[string]string
-	}
-	Spec struct {
+	Metadata metadata
+	Spec     struct {
 		Chart, ChartContent, Version, ValuesContent, TargetNamespace, FailurePolicy string
 
 		Template struct {
@@ -45,17 +41,11 @@ type chartPart struct {
 		}
 	}
 	Data   map[string]string
-	Status struct {
-		Conditions []struct{ Type, Status string }
-	}
+	Status struct{ Conditions conditions }
 }
 
 func (p chartPart) holds(text string) bool {
 	return text == "" || slices.Contains(slices.Collect(maps.Values(p.Data)), text)
-}
-
-func (p chartPart) is(condition string) bool {
-	return slices.Contains(p.Status.Conditions, struct{ Type, Status string }{condition, "True"})
 }
 
 func (p chartPart) variable(name string) (value string) {
@@ -71,19 +61,19 @@ func (p chartPart) variable(name string) (value string) {
 
 // ParseChart reads a list of a HelmChart and whichever it has of a HelmChartConfig, a Job, and that Job's Secret and ConfigMap.
 func ParseChart(text []byte) (Chart, error) {
-	var list struct{ Items []chartPart }
-	if err := json.Unmarshal(text, &list); err != nil && len(bytes.TrimSpace(text)) > 0 {
-		return Chart{}, fmt.Errorf("reading the API's answer: %w", err)
+	items, err := itemsOf[chartPart](text)
+	if err != nil && len(bytes.TrimSpace(text)) > 0 {
+		return Chart{}, err
 	}
 	parts := map[string]chartPart{}
-	for _, p := range list.Items {
+	for _, p := range items {
 		parts[p.Kind] = p
 	}
 	chart, config, job := parts["HelmChart"], parts["HelmChartConfig"], parts["Job"]
 	_, unmanaged := chart.Metadata.Annotations["helmcharts.helm.cattle.io/unmanaged"]
 	c := Chart{
 		Managed: !unmanaged && chart.Spec.Chart+chart.Spec.ChartContent != "", Namespace: cmp.Or(chart.Spec.TargetNamespace, chart.Metadata.Namespace),
-		Aborts: job.variable("FAILURE_POLICY") == "abort", Complete: job.is("Complete"), GaveUp: job.is("Failed"),
+		Aborts: job.variable("FAILURE_POLICY") == "abort", Complete: job.Status.Conditions.hold("Complete"), GaveUp: job.Status.Conditions.hold("Failed"),
 	}
 	hasValues := func(p chartPart) bool {
 		return parts["Secret"].holds(base64.StdEncoding.EncodeToString([]byte(p.Spec.ValuesContent)))
@@ -104,23 +94,14 @@ type JobAttempts struct {
 
 // ParseAttempts reads a list of pods, of which those of one Job count.
 func ParseAttempts(text []byte, job string) (a JobAttempts, err error) {
-	type reason struct{ Reason, Message string }
-	var list struct {
-		Items []struct {
-			Metadata struct{ OwnerReferences []struct{ UID string } }
-			Status   struct {
-				Conditions        []reason
-				ContainerStatuses []struct {
-					RestartCount int
-					State        struct{ Waiting reason }
-				}
-			}
+	pods, err := itemsOf[struct {
+		Metadata struct{ OwnerReferences []struct{ UID string } }
+		Status   struct {
+			Conditions        conditions
+			ContainerStatuses []containerStatus
 		}
-	}
-	if err := json.Unmarshal(text, &list); err != nil {
-		return a, fmt.Errorf("reading the API's answer: %w", err)
-	}
-	for _, pod := range list.Items {
+	}](text)
+	for _, pod := range pods {
 		if !slices.Contains(pod.Metadata.OwnerReferences, struct{ UID string }{job}) {
 			continue
 		}
@@ -133,7 +114,7 @@ func ParseAttempts(text []byte, job string) (a JobAttempts, err error) {
 			a.Failures, a.Waits = a.Failures+c.RestartCount, c.State.Waiting.Reason
 		}
 	}
-	return a, nil
+	return a, err
 }
 
 // Revision is one of a Helm release, as the Secret that Helm keeps it in.
@@ -146,28 +127,20 @@ type Revision struct {
 
 // FailedRevisions reads a list of a release's Secrets, and gives those that have failed since the last that did not, the latest first.
 func FailedRevisions(text []byte) ([]Revision, error) {
-	var list struct {
-		Items []struct {
-			Metadata struct {
-				Name   string
-				Labels struct{ Version, Status string }
-			}
-			Data struct{ Release []byte }
-		}
-	}
-	if err := json.Unmarshal(text, &list); err != nil {
-		return nil, fmt.Errorf("reading the API's answer: %w", err)
-	}
+	secrets, err := itemsOf[struct {
+		Metadata metadata
+		Data     struct{ Release []byte }
+	}](text)
 	var all []Revision
-	for _, s := range list.Items {
-		number, _ := strconv.Atoi(s.Metadata.Labels.Version) // Helm writes it
-		all = append(all, Revision{s.Metadata.Name, number, s.Metadata.Labels.Status, s.Data.Release})
+	for _, s := range secrets {
+		number, _ := strconv.Atoi(s.Metadata.Labels["version"]) // Helm writes it
+		all = append(all, Revision{s.Metadata.Name, number, s.Metadata.Labels["status"], s.Data.Release})
 	}
 	slices.SortFunc(all, func(a, b Revision) int { return b.number - a.number })
 	if i := slices.IndexFunc(all, func(r Revision) bool { return r.status != "failed" }); i >= 0 {
 		all = all[:i]
 	}
-	return all, nil
+	return all, err
 }
 
 // Description is Helm's word on why the revision failed, or empty if that cannot be read.

@@ -64,11 +64,6 @@ func (n *Node) Role() cluster.Role {
 	return cluster.Worker
 }
 
-type metadata struct {
-	Name, Namespace, UID, ResourceVersion string
-	Labels, Annotations                   map[string]string
-}
-
 func parseCluster(s sections) *Cluster {
 	c := &Cluster{Members: parseMembers(s)}
 	var namespace struct{ Metadata metadata }
@@ -79,17 +74,13 @@ func parseCluster(s sections) *Cluster {
 	c.RestoredFrom = namespace.Metadata.Annotations[RestoredFrom]
 	c.Nodes, _ = ParseNodes(s["nodes"]) // nil says that they were not listed
 
-	var budgets struct {
-		Items []struct {
-			Metadata metadata
-			Status   struct{ DisruptionsAllowed, ExpectedPods int }
-		}
-	}
-	if json.Unmarshal(s["budgets"], &budgets) == nil {
-		for _, b := range budgets.Items {
-			if b.Status.ExpectedPods > 0 && b.Status.DisruptionsAllowed == 0 {
-				c.BlockingBudgets = append(c.BlockingBudgets, b.Metadata.Namespace+"/"+b.Metadata.Name)
-			}
+	budgets, _ := itemsOf[struct {
+		Metadata metadata
+		Status   struct{ DisruptionsAllowed, ExpectedPods int }
+	}](s["budgets"]) // a drain meets those that could not be listed
+	for _, b := range budgets {
+		if b.Status.ExpectedPods > 0 && b.Status.DisruptionsAllowed == 0 {
+			c.BlockingBudgets = append(c.BlockingBudgets, b.Metadata.Namespace+"/"+b.Metadata.Name)
 		}
 	}
 	return c
@@ -107,7 +98,7 @@ func ParseNodes(data []byte) ([]Node, error) {
 			Status struct {
 				Addresses  []struct{ Type, Address string }
 				NodeInfo   struct{ KubeletVersion string }
-				Conditions []struct{ Type, Status string }
+				Conditions conditions
 			}
 		}
 	}
@@ -119,7 +110,7 @@ func ParseNodes(data []byte) ([]Node, error) {
 		n := Node{
 			Name: item.Metadata.Name, ResourceVersion: item.Metadata.ResourceVersion,
 			Labels: item.Metadata.Labels, Annotations: item.Metadata.Annotations,
-			Taints: item.Spec.Taints, Cordoned: item.Spec.Unschedulable,
+			Taints: item.Spec.Taints, Cordoned: item.Spec.Unschedulable, Ready: item.Status.Conditions.hold("Ready"),
 		}
 		n.Version, _ = cluster.ParseVersion(item.Status.NodeInfo.KubeletVersion) // zero until the kubelet reports
 		for _, a := range item.Status.Addresses {
@@ -128,11 +119,6 @@ func ParseNodes(data []byte) ([]Node, error) {
 				n.InternalIP = a.Address
 			} else if a.Type == "InternalIP" && strings.Contains(a.Address, ":") != strings.Contains(n.InternalIP, ":") {
 				n.SecondIP = cmp.Or(n.SecondIP, a.Address)
-			}
-		}
-		for _, c := range item.Status.Conditions {
-			if c.Type == "Ready" {
-				n.Ready = c.Status == "True"
 			}
 		}
 		nodes[i] = n
