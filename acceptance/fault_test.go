@@ -238,7 +238,7 @@ func (s *site) mustHaveNoLeftovers(t *testing.T, hosts ...string) {
 	for _, host := range hosts {
 		equal(t, "left on "+host, s.sh(t, host, `
 			find /etc /usr/local /var/lib/cargoship /var/lib/rancher /run/cargoship /run/lock \( -name .cargoship-part -o -name '*.new' -o -name '*.part' \
-				-o -path '/var/lib/cargoship/staging/*' -o -path '/run/cargoship/*' ! -name job.lock -o -path /run/lock/ctl \) 2>/dev/null || :
+				-o -path '/var/lib/cargoship/staging/*' -o -path '/run/cargoship/*' ! -name job.lock ! -name upgraded -o -path /run/lock/ctl \) 2>/dev/null || :
 			grep -s '"pending"' /var/lib/cargoship/record.json || :`), "")
 	}
 }

@@ -108,8 +108,12 @@ roll_back() {
 
 runs_all() { for component in $components; do replaced $component '' 0 || return; done; }
 
+drop_scratch() { rm -f $run_dir/admin.conf $run_dir/current.yaml && for component in $components; do rm -f $run_dir/$component.was $run_dir/$component.yaml; done; }
+
+# The file "upgraded" stays, and spares a run that resumes this one the minutes of another upgrade.
 restart_controller() {
 	node=$1 patience=$5
+	trap drop_scratch EXIT
 	asked resume "$4" || rm -f $run_dir/upgraded
 	restart_runtime
 	note_runtime "$1"
@@ -178,7 +182,7 @@ restart_runtime() {
 # which may not have noticed yet that this API server is back.
 locally() {
 	sed "s|^\( *server: \).*|\1$(sed -n 's/^ *server: //p' $etc/scheduler.conf)|" $etc/admin.conf | write_private "$run_dir/admin.conf"
-	trap 'rm -f "$run_dir/admin.conf"' EXIT
+	trap drop_scratch EXIT
 }
 
 upload_config() {
