@@ -4,19 +4,19 @@
 # has a sudo password.
 PATH=${PATH:+$PATH:}/usr/local/bin:/usr/bin:/bin
 export LC_ALL=C PATH
+# It starts id only where the user's name and the owner of / disagree.
 # shellcheck disable=SC3067
-if { [ "${USER-}" = root ] && [ -O / ]; } 2>/dev/null || [ "$(id -u)" = 0 ]; then
-	(set -- "$mark" "$size" && eval "unset mark size ask launch line; $launch")
-else
-	printf %s "$mark:sudo" >&2
-	if [ -n "$ask" ]; then
-		set -- -S -p "$mark:ask"
-	else
-		set -- -n
-	fi
-	sudo "$@" -- /bin/sh -c "$launch" sh "$mark" "$size"
+if [ -O / ] 2>/dev/null; then signs=1; else signs=0; fi
+[ "${USER-}" != root ] || signs=$((signs + 1))
+if [ $signs = 2 ] || { [ $signs = 1 ] && [ "$(id -u)" = 0 ]; }; then
+	set -- "$mark" "$size"
+	eval "unset mark size ask launch line signs; $launch"
+	exit
 fi
-status=$?
-# The system's ssh also exits 255, when it loses the connection.
-[ "$status" != 255 ] || printf %s "$mark:255" >&2
-exit "$status"
+printf %s "$mark:sudo" >&2
+if [ -n "$ask" ]; then
+	set -- -S -p "$mark:ask"
+else
+	set -- -n
+fi
+exec sudo "$@" -- /bin/sh -c "$launch" sh "$mark" "$size"

@@ -10,7 +10,7 @@ import (
 
 // runProcess connects the exchange to a child process and returns its status,
 // which is negative if a signal ended it.
-func runProcess(ctx context.Context, x *exchange, wait bool, name string, args ...string) (int, error) {
+func runProcess(ctx context.Context, x *exchange, systemSSH bool, name string, args ...string) (int, error) {
 	cmd := command(ctx, name, args...)
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
@@ -20,7 +20,7 @@ func runProcess(ctx context.Context, x *exchange, wait bool, name string, args .
 	}
 	// Processes that cannot be signalled, such as root's, may hold the pipes open.
 	defer context.AfterFunc(ctx, func() { _, _, _ = stdin.Close(), stdout.Close(), stderr.Close() })()
-	go x.feed(stdin, wait)
+	go x.feed(stdin, systemSSH)
 	x.drain(stdout, stderr)
 	if err := cmd.Wait(); cmd.ProcessState == nil {
 		return 0, fmt.Errorf("waiting for %s: %w", name, err)

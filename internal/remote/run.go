@@ -88,17 +88,25 @@ func run(ctx context.Context, l link, cmd Command, password string) error {
 	return context.Cause(ctx)
 }
 
-// feed writes the host's standard input and closes it. With wait set, the
-// command's own input is left unread until the script is known to have started.
-// A failed write is not an error: a script need not read its input.
-func (x *exchange) feed(stdin io.WriteCloser, wait bool) {
-	defer func() { _ = stdin.Close() }()
-	ask := ""
+// firstLine is what bootstrap reads. The system's ssh also exits 255 when it loses
+// the connection, so for it a shell stays behind to mark a 255 that is the script's.
+func (x *exchange) firstLine(size int, systemSSH bool) string {
+	ask, elevate := "", oneLine(elevateScript)
 	if x.password != "" {
 		ask = "1"
 	}
-	text := fmt.Sprintf("mark=%s size=%d ask=%s launch=%s; %s\n",
-		x.mark, len(x.cmd.Script), ask, Quote(oneLine(launchScript)), oneLine(elevateScript))
+	if systemSSH {
+		elevate = "(" + elevate + `); status=$?; [ $status != 255 ] || printf %s "$mark:255" >&2; exit $status`
+	}
+	return fmt.Sprintf("mark=%s size=%d ask=%s launch=%s; %s\n", x.mark, size, ask, Quote(oneLine(launchScript)), elevate)
+}
+
+// feed writes the host's standard input and closes it. The system's ssh takes input before it has a session,
+// so it gets the command's own only once the script has started. A failed write is not an error: a script need not read its input.
+func (x *exchange) feed(stdin io.WriteCloser, systemSSH bool) {
+	defer func() { _ = stdin.Close() }()
+	script := x.cmd.Script + "."
+	text := x.firstLine(len(script), systemSSH)
 	if x.password != "" {
 		// Anything sent early, sudo would take for further guesses.
 		_, _ = io.WriteString(stdin, text)
@@ -113,7 +121,7 @@ func (x *exchange) feed(stdin io.WriteCloser, wait bool) {
 			return
 		}
 	}
-	if _, err := io.WriteString(stdin, text+x.cmd.Script); err != nil || x.cmd.Stdin == nil || wait && !x.awaitStart() {
+	if _, err := io.WriteString(stdin, text+script); err != nil || x.cmd.Stdin == nil || systemSSH && !x.awaitStart() {
 		return
 	}
 	buf := make([]byte, 256<<10)

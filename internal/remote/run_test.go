@@ -101,7 +101,7 @@ func TestTruncatedScriptDoesNotRun(t *testing.T) {
 	var sent bytes.Buffer
 	x := &exchange{mark: "M", cmd: Command{Script: "echo ran\n# the end"}}
 	x.feed(nopCloser{&sent}, false)
-	for _, cut := range []int{0, 1, len(x.cmd.Script), len(x.cmd.Script) + 1} {
+	for _, cut := range []int{0, 1, 2, len(x.cmd.Script) + 1, len(x.cmd.Script) + 2} {
 		cmd := exec.Command("/bin/sh", "-c", bootstrap)
 		cmd.Stdin = bytes.NewReader(sent.Bytes()[:sent.Len()-cut])
 		out, err := cmd.Output()
@@ -156,6 +156,9 @@ func TestSudoFailuresNameTheirFix(t *testing.T) {
 			wantError(o.T, c.Run(o.Context(), Command{Script: "true"}), ErrSudo, phrase)
 		}
 		o.Setenv("FAKE_UID", "0")
+		if os.Getuid() != 0 { // which owns /, and so may have any name
+			o.Setenv("USER", "root")
+		}
 		o.wantOutput(c, "echo root needs no sudo", "root needs no sudo\n")
 	})
 }
