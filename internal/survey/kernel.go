@@ -10,8 +10,8 @@ type Kernel struct {
 	NoBridgeFilter bool
 }
 
-var _ = fact(`section kernel
-read -r release </proc/sys/kernel/osrelease && fact release "$release"
+var _ = fact(`read -r release </proc/sys/kernel/osrelease
+facts kernel release "$release"
 ! reboot_required || echo reboot-required
 [ -e /sys/fs/cgroup/cgroup.controllers ] || echo cgroup-v1
 [ -n "$joined" ] || [ -d /proc/sys/net/bridge ] || modprobe -n br_netfilter >/dev/null || echo no-bridge-filter`, func(h *Host, s sections) {

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strconv"
@@ -94,18 +95,25 @@ func parseFiles(s sections, r *record.Record) map[string]File {
 		}
 		files[path] = f
 	}
-	// Small files come as a list of paths, a blank line, and their contents end to end.
-	paths, joined, _ := bytes.Cut(s["joined"], []byte("\n\n"))
-	for path := range strings.SplitSeq(string(paths), "\n") {
-		f, ok := files[path]
-		if !ok || f.Size < 0 || f.Size > int64(len(joined)) {
-			break
-		}
-		f.Content, joined = append([]byte{}, joined[:f.Size]...), joined[f.Size:]
-		f.SHA256 = digest.Sum(f.Content)
-		files[path] = f
-	}
 	return files
+}
+
+// separate gives a section to each of the small files. They come as a list of
+// paths, a blank line, and their contents with the same line before each.
+func (s sections) separate() error {
+	list, joined, found := bytes.Cut(s["joined"], []byte("\n\n"))
+	if !found {
+		return nil
+	}
+	paths, line := strings.Split(string(list), "\n"), joined[:bytes.IndexByte(joined, '\n')+1]
+	contents := bytes.Split(joined, line)
+	if len(line) == 0 || len(contents) != len(paths)+1 {
+		return fmt.Errorf("these files could not be told apart, as when one holds the ID of the host's boot: %s", strings.Join(paths, ", "))
+	}
+	for i, path := range paths {
+		s["content "+path] = contents[i+1]
+	}
+	return nil
 }
 
 func parseEngine(s sections, r *record.Record) Engine {

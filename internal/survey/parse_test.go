@@ -136,13 +136,30 @@ func TestFilesReadTogetherKeepTheirOwnBytes(t *testing.T) {
 		out, err := cmd.Output()
 		must(t, err)
 		s := framed(t, string(out))
-		if _, joined := s["joined"]; joined != (name == "text") {
-			t.Errorf("%s: read together: %t", name, joined)
-		}
 		for i, body := range bodies {
 			if f := parseFiles(s, nil)[args[3+i]]; f.Content == nil || string(f.Content) != body || f.SHA256 != digest.Sum(body) {
 				t.Errorf("%s: got %+v, want %q", name, f, body)
 			}
+		}
+	}
+}
+
+func TestFilesThatCannotBeToldApartAreRefused(t *testing.T) {
+	for _, joined := range []string{"", "id\na", "id\nid\nid\nb"} {
+		if _, err := split([]byte("\n@ joined\n/a\n/b\n\n"+joined+"\n@ end\n"), "@"); err == nil || !strings.Contains(err.Error(), "/a, /b") {
+			t.Errorf("%q: got %v", joined, err)
+		}
+	}
+}
+
+func TestTheProbeReadsTheHostsClock(t *testing.T) {
+	before := time.Now()
+	out, err := exec.Command("sh", "-c", Library+"\nmark=@ record=; probe_files; probe_machine").Output()
+	must(t, err)
+	for _, ahead := range []time.Duration{0, time.Hour} {
+		h, err := parseHost(framed(t, string(out)), before.Add(-ahead), time.Now().Add(-ahead))
+		if must(t, err); h.Skew.Round(time.Hour) != ahead {
+			t.Errorf("a clock that is %s ahead has a skew of %s", ahead, h.Skew)
 		}
 	}
 }

@@ -167,7 +167,7 @@ func split(out []byte, mark string) (sections, error) {
 	if _, ok := s["end"]; !ok {
 		return nil, errors.New("the probe's output was cut short; check that sh and coreutils work on the host")
 	}
-	return s, nil
+	return s, s.separate()
 }
 
 // rows splits a section into lines of fields.

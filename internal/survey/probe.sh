@@ -9,7 +9,10 @@ newline='
 '
 
 section() { printf '\n%s %s\n' "$mark" "$1${2:+ $2}"; }
-fact() { printf '%s=%s\n' "$1" "$2"; }
+
+# tell is a section and its text, and facts one and its pairs of a name and a value. Each write wakes sshd, so these make few.
+tell() { printf '\n%s %s\n%s' "$mark" "$1" "$2"; }
+facts() { section "$1" && shift && printf '%s=%s\n' "$@"; }
 
 # drifted names, in a task's report, something that is not as the task left it.
 drifted() { echo "drifted $*"; }
@@ -75,24 +78,19 @@ read_unit() {
 }
 
 probe_machine() {
-	section machine
 	read -r name </proc/sys/kernel/hostname
-	fact hostname "$name"
-	fact time "$(date +%s)"
 	read -r arch </proc/sys/kernel/arch || arch=$(uname -m)
-	fact arch "$arch"
-	[ ! -d /run/systemd/system ] || fact systemd yes
+	[ -d /run/systemd/system ] && systemd=yes || systemd=''
 	while read -r iface destination _; do
 		[ "$destination" != 00000000 ] || break
 	done </proc/net/route
 	[ -n "$iface" ] || while read -r _ length _ _ _ _ _ _ _ iface; do
 		[ "$length" != 00 ] || [ "$iface" = lo ] || break
 	done </proc/net/ipv6_route
-	fact route "$iface"
-	section os
+	facts machine hostname "$name" time "$clock" arch "$arch" systemd "$systemd" route "$iface"
 	slurp /etc/os-release
 	[ -n "$text" ] || slurp /usr/lib/os-release
-	printf %s "$text"
+	tell os "$text"
 }
 
 # reboot_required goes by the system's own flag, or else by a kernel that is newer than the one that runs.
@@ -108,14 +106,14 @@ reboot_required() {
 
 # probe_files takes the engine's configuration files, and adds those in the
 # record. A large file is hashed only when its stamp differs from the record's.
+# It also sets $clock: the directory of a new process has the time of day, which saves starting date.
 probe_files() {
 	readable='' stamps=''
 	for path; do readable="$readable<$path>"; done
 	split_lines
 	if [ -f "$record" ]; then
-		section record
 		recorded=${relaid:-$(cat "$record")}
-		printf '%s' "$recorded"
+		tell record "$recorded"
 		for line in $recorded; do
 			case $line in *'"kind": "'* | *'"stamp": "'* | *'"path": "'*) ;; *) continue ;; esac
 			value=${line#*: \"} && value=${value%\"*}
@@ -131,24 +129,25 @@ probe_files() {
 			esac
 		done
 	fi
-	[ $# = 0 ] || report_files "$(stat -L -c '%s:%Y:%Z:%i %a %n' -- "$@" 2>/dev/null)"
+	# shellcheck disable=SC2046
+	report_files $(stat -L -c '%s:%Y:%Z:%i %a %n' -- /proc/self "$@")
 	split_words
 }
 
 engine_rewrote() { return 1; }
 
 report_files() {
-	stats=$1 total=0
-	section stat
-	printf '%s\n' "$stats"
+	clock=${1#*:} && clock=${clock%%:*} && shift
+	stats="$*" small=''
+	tell stat "$stats"
 	set --
 	for line in $stats; do
 		stamp=${line%% *} path=${line#* * }
 		[ -f "$path" ] || continue
 		case $readable in *"<$path>"*)
 			if [ "${stamp%%:*}" -le 262144 ]; then
-				set -- "$@" "$path"
-				total=$((total + ${stamp%%:*}))
+				set -- "$@" /proc/sys/kernel/random/boot_id "$path"
+				small=$small$path$newline
 				continue
 			fi
 			;;
@@ -162,22 +161,8 @@ report_files() {
 		sha256sum <"$path"
 		! engine_rewrote "$path" || section rewritten "$path"
 	done
-	[ $# = 0 ] || report_contents "$@"
-}
-
-# report_contents reads files with one cat, to be told apart by their sizes. If
-# those do not add up, one has just changed or holds a NUL, and each is read alone.
-report_contents() {
-	all=$(cat -- "$@" /proc/sys/kernel/ostype) # whose "Linux" keeps the newlines before it
-	if [ ${#all} = $((total + 5)) ]; then
-		section joined
-		printf '%s\n' "$@" && printf '\n%s' "${all%Linux}"
-		return
-	fi
-	for path; do
-		section content "$path"
-		cat "$path"
-	done
+	# One cat reads the small files, with the boot's ID before each to tell them apart.
+	[ $# = 0 ] || { tell joined "$small$newline" && cat -- "$@"; }
 }
 
 # writable is true if a path could be made, and sets $parent to the directory that decides that.
@@ -206,10 +191,8 @@ examine() {
 		done
 		shift 2
 	done
-	section stat
-	printf %s "$stats"
-	section unwritable
-	printf %s "$unwritable"
+	tell stat "$stats"
+	tell unwritable "$unwritable"
 }
 
 # probe_services asks systemd the cheaper question where it can: "show" has it gather every property.
@@ -233,17 +216,8 @@ probe_certificates() {
 }
 
 probe_engine() {
-	section engine
-	fact distro "$engine"
-	fact binary "$binary"
-	fact dataDir "$data_dir"
-	fact configFile "$config_file"
-	fact unitFiles "$unit_files"
-	fact controller "$controller"
-	fact datastore "$datastore"
-	fact joined "$joined"
-	fact lacking "$lacking"
-	fact binaryRecorded "$binary_recorded"
+	facts engine distro "$engine" binary "$binary" binaryRecorded "$binary_recorded" dataDir "$data_dir" configFile "$config_file" \
+		unitFiles "$unit_files" controller "$controller" datastore "$datastore" joined "$joined" lacking "$lacking"
 	if [ -n "$binary" ] && [ -z "$binary_recorded" ]; then
 		section version
 		"$binary" --version
@@ -319,8 +293,7 @@ probe_objects() {
 	section objects
 	{ complaints=$(kube --request-timeout=10s get --ignore-not-found --no-headers "$@" \
 		-o custom-columns=:.apiVersion,:.kind,:.metadata.namespace,:.metadata.name 2>&1 >&3) && complaints=''; } 3>&1 || : "${complaints:=failed}"
-	section complaints
-	printf '%s\n' "$complaints"
+	tell complaints "$complaints"
 }
 
 # list_nodes empties two lists that make up most of a Node. It fails if there is no answer.
@@ -332,8 +305,7 @@ list_nodes() {
 probe_members() {
 	[ "$datastore" = etcd ] || return 0
 	members=$(etcd_members)
-	section members
-	printf '%s' "$members"
+	tell members "$members"
 	# etcd's own gauge of its peers stays up for minutes after one loses power,
 	# so each is asked. They count only if this member has a quorum.
 	section peers
