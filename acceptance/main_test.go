@@ -72,7 +72,7 @@ func runTests(m *testing.M) (int, error) {
 }
 
 // soak is set for the whole matrix of scenarios and engines. Without it each
-// scenario runs on a sample, which two cores finish in half an hour to an hour.
+// scenario runs on a sample, which two cores finish in about half an hour.
 func soak() bool { return os.Getenv("ACCEPTANCE_SOAK")+os.Getenv("ACCEPTANCE_OLD") != "" }
 
 // soakOnly leaves a scenario out of the sample.
