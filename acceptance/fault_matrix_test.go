@@ -107,7 +107,7 @@ var operations = []operation{{
 }, {
 	name: "maintenance",
 	edit: func(_ *ordeal, _ *testing.T, c *config) {
-		c.Cluster.Maintenance = &maintenanceBlock{ID: "first", Command: "sleep 5; echo ran >>/var/tmp/runs", Reboot: "never"}
+		c.Cluster.Maintenance = &maintenanceBlock{ID: "first", Command: "sleep 15; echo ran >>/var/tmp/runs", Reboot: "never"}
 	},
 	done: func(o *ordeal, t *testing.T) {
 		for _, host := range o.members {

@@ -17,11 +17,12 @@ command_state() {
 start_command() {
 	private_dir "$chores"
 	write_private "$chores/command"
-	rm -f "$chores/result"
+	# The result gets its place on the disk now, since the command may fill that.
+	echo | write_private "$chores/result"
 	write_private "$chores/run" <<-SCRIPT
 		echo $2 >$chores/began
 		/bin/sh -e $chores/command >$chores/log 2>&1
-		echo "$1 \$?" >$chores/result
+		echo "$1 \$?" 1<>$chores/result
 		sync -f $chores/result
 	SCRIPT
 	systemd-run --quiet --collect --unit cargoship-maintenance -p User=root -p KillMode=process -p EnvironmentFile=-/etc/environment /bin/sh "$chores/run"

@@ -65,8 +65,8 @@ check_restore() {
 # set_aside takes a name among the snapshots. The first data that is put there stays.
 set_aside() {
 	aside=$snapshots/$1
+	rm -rf "$snapshots"/before-restore-*.part # a run that was cut may have had another name
 	if [ ! -d "$aside" ] && [ -n "$datastore" ]; then
-		rm -rf "$aside.part"
 		private_dir "$snapshots" && private_dir "$aside.part"
 		datastore_paths | while IFS= read -r path; do
 			[ ! -e "$path" ] || cp -al "$path" "$aside.part/" 2>/dev/null || { rm -rf "$aside.part/${path##*/}" && cp -a "$path" "$aside.part/"; }
