@@ -18,6 +18,14 @@ echo other >pki/ca.key; import_keys <"$snapshots/before/keys"; cat pki/ca.key`
 	}
 }
 
+func TestWhatACutRunBeganToSetAsideIsDropped(t *testing.T) {
+	const script = `datastore=etcd pki=$PWD/pki; mkdir -p "$etcd_dir/member" "$snapshots/before-restore-1" "$snapshots/before-restore-2.part/member"
+set_aside before-restore-3; ls "$snapshots" | grep before`
+	if got := inSandbox(t, kubeadm.Distro{}, script); got != "before-restore-1 before-restore-3" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestOnlyTheRevisionOfACompactionIsRaised(t *testing.T) {
 	const script = `
 printf 'finishedCompactRev is a word in a note, finishedCompactRev\0\0\0\0\0\0\0\7_\0\0\0\0\0\0\0\0next' >db
