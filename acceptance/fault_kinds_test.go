@@ -45,7 +45,7 @@ func (o *ordeal) inject(t *testing.T, r *running, f fault) bool {
 	case powerLoss:
 		must(t, o.lab.Stop(o.ctx, f.host))
 		r.thaw()
-		must(t, o.lab.Start(o.ctx, f.host))
+		must(t, o.lab.StartUntilSSH(o.ctx, f.host))
 	case fullDisk:
 		return o.fillDisk(t, f.host)
 	}

@@ -60,8 +60,24 @@ func (l *Lab) Stop(ctx context.Context, host string) error {
 	return nil
 }
 
-// Start powers a host on, unless it is running, and returns once it accepts SSH.
+// Start powers a host on, unless it is running, and returns once all its units have started.
 func (l *Lab) Start(ctx context.Context, host string) error {
+	if err := l.powerOn(ctx, host); err != nil {
+		return err
+	}
+	// A host with a failed unit has booted all the same.
+	return l.waitFor(ctx, host, `systemctl is-system-running --wait | grep -x -e running -e degraded`)
+}
+
+// StartUntilSSH returns as soon as the host accepts logins, since an engine that waits for quorum holds up the rest of a boot.
+func (l *Lab) StartUntilSSH(ctx context.Context, host string) error {
+	if err := l.powerOn(ctx, host); err != nil {
+		return err
+	}
+	return l.waitFor(ctx, host, `systemctl is-active ssh && test ! -e /run/nologin`)
+}
+
+func (l *Lab) powerOn(ctx context.Context, host string) error {
 	addr, err := l.hostAddress(host)
 	if err != nil {
 		return err
@@ -75,7 +91,7 @@ func (l *Lab) Start(ctx context.Context, host string) error {
 			return fmt.Errorf("starting %s: %w", host, err)
 		}
 	}
-	return l.waitBooted(ctx, host)
+	return nil
 }
 
 // Rebuild replaces a host with a fresh machine, with new host keys, at the same address.
@@ -112,13 +128,13 @@ func (l *Lab) boot(ctx context.Context, host string, addr netip.Addr) error {
 	return err
 }
 
-func (l *Lab) waitBooted(ctx context.Context, host string) error {
+// waitFor runs a script on a host that is booting, until it succeeds.
+func (l *Lab) waitFor(ctx context.Context, host, script string) error {
 	ctx, cancel := context.WithTimeout(ctx, bootTimeout)
 	defer cancel()
 	for {
-		// This fails until systemd listens, and on a host with a failed unit, which has booted all the same.
-		out, err := l.Exec(ctx, host, nil, "systemctl", "is-system-running", "--wait")
-		if state := strings.TrimSpace(out); state == "running" || state == "degraded" {
+		_, err := l.Exec(ctx, host, nil, "sh", "-c", script)
+		if err == nil {
 			return nil
 		}
 		if ctx.Err() != nil {
