@@ -22,6 +22,10 @@ const sshOptions = "-F none -o BatchMode=yes -o StrictHostKeyChecking=no -o User
 
 // floor is the least that a tool could do: log in to every host at once, and run a command that does nothing.
 func (b *bench) floor(user, command string) func() error {
+	return b.logIn(user, func(lab.Host) string { return command })
+}
+
+func (b *bench) logIn(user string, command func(lab.Host) string) func() error {
 	return func() error {
 		pem, err := os.ReadFile(b.lab.KeyPath)
 		if err != nil {
@@ -44,7 +48,7 @@ func (b *bench) floor(user, command string) func() error {
 				if err != nil {
 					return err
 				}
-				return session.Run(command)
+				return session.Run(command(host))
 			})
 		}
 		return group.Wait()
