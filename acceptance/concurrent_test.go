@@ -17,6 +17,7 @@ import (
 
 	"terraform-provider-cargoship/internal/cluster"
 	lifecycle "terraform-provider-cargoship/internal/engine"
+	planner "terraform-provider-cargoship/internal/plan"
 	"terraform-provider-cargoship/internal/record"
 	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/lab"
@@ -74,6 +75,7 @@ func (s *site) runLeavesNothingOpen(t *testing.T, hosts ...string) {
 	req := lifecycle.Request{
 		Spec:   &cluster.Spec{Name: kept.ClusterName, Timeout: time.Minute},
 		Memory: cluster.Memory{UID: kept.ClusterUID, Distro: kept.Distro, CA: s.sh(t, hosts[0], `cat "$1"`, s.engine.caFile)},
+		Begins: func(planner.Plan) {},
 	}
 	for i, key := range hosts {
 		target := remote.Target{Endpoint: remote.Endpoint{Address: s.lab.Hosts[key].Address, User: "root", KeyPath: s.lab.KeyPath}}
