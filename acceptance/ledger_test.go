@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"testing"
 )
@@ -36,7 +37,9 @@ func once(t *testing.T) {
 	}
 	narrowed := strings.Count(flag.Lookup("test.run").Value.String(), "/") > strings.Count(t.Name(), "/")
 	t.Cleanup(func() {
-		if !t.Failed() && !t.Skipped() && !narrowed {
+		// A test that panics counts as failed only once its cleanups have run.
+		panicking := strings.Contains(string(debug.Stack()), "\npanic(")
+		if !t.Failed() && !t.Skipped() && !narrowed && !panicking {
 			notePassed(t, t.Name())
 		}
 	})
