@@ -11,22 +11,8 @@ report_kernel() {
 	[ -z "$swaps" ] || echo "swap$swaps"
 	state=/var/lib/cargoship/prepared/kernel
 	prepared kernel && [ -f $state/sysctls ] || return 0
-	for file in $sysctl_file $modules_file; do
-		slurp "$state/${file##*/}" && written=$text
-		slurp "$file"
-		[ "$text" = "$written" ] || drifted "$file"
-	done
+	expect_copy $sysctl_file $state/${sysctl_file##*/}
+	expect_copy $modules_file $state/${modules_file##*/}
 	while read -r module; do [ -d "/sys/module/$module" ] || drifted "module $module"; done <$state/modules
-	# Each line is a key, its file and its value. One grep reads them all.
-	set --
-	while read -r _ file _; do set -- "$@" "$file"; done <$state/sysctls
-	[ $# -gt 0 ] || return 0
-	live="
-$(grep -sH -m 1 '' "$@")
-"
-	while read -r key file value; do
-		case $live in *"
-$file:$value
-"*) ;; *) drifted "$key" ;; esac
-	done <$state/sysctls
+	while read -r key setting value; do expect_value "$key" "$setting" "$value"; done <$state/sysctls
 }

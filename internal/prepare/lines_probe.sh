@@ -2,7 +2,5 @@
 # report_lines takes a task and the file that should hold its block. It only reads.
 report_lines() {
 	prepared "$1" || return 0
-	slurp "/var/lib/cargoship/prepared/$1/block" && written=$text
-	slurp "$2"
-	case $text in *"$written"*) ;; *) drifted "$2" ;; esac
+	expect_part "$2" "/var/lib/cargoship/prepared/$1/block"
 }

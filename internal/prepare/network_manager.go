@@ -16,9 +16,7 @@ const networkManagerProbe = `unmanaged_file=/etc/NetworkManager/conf.d/zz-cargos
 report_network_manager() {
 	[ ! -d /etc/NetworkManager/conf.d ] || echo installed
 	prepared network_manager || return 0
-	slurp /var/lib/cargoship/prepared/network_manager/written && written=$text
-	slurp $unmanaged_file
-	[ "$text" = "$written" ] || drifted $unmanaged_file
+	expect_copy $unmanaged_file /var/lib/cargoship/prepared/network_manager/written
 }`
 
 // unmanagedLinks has a section of its own, so that it adds to the site's list of unmanaged devices.

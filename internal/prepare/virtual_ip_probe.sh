@@ -6,9 +6,7 @@ report_virtual_ip() {
 	prepared virtual_ip || return 0
 	state=/var/lib/cargoship/prepared/virtual_ip
 	! read -r address <$state/address || echo "holds $address"
-	slurp $state/unit && written=$text
-	slurp $address_unit
-	[ "$text" = "$written" ] || drifted $address_unit
+	expect_copy $address_unit $state/unit
 	[ -L /run/systemd/units/invocation:cargoship-address.service ] && [ -L /etc/systemd/system/multi-user.target.wants/cargoship-address.service ] ||
 		drifted the service cargoship-address
 }

@@ -7,7 +7,7 @@ export LC_ALL=C PATH
 # It starts id only where the user's name and the owner of / disagree.
 # shellcheck disable=SC3067
 if [ -O / ] 2>/dev/null; then signs=1; else signs=0; fi
-[ "${USER-}" != root ] || signs=$((signs + 1))
+if [ "${USER-}" = root ]; then signs=$((signs + 1)); fi
 if [ $signs = 2 ] || { [ $signs = 1 ] && [ "$(id -u)" = 0 ]; }; then
 	set -- "$mark" "$size"
 	eval "unset mark size ask launch line signs; $launch"

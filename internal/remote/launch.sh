@@ -10,7 +10,7 @@ printf %s "$1:go"
 printf %s "$1:go" >&2
 # dd never reads past its block, as some heads do; read would cost a system call per byte.
 _script=$(dd bs="$2" count=1 iflag=fullblock 2>/dev/null)
-if [ "${#_script}" != "$2" ]; then
+if [ "${#_script}" -ne "$2" ]; then
 	echo "the script did not arrive whole, or dd is missing" >&2
 	exit 125
 fi

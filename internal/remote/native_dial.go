@@ -88,10 +88,7 @@ func (d *Dialer) dialRoute(ctx context.Context, t Target, route *sshconfig.Route
 		}
 		l.socket = &watchedConn{Conn: socket}
 		err = l.handshake(ctx, address, &want, &ssh.ClientConfig{
-			Config: ssh.Config{Ciphers: []string{
-				ssh.CipherAES128GCM, ssh.CipherAES256GCM, ssh.CipherChaCha20Poly1305,
-				ssh.CipherAES128CTR, ssh.CipherAES192CTR, ssh.CipherAES256CTR,
-			}},
+			Config:            ssh.Config{KeyExchanges: keyExchanges, Ciphers: ciphers},
 			User:              cmp.Or(route.User, "root"),
 			Auth:              proof.methods(),
 			HostKeyAlgorithms: algorithms,
@@ -186,4 +183,16 @@ func await[T any](ctx context.Context, call func() (T, error)) (T, error) {
 	case <-ctx.Done():
 		return zero, context.Cause(ctx)
 	}
+}
+
+// keyExchanges are the library's, in another order. Where a host has no post-quantum one, the library takes P-384,
+// which costs both sides several times what P-256 does. P-256 is as strong as Curve25519, and as the usual host keys.
+var keyExchanges = []string{
+	ssh.KeyExchangeMLKEM768X25519, ssh.KeyExchangeECDHP256, ssh.KeyExchangeCurve25519, ssh.KeyExchangeECDHP384, ssh.KeyExchangeECDHP521,
+	ssh.KeyExchangeDH14SHA256, ssh.InsecureKeyExchangeDH14SHA1,
+}
+
+var ciphers = []string{
+	ssh.CipherAES128GCM, ssh.CipherAES256GCM, ssh.CipherChaCha20Poly1305,
+	ssh.CipherAES128CTR, ssh.CipherAES192CTR, ssh.CipherAES256CTR,
 }

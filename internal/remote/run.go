@@ -12,9 +12,9 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// bootstrap is the only text a login shell sees. It means the same to sh, csh
-// and fish, and runs nothing unless the line arrived whole.
-const bootstrap = `exec /bin/sh -c 'IFS= read -r line && eval "$line"'`
+// bootstrap is the only text a login shell sees. It means the same to sh, csh and fish, and runs nothing unless
+// the line arrived whole. What never varies is in its arguments, since read costs a system call for each byte.
+var bootstrap = `exec /bin/sh -c 'IFS= read -r line && eval "$line"' sh ` + Quote(oneLine(elevateScript)) + " " + Quote(oneLine(launchScript))
 
 var (
 	//go:embed elevate.sh
@@ -91,14 +91,14 @@ func run(ctx context.Context, l link, cmd Command, password string) error {
 // firstLine is what bootstrap reads. The system's ssh also exits 255 when it loses
 // the connection, so for it a shell stays behind to mark a 255 that is the script's.
 func (x *exchange) firstLine(size int, systemSSH bool) string {
-	ask, elevate := "", oneLine(elevateScript)
+	ask, elevate := "", `eval "$1"`
 	if x.password != "" {
 		ask = "1"
 	}
 	if systemSSH {
 		elevate = "(" + elevate + `); status=$?; [ $status != 255 ] || printf %s "$mark:255" >&2; exit $status`
 	}
-	return fmt.Sprintf("mark=%s size=%d ask=%s launch=%s; %s\n", x.mark, size, ask, Quote(oneLine(launchScript)), elevate)
+	return fmt.Sprintf("mark=%s size=%d ask=%s launch=$2; %s\n", x.mark, size, ask, elevate)
 }
 
 // feed writes the host's standard input and closes it. The system's ssh takes input before it has a session,

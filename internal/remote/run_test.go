@@ -73,6 +73,15 @@ func TestEachRunIsOneExecThatHoldsNoScript(t *testing.T) {
 	})
 }
 
+// Between single quotes, fish reads a backslash and csh an exclamation mark or a newline. Old ones limit a word's length.
+func TestBootstrapMeansTheSameToEveryLoginShell(t *testing.T) {
+	for _, word := range strings.Split(bootstrap, "'") {
+		if strings.ContainsAny(word, "\\!\n") || len(word) > 1000 {
+			t.Errorf("%q", word)
+		}
+	}
+}
+
 func TestEnvironmentIsTheSameWhateverTheLogin(t *testing.T) {
 	overSSH(t, func(o *operator) {
 		c := o.connect(Options{}, o.target(o.serve(&server{startup: "printf hello; echo noise >&2; umask 077; export LC_ALL=C.UTF-8 PATH=" + o.home + "/bin"})))

@@ -49,14 +49,6 @@ type Host struct {
 	Reports map[string]Report
 }
 
-// Report is what one task's part of the probe found.
-type Report struct {
-	// Drift names what is no longer as the task last left it.
-	Drift []string
-	// Text is all else that it printed.
-	Text string
-}
-
 // File is a file on a host.
 type File struct {
 	Size    int64

@@ -3,8 +3,6 @@ package survey
 import (
 	"bytes"
 	"cmp"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,7 +18,7 @@ import (
 
 // parseHost reads the output of a probe that ran between before and after.
 func parseHost(s sections, before, after time.Time) (*Host, error) {
-	machine, release := pairs(s["machine"]), pairs(s["os"])
+	machine, release := pairs(s["machine"]), pairs(slices.Concat(s.file("/usr/lib/os-release"), s.file("/etc/os-release")))
 	clock, err := strconv.ParseInt(machine["time"], 10, 64)
 	if err != nil || machine["hostname"] == "" || machine["arch"] == "" {
 		return nil, errors.New("the host did not report its name, architecture and time; it must be Linux, with sh and coreutils")
@@ -43,26 +41,6 @@ func parseHost(s sections, before, after time.Time) (*Host, error) {
 	h.Engine = parseEngine(s, h.Record)
 	h.Reports = parseReports(s)
 	return h, nil
-}
-
-func parseReports(s sections) map[string]Report {
-	reports := map[string]Report{}
-	for heading, body := range s {
-		if name, ok := strings.CutPrefix(heading, "task "); ok {
-			var r Report
-			var text strings.Builder
-			for line := range strings.Lines(string(body)) {
-				if what, drifted := strings.CutPrefix(line, "drifted "); drifted {
-					r.Drift = append(r.Drift, strings.TrimSpace(what))
-				} else {
-					text.WriteString(line)
-				}
-			}
-			r.Text = text.String()
-			reports[name] = r
-		}
-	}
-	return reports
 }
 
 func goArch(machine string) string {
@@ -98,6 +76,9 @@ func parseFiles(s sections, r *record.Record) map[string]File {
 	return files
 }
 
+// file is the content of one that the probe brought, and nil if the host has none.
+func (s sections) file(path string) []byte { return s["content "+path] }
+
 // separate gives a section to each of the small files. They come as a list of
 // paths, a blank line, and their contents with the same line before each.
 func (s sections) separate() error {
@@ -123,7 +104,6 @@ func parseEngine(s sections, r *record.Record) Engine {
 		Controller: p["controller"] != "", Joined: p["joined"] != "",
 		Binary: p["binary"], ConfigFile: p["configFile"], UnitFiles: strings.Fields(p["unitFiles"]),
 		Lacking: strings.Fields(p["lacking"]), Stored: s["stored"], Networks: strings.Fields(string(s["networks"])),
-		CA:          string(s["ca"]),
 		APIReady:    string(bytes.TrimSpace(s["api"])) == "ok",
 		EtcdHealthy: bytes.Contains(s["etcd"], []byte(`"health":"true"`)),
 	}
@@ -148,44 +128,6 @@ func parseEngine(s sections, r *record.Record) Engine {
 			})
 		}
 	}
-	if certs := Certificates(s["kubelet"]); len(certs) > 0 {
-		e.NodeName = strings.TrimPrefix(certs[0].Subject.CommonName, "system:node:")
-	}
-	for _, cert := range Certificates(s["leaves"]) {
-		if cert.Subject.CommonName == "kube-apiserver" {
-			e.ServingNames = append(e.ServingNames, cert.DNSNames...)
-			for _, ip := range cert.IPAddresses {
-				e.ServingNames = append(e.ServingNames, ip.String())
-			}
-		}
-		if !cert.IsCA && (e.Certificate.Expires.IsZero() || cert.NotAfter.Before(e.Certificate.Expires)) {
-			e.Certificate = Validity{cert.NotBefore, cert.NotAfter}
-		}
-	}
+	e.readCertificates(s)
 	return e
-}
-
-// Certificates reads the certificates in PEM text, passing over anything else.
-func Certificates(text []byte) []*x509.Certificate {
-	var certs []*x509.Certificate
-	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
-		if cert, err := x509.ParseCertificate(block.Bytes); err == nil {
-			certs = append(certs, cert)
-		}
-	}
-	return certs
-}
-
-// SameCA reports whether two PEM bundles share a certificate authority. Keys
-// are compared, so that a re-issued or cross-signed authority is still itself.
-func SameCA(a, b string) bool {
-	if a == b {
-		return a != ""
-	}
-	others := Certificates([]byte(b))
-	return slices.ContainsFunc(Certificates([]byte(a)), func(x *x509.Certificate) bool {
-		return slices.ContainsFunc(others, func(y *x509.Certificate) bool {
-			return bytes.Equal(x.RawSubjectPublicKeyInfo, y.RawSubjectPublicKeyInfo)
-		})
-	})
 }

@@ -36,7 +36,7 @@ func TestAHostIsReadPastItsLoginBanner(t *testing.T) {
 hostname=c1
 time=1100
 arch=aarch64
-@ os
+@ content /etc/os-release
 ID="debian"
 @ addresses
 2: cni0 inet 127.0.2.1/24 scope global
@@ -112,7 +112,7 @@ func TestTheProbeReadsOnlyConfigurationAndTrustsAStamp(t *testing.T) {
 	data, err := r.Marshal()
 	must(t, err)
 	must(t, os.WriteFile(filepath.Join(dir, "record"), data, 0o600))
-	out, err := exec.Command("sh", "-c", Library+"\nmark=@ record=$1/record; probe_files", "sh", dir).Output()
+	out, err := exec.Command("sh", "-c", Library+"\nmark=@ record=$1/record; probe_files; send_files", "sh", dir).Output()
 	must(t, err)
 	files, sum := parseFiles(framed(t, string(out)), r), digest.Sum("body")
 	if len(files) != 3 || string(files[config].Content) != "body" || files[config].Mode != 0o600 ||
@@ -126,7 +126,7 @@ func TestTheProbeReadsOnlyConfigurationAndTrustsAStamp(t *testing.T) {
 
 func TestFilesReadTogetherKeepTheirOwnBytes(t *testing.T) {
 	for name, bodies := range map[string][]string{"text": {"a\n\n", "", "\n\nb", "* \xff."}, "with a NUL": {"a\x00b", "c"}} {
-		args := []string{"-c", Library + "\nmark=@ record=; probe_files \"$@\"", "sh"}
+		args := []string{"-c", Library + "\nmark=@ record=; probe_files \"$@\"; send_files", "sh"}
 		for i, body := range bodies {
 			args = append(args, filepath.Join(t.TempDir(), fmt.Sprint("file *", i)))
 			must(t, os.WriteFile(args[len(args)-1], []byte(body), 0o600))

@@ -17,6 +17,26 @@ facts() { section "$1" && shift && printf '%s=%s\n' "$@"; }
 # drifted names, in a task's report, something that is not as the task left it.
 drifted() { echo "drifted $*"; }
 
+# bring has the runner get those of the files that exist, as send_files ends the probe of a host.
+brought=''
+bring() { for file; do [ ! -f "$file" ] || brought=$brought$file$newline; done; }
+
+# These leave a comparison to the runner. A file is, or holds, the lines of a kept one; a setting's file has a value.
+expect_copy() { bring "$1" "$2" && echo "expect copy $1 $2"; }
+expect_part() { bring "$1" "$2" && echo "expect part $1 $2"; }
+expect_value() { bring "$2" && echo "expect value $1 $2 $3"; }
+
+# send_files has one program read all that was brought, with the boot's ID before each file to tell them apart.
+# Unlike cat, head gathers its output into few writes.
+send_files() {
+	[ -n "$brought" ] || return 0
+	tell joined "$brought$newline"
+	split_lines
+	for file in $brought; do set -- "$@" /proc/sys/kernel/random/boot_id "$file"; done
+	split_words
+	head -q -c 67108864 -- "$@"
+}
+
 # prepared is true if the record lists a task.
 prepared() { case $recorded in *"\"task\": \"$1\""*) ;; *) return 1 ;; esac }
 
@@ -88,9 +108,7 @@ probe_machine() {
 		[ "$length" != 00 ] || [ "$iface" = lo ] || break
 	done </proc/net/ipv6_route
 	facts machine hostname "$name" time "$clock" arch "$arch" systemd "$systemd" route "$iface"
-	slurp /etc/os-release
-	[ -n "$text" ] || slurp /usr/lib/os-release
-	tell os "$text"
+	if [ -s /etc/os-release ]; then bring /etc/os-release; else bring /usr/lib/os-release; fi
 }
 
 # reboot_required goes by the system's own flag, or else by a kernel that is newer than the one that runs.
@@ -138,16 +156,13 @@ engine_rewrote() { return 1; }
 
 report_files() {
 	clock=${1#*:} && clock=${clock%%:*} && shift
-	stats="$*" small=''
-	tell stat "$stats"
-	set --
-	for line in $stats; do
+	tell stat "$*"
+	for line; do
 		stamp=${line%% *} path=${line#* * }
 		[ -f "$path" ] || continue
 		case $readable in *"<$path>"*)
 			if [ "${stamp%%:*}" -le 262144 ]; then
-				set -- "$@" /proc/sys/kernel/random/boot_id "$path"
-				small=$small$path$newline
+				brought=$brought$path$newline
 				continue
 			fi
 			;;
@@ -161,8 +176,6 @@ report_files() {
 		sha256sum <"$path"
 		! engine_rewrote "$path" || section rewritten "$path"
 	done
-	# One cat reads the small files, with the boot's ID before each to tell them apart.
-	[ $# = 0 ] || { tell joined "$small$newline" && cat -- "$@"; }
 }
 
 # writable is true if a path could be made, and sets $parent to the directory that decides that.
@@ -195,24 +208,34 @@ examine() {
 	tell unwritable "$unwritable"
 }
 
-# probe_services asks systemd the cheaper question where it can: "show" has it gather every property.
+# is_active asks systemd with a small program. It also fails on a host that has no bus to ask on.
+is_active() {
+	case $(dbus-send --system --print-reply --reply-timeout=2000 --dest=org.freedesktop.systemd1 /org/freedesktop/systemd1 \
+		org.freedesktop.systemd1.Manager.ListUnitsByPatterns array:string:active,reloading "array:string:$1.service") in
+	*"string \"$1.service\""*) ;;
+	*) return 1 ;;
+	esac
+}
+
+# probe_services settles the usual case cheaply. systemctl is the dearest program of a probe, and "show" gathers every property.
 probe_services() {
 	if [ $# = 1 ] && [ -f "/etc/systemd/system/multi-user.target.wants/$1.service" ] &&
-		[ ! -L "/etc/systemd/system/$1.service" ] && systemctl -q is-active "$1"; then
+		[ ! -L "/etc/systemd/system/$1.service" ] && is_active "$1"; then
 		printf 'Id=%s\nActiveState=active\nUnitFileState=enabled\n' "$1"
 	else
 		systemctl show -p Id,LoadState,ActiveState,UnitFileState "$@"
 	fi
 }
 
-# probe_certificates takes the leaves, and prints no key. One sed reads all the
-# files: the one that says "Linux" stands for the start of the next section.
+# probe_certificates takes the leaves. The kubelet's may share a file with its key, which stays on the host.
 probe_certificates() {
-	next=/proc/sys/kernel/ostype
-	section ca
-	# shellcheck disable=SC1003
-	sed -n -e '/^Linux$/{x;s/$/./;/^.$/a\' -e "$mark kubelet" -e '/^..$/a\' -e "$mark leaves" -e 'x;s/.*//p;}' \
-		-e '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' "$ca_file" $next "$kubelet_certificate" $next "$@"
+	facts certificates ca "$ca_file" kubelet "$kubelet_certificate"
+	section leaves && printf '%s\n' "$@"
+	bring "$ca_file" "$@"
+	case $kubelet_certificate in
+	*.crt) bring "$kubelet_certificate" ;;
+	*) section content "$kubelet_certificate" && sed -n '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' "$kubelet_certificate" ;;
+	esac
 }
 
 probe_engine() {
@@ -228,7 +251,9 @@ probe_engine() {
 	with_leaf_certificates probe_certificates
 	probe_networks
 	case $recorded in '' | *'"inherited": true'*) probe_original ;; esac
-	[ -n "$controller" ] || return 0
+}
+
+probe_health() {
 	health=$(if [ "$datastore" = etcd ]; then probe_api | beside probe_etcd; else probe_api; fi)
 	printf '%s\n' "$health"
 	case $health in *" api${newline}ok"*) serving=yes ;; esac
@@ -246,7 +271,7 @@ probe_etcd() { section etcd && etcd_local /health; }
 
 probe_host() {
 	export GOGC=400 # kubectl would spend a quarter of its short life collecting garbage
-	binary='' binary_recorded='' data_dir='' config_file='' recorded='' joined='' lacking=''
+	binary='' binary_recorded='' data_dir='' config_file='' recorded='' joined='' lacking='' controller=''
 	if find_engine; then
 		# shellcheck disable=SC2086
 		with_config_files probe_files $unit_files $env_files
@@ -260,6 +285,8 @@ probe_host() {
 		section task "$task"
 		"report_$task"
 	done
+	send_files
+	[ -z "$controller" ] || probe_health
 }
 
 probe_cluster() {
