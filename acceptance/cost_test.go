@@ -87,7 +87,7 @@ func TestCostsToHosts(t *testing.T) {
 		started := s.sh(t, "w1", `systemctl stop tracer; sed -n '/bin\/sudo"/,$s/.*execve("\([^"]*\)".*/\1/p' /run/started`)
 		programs := strings.Fields(started)
 		t.Log(programs)
-		if len(programs) == 0 || len(programs) > 12 || strings.Contains(started, "sha256sum") || strings.Contains(started, "k3s") {
+		if len(programs) == 0 || len(programs) > 10 || strings.Contains(started, "sha256sum") || strings.Contains(started, "k3s") {
 			t.Errorf("it started %q", programs)
 		}
 	})

@@ -88,7 +88,7 @@ func (d *Dialer) dialRoute(ctx context.Context, t Target, route *sshconfig.Route
 		}
 		l.socket = &watchedConn{Conn: socket}
 		err = l.handshake(ctx, address, &want, &ssh.ClientConfig{
-			Config:            ssh.Config{KeyExchanges: keyExchanges, Ciphers: ciphers},
+			Config:            ssh.Config{KeyExchanges: KeyExchanges, Ciphers: ciphers},
 			User:              cmp.Or(route.User, "root"),
 			Auth:              proof.methods(),
 			HostKeyAlgorithms: algorithms,
@@ -185,9 +185,9 @@ func await[T any](ctx context.Context, call func() (T, error)) (T, error) {
 	}
 }
 
-// keyExchanges are the library's, in another order. Where a host has no post-quantum one, the library takes P-384,
+// KeyExchanges are the library's, in another order. Where a host has no post-quantum one, the library takes P-384,
 // which costs both sides several times what P-256 does. P-256 is as strong as Curve25519, and as the usual host keys.
-var keyExchanges = []string{
+var KeyExchanges = []string{
 	ssh.KeyExchangeMLKEM768X25519, ssh.KeyExchangeECDHP256, ssh.KeyExchangeCurve25519, ssh.KeyExchangeECDHP384, ssh.KeyExchangeECDHP521,
 	ssh.KeyExchangeDH14SHA256, ssh.InsecureKeyExchangeDH14SHA1,
 }

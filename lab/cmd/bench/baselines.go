@@ -20,12 +20,8 @@ import (
 // sshOptions suit hosts that this run has just booted.
 const sshOptions = "-F none -o BatchMode=yes -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR"
 
-// floor is the least that a tool could do: log in to every host at once, and run a command that does nothing.
-func (b *bench) floor(user, command string) func() error {
-	return b.logIn(user, func(lab.Host) string { return command })
-}
-
-func (b *bench) logIn(user string, command func(lab.Host) string) func() error {
+// floor logs in to every host at once, and runs a command that does nothing. With no key exchanges it takes the SSH library's.
+func (b *bench) floor(user, command string, keyExchanges ...string) func() error {
 	return func() error {
 		pem, err := os.ReadFile(b.lab.KeyPath)
 		if err != nil {
@@ -36,6 +32,7 @@ func (b *bench) logIn(user string, command func(lab.Host) string) func() error {
 			return err
 		}
 		config := &ssh.ClientConfig{User: user, Auth: []ssh.AuthMethod{ssh.PublicKeys(key)}, HostKeyCallback: ssh.InsecureIgnoreHostKey()}
+		config.KeyExchanges = keyExchanges
 		var group errgroup.Group
 		for _, host := range b.lab.Hosts {
 			group.Go(func() error {
@@ -48,7 +45,7 @@ func (b *bench) logIn(user string, command func(lab.Host) string) func() error {
 				if err != nil {
 					return err
 				}
-				return session.Run(command(host))
+				return session.Run(command)
 			})
 		}
 		return group.Wait()

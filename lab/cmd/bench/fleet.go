@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"terraform-provider-cargoship/internal/remote"
 	"terraform-provider-cargoship/lab"
 )
 
@@ -66,14 +67,14 @@ func measureFleet(b *bench) error {
 
 func (w *workspace) measureAgainstBaselines(smallPlan float64) error {
 	t, err := medians(rounds, w.floor("root", "true"), w.emptyPlan(), w.floor("ops", "sudo true"), w.emptyPlan("-var=user=ops"),
-		w.bareReading("root", "exec sh -c"), w.bareReading("ops", "exec sudo sh -c"), w.hostlessPlan)
+		w.floor("root", "true", remote.KeyExchanges...), w.floor("ops", "sudo true", remote.KeyExchanges...))
 	if err != nil {
 		return err
 	}
 	overFloor := target{must: 2, aim: 1.5, unit: "%.2fx"}
-	const basis = "%.2f s and %.2f s; a bare reading (%.2f s) and a plan of no host (%.2f s) make %.2fx"
-	w.add("Plan, 100 hosts, over the floor", t[1]/t[0], overFloor, basis, t[1], t[0], t[4], t[6], (t[4]+t[6])/t[0])
-	w.add("The same through sudo", t[3]/t[2], overFloor, basis, t[3], t[2], t[5], t[6], (t[5]+t[6])/t[2])
+	const basis = "%.2f s and %.2f s; %.2fx over a floor with the provider's cheaper key exchange, of %.2f s"
+	w.add("Plan, 100 hosts, over the floor", t[1]/t[0], overFloor, basis, t[1], t[0], t[1]/t[4], t[4])
+	w.add("The same through sudo", t[3]/t[2], overFloor, basis, t[3], t[2], t[3]/t[5], t[5])
 	w.add("Plan, 100 hosts over 10", t[1]/smallPlan, target{must: 10, aim: 10, unit: "%.1fx"}, "%.2f s and %.2f s", t[1], smallPlan)
 	setup, err := w.ansibleSetup()
 	if err != nil {
