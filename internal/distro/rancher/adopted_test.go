@@ -91,6 +91,19 @@ func TestWorkerKeepsItsWayToTheServers(t *testing.T) {
 	}
 }
 
+func TestWorkerIsNotJudgedByTheServersSettings(t *testing.T) {
+	for packaged, refused := range map[string]bool{
+		"service-cidr: 10.77.0.0/16": false, "secrets-encryption: true": false, "audit-policy-file: /audit.yaml": false,
+		"kube-apiserver-arg: [audit-policy-file=/audit.yaml]": false, "profile: cis": true,
+	} {
+		n := adopted(t, "", "", nil)
+		n.Host.Role, n.Package.Engine.Config = cluster.Worker, parse(t, packaged)
+		if problems := RKE2().Check(n).Error(); strings.Contains(problems, "The package sets") != refused {
+			t.Errorf("%s: got %q", packaged, problems)
+		}
+	}
+}
+
 func TestProbeFindsThePathsThatTheEngineUses(t *testing.T) {
 	for _, tc := range []struct{ variables, command, want string }{
 		{"", "/k3s server '--data-dir' '/d' -c=/c", "/c /d"},

@@ -53,9 +53,13 @@ func (d Distro) checkAdoptedCluster(n distro.Node, problems *problem.List) {
 	}
 	base, wanted, asked := d.base(n), d.wanted(n), settings{}.over(n.Asked())
 	for _, key := range policyKeys() {
-		if d.policyFlag(wanted, key) != "" && d.policyFlag(base, key) == "" && d.policyFlag(asked, key) == "" {
+		// Of all the settings below, only the profile does anything on a worker.
+		if (isController || key == "profile") && d.policyFlag(wanted, key) != "" && d.policyFlag(base, key) == "" && d.policyFlag(asked, key) == "" {
 			problems.Add(distro.Unasked(key))
 		}
+	}
+	if !isController {
+		return
 	}
 	for _, key := range strings.Fields(mustMatchKeys) {
 		// The others are judged above or as fixed settings, or only gain items.
@@ -64,7 +68,7 @@ func (d Distro) checkAdoptedCluster(n distro.Node, problems *problem.List) {
 			problems.Add(distro.Unasked(key))
 		}
 	}
-	if !isController || !n.Facts.Unpackaged() {
+	if !n.Facts.Unpackaged() {
 		return
 	}
 	for _, p := range distro.Policies(n, d.etc("")) {
