@@ -36,6 +36,10 @@ func (a *adoption) refusals(t *testing.T) {
 }
 
 func (a *adoption) firstPackage(t *testing.T) {
+	if a.theirs["c1:"+cliOverride] != "" {
+		// It gains the line that keeps the engine from uninstalling a failed release, and nothing else.
+		a.theirs["c1:"+cliOverride] = "600 " + a.sh(t, "c1", `sed '/^spec:/a\  failurePolicy: abort' "$1" | sha256sum`, cliOverride)
+	}
 	a.restartsNothing(t, a.originals(), func() {
 		a.nodes["w2"] = "w2"
 		p := a.change(t, func(c *clusterBlock) { c.Package, c.Hosts["w2"] = a.pkg, a.host("w2") })

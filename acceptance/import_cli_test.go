@@ -16,18 +16,16 @@ import (
 )
 
 const (
-	cliHome    = "/etc/cargoship"
-	cliRelease = cliHome + "/distro-release.json"
-	cliMirror  = "https://mirror.cargoship.test:5000"
+	cliHome     = "/etc/cargoship"
+	cliRelease  = cliHome + "/distro-release.json"
+	cliOverride = "/var/lib/rancher/k3s/server/manifests/coredns-config.yaml"
+	cliMirror   = "https://mirror.cargoship.test:5000"
 )
 
 // cliManaged are the files that the cargoship CLI compares by bytes and mode, and cliTokens those that it never overwrites.
 var (
 	cliManaged = map[string][]string{
-		"c1": {
-			"/etc/rancher/k3s/audit.yaml", "/etc/rancher/k3s/pss.yaml", "/etc/rancher/k3s/registries.yaml",
-			"/var/lib/rancher/k3s/server/manifests/coredns-config.yaml",
-		},
+		"c1": {"/etc/rancher/k3s/audit.yaml", "/etc/rancher/k3s/pss.yaml", "/etc/rancher/k3s/registries.yaml", cliOverride},
 		"w1": {"/etc/rancher/k3s/registries.yaml"},
 	}
 	cliTokens = map[string][]string{
