@@ -24,7 +24,7 @@ bring() { for file; do [ ! -f "$file" ] || brought=$brought$file$newline; done; 
 # These leave a comparison to the runner. A file is, or holds, the lines of a kept one; a setting's file has a value.
 expect_copy() { bring "$1" "$2" && echo "expect copy $1 $2"; }
 expect_part() { bring "$1" "$2" && echo "expect part $1 $2"; }
-expect_value() { bring "$2" && echo "expect value $1 $2 $3"; }
+expect_value() { bring "$2" && printf 'expect value %s %s %s\n' "$1" "$2" "$3"; }
 
 # send_files has one program read all that was brought, with the boot's ID before each file to tell them apart.
 # Unlike cat, head gathers its output into few writes.

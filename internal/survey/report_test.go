@@ -23,13 +23,13 @@ func probed(t *testing.T, files map[string]string, call string) sections {
 func TestWhatAHostIsExpectedToHaveIsCompared(t *testing.T) {
 	files := map[string]string{
 		"kept": "a\nb\n", "same": "a\nb\n", "unended": "a\nb", "longer": "0\na\nb\nc\n", "split": "a\n0\nb\n", "empty": "",
-		"range": "1024\t65000\n", "blank": "\n",
+		"range": "1024\t65000\n", "blank": "\n", "slanted": `a\tb` + "\n",
 	}
 	for expectation, holds := range map[string]bool{
 		"copy same kept": true, "copy unended kept": true, "copy gone empty": true,
 		"copy longer kept": false, "copy gone kept": false, "copy same gone": false,
 		"part longer kept": true, "part unended kept": true, "part split kept": false, "part gone kept": false,
-		"value key range '1024\t65000'": true, "value key same a": true, "value key blank ''": true,
+		"value key range '1024\t65000'": true, "value key same a": true, "value key blank ''": true, `value key slanted 'a\tb'`: true,
 		"value key range 1024": false, "value key gone 1": false, "value key gone ''": false,
 	} {
 		report := parseReports(probed(t, files, "section task x; echo said; expect_"+expectation))["x"]
